@@ -1,0 +1,1 @@
+"""From labels to models: consensus, features, PLS+SVM, audits and what to ask next."""

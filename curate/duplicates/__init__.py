@@ -1,0 +1,1 @@
+"""Copies of one photograph: hashes nominate them, and a pixel check decides."""

@@ -1,0 +1,69 @@
+"""The search for the few stored faces that are worth a pixel check."""
+
+import sqlite3
+
+import numpy as np
+
+from curate.duplicates.fingerprint import FACE, MIRROR, WHOLE, WORDS, distances, words
+
+_FIRST_WORD_BITS = 14
+# How many of the nearest are checked, and within how many bits. Most copies are very near; the
+# single nearest gets the benefit of the doubt, for one that a caption has changed.
+_FACE_RULES = ((4, 44), (1, 76))
+_WHOLE_RULES = ((2, 20), (1, 48))
+_CHUNK = 65_536
+
+
+class HashIndex:
+    """Fingerprints in memory. One pass over their first words leaves few to compare in full."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._ids = np.empty(0, np.int64)
+        self._prints = np.empty((0, 3, WORDS), np.uint64)
+        self._first_words = np.empty((3, 0), np.uint64)
+
+    @classmethod
+    def load(cls, db: sqlite3.Connection) -> "HashIndex":
+        index = cls()
+        cursor = db.execute("SELECT image_id, fingerprint FROM faces")
+        while rows := cursor.fetchmany(_CHUNK):
+            index.add([row[0] for row in rows], b"".join(row[1] for row in rows))
+        return index
+
+    def add(self, ids: list[int], fingerprints: bytes) -> None:
+        start, end = self._count, self._count + len(ids)
+        if end > len(self._ids):
+            spare = end // 2 + len(ids)
+            self._ids = np.pad(self._ids, (0, spare))
+            self._prints = np.pad(self._prints, ((0, spare), (0, 0), (0, 0)))
+            self._first_words = np.pad(self._first_words, ((0, 0), (0, spare)))
+        self._ids[start:end] = ids
+        self._prints[start:end] = words(fingerprints)
+        self._first_words[:, start:end] = words(fingerprints)[:, :, 0].T
+        self._count = end
+
+    def candidates(self, fingerprint: bytes) -> list[int]:
+        """At most six image ids, the likeliest copy first."""
+        query = words(fingerprint)[0]
+        near = [np.empty(0, np.intp)]
+        for start in range(0, self._count, _CHUNK):  # Chunks keep the work in the CPU's cache.
+            stored = self._first_words[:, start : min(start + _CHUNK, self._count)]
+            bits = np.bitwise_count(stored[FACE] ^ query[FACE, 0])
+            np.minimum(bits, np.bitwise_count(stored[FACE] ^ query[MIRROR, 0]), out=bits)
+            np.minimum(bits, np.bitwise_count(stored[WHOLE] ^ query[WHOLE, 0]), out=bits)
+            near.append(start + np.flatnonzero(bits <= _FIRST_WORD_BITS))
+        rows = np.concatenate(near)
+        face, whole = distances(query, self._prints.take(rows, axis=0))
+        chosen = [
+            row
+            for bits, rules in ((face, _FACE_RULES), (whole, _WHOLE_RULES))
+            for count, limit in rules
+            for row in _nearest(bits, limit, count)
+        ]
+        return list(dict.fromkeys(self._ids[rows[chosen]].tolist()))
+
+
+def _nearest(bits: np.ndarray, limit: int, count: int) -> np.ndarray:
+    within = np.flatnonzero(bits <= limit)
+    return within[np.argsort(bits[within], kind="stable")[:count]]

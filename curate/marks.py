@@ -1,0 +1,35 @@
+"""The hashes that keep forgotten pictures out of the corpus."""
+
+import sqlite3
+from collections.abc import Iterable
+
+import numpy as np
+
+from curate.duplicates.fingerprint import distances, words
+
+# Of 256 bits each. Both must hold: benchmarks/forgetting.py measures what they let in and block.
+_FACE_BITS, _WHOLE_BITS = 30, 10
+
+
+def leave_marks(db: sqlite3.Connection, kind: str, hashes: Iterable[bytes]) -> None:
+    db.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", [(kind, h) for h in hashes])
+
+
+def marks_of(db: sqlite3.Connection, kind: str) -> set[bytes]:
+    return {row[0] for row in db.execute("SELECT hash FROM marks WHERE kind = ?", (kind,))}
+
+
+class Forgotten:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.sources = marks_of(db, "source")
+        self.contents = marks_of(db, "content")
+        self.subjects = marks_of(db, "subject")
+        self._pictures = words(b"".join(marks_of(db, "picture")))
+
+    def resembles(self, fingerprint: bytes) -> bool:
+        return bool(same_picture(words(fingerprint)[0], self._pictures).any())
+
+
+def same_picture(fingerprint: np.ndarray, others: np.ndarray) -> np.ndarray:
+    face, whole = distances(fingerprint, others)
+    return (face <= _FACE_BITS) & (whole <= _WHOLE_BITS)

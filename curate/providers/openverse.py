@@ -1,0 +1,77 @@
+"""Openverse, which needs no key. This product uses it without its endorsement."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel
+
+from curate.licences import open_licence
+from curate.providers.base import Page, Provider, ProviderError, Reply, Result, valid_rows
+
+# The caps for anonymous callers. Going past either is answered with HTTP 401.
+_PAGE_SIZE, _DEPTH = 20, 240
+
+
+class _Row(BaseModel):
+    url: str
+    title: str | None = None
+    creator: str | None = None
+    license: str | None = None
+    license_version: str | None = None
+    license_url: str | None = None
+    foreign_landing_url: str | None = None
+    mature: bool | None = None
+    unstable__sensitivity: list[str] | None = None
+
+
+class _Answer(BaseModel):
+    results: list[Any]
+    page_count: int | None = None
+
+
+class Openverse(Provider):
+    name = "openverse"
+    default_origin = "https://api.openverse.org"
+    interval = 3.1
+    quota_period = 24 * 3600
+
+    def fetch_page(self, query: str, cursor: Any) -> Page:
+        page = cursor or 1
+        # `mature` is left out: any value at all, even "false", lets sensitive results in.
+        params = {"q": query, "page": page, "page_size": _PAGE_SIZE, "license_type": "modification"}
+        reply = self.ask("/v1/images/", params)
+        detail = _detail(reply)
+        if reply.status == 401 and "depth" in detail.lower():
+            return Page([], None)
+        if reply.status != 200 and detail:
+            raise ProviderError(f"it refused the search (HTTP {reply.status}): {detail[:200]}")
+        answer = self.parse(_Answer, reply)
+        last = min(_DEPTH // _PAGE_SIZE, answer.page_count or _DEPTH)
+        return Page(
+            [
+                Result(
+                    url=row.url,
+                    title=row.title,
+                    creator=row.creator,
+                    licence=open_licence(f"{row.license} {row.license_version or ''}")
+                    or open_licence(row.license),
+                    licence_url=row.license_url,
+                    landing_page=row.foreign_landing_url,
+                )
+                for row in valid_rows(_Row, answer.results)
+                if not row.mature and not row.unstable__sensitivity
+            ],
+            page + 1 if answer.results and page < last else None,
+        )
+
+    def quota_wait(self, reply: Reply) -> float:
+        if "Retry-After" not in reply.headers:
+            if stated := re.search(r"available in (\d{1,7}) second", _detail(reply)):
+                return int(stated[1])
+            if reply.headers.get("X-RateLimit-Available-anon_sustained", "0") != "0":
+                return 60  # Only the minute's allowance is spent.
+        return super().quota_wait(reply)
+
+
+def _detail(reply: Reply) -> str:
+    return str(reply.document.get("detail", "")) if isinstance(reply.document, dict) else ""

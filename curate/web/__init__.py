@@ -1,0 +1,1 @@
+"""Polite, bounded downloads from hosts that we know nothing about."""

@@ -1,0 +1,137 @@
+"""Where the work on each image runs: this machine's cores, or a Dask cluster.
+
+Functions get bytes and return values, so no disk is shared with the workers.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from data_manifests.errors import CurateError
+
+Result = TypeVar("Result")
+
+# Starting the processes takes as long as this many images do.
+_WORTH_A_POOL = 24
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Workers:
+    """Runs functions through `submit`, or in this process if there is none."""
+
+    def __init__(self, count: int = 1, submit: Callable[..., Any] | None = None) -> None:
+        self.count = count
+        self._submit = submit
+        self._turn = threading.Lock()  # dlib's detector is not safe to share between threads.
+
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call once and wait. Many threads may do so at a time."""
+        if self._submit:
+            return self._submit(function, *arguments).result()
+        with self._turn:
+            return function(*arguments)
+
+    def map(self, function: Callable[..., Result], calls: Iterable[tuple]) -> Iterator[Result]:
+        """The results in order, with only a few calls in memory at once."""
+        if not self._submit:
+            yield from (function(*arguments) for arguments in calls)
+            return
+        waiting: deque[Any] = deque()
+        for arguments in calls:
+            waiting.append(self._submit(function, *arguments))
+            if len(waiting) >= 4 * self.count:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+@contextmanager
+def start_workers(scheduler: str | None, jobs: int) -> Iterator[Workers]:
+    """Workers for about this many jobs. None outlives the block, or this process."""
+    if scheduler:
+        with _cluster(scheduler) as workers:
+            yield workers
+    elif jobs < _WORTH_A_POOL:
+        yield Workers()
+    else:
+        with _local_pool() as workers:
+            yield workers
+
+
+@contextmanager
+def _local_pool() -> Iterator[Workers]:
+    # Unlike multiprocessing, loky does not run the caller's script again in each worker.
+    import loky
+    from threadpoolctl import threadpool_limits
+
+    count = loky.cpu_count()
+    pool = loky.ProcessPoolExecutor(
+        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    try:
+        with threadpool_limits(1):
+            yield Workers(count, pool.submit)
+    except BrokenExecutor as error:
+        raise CurateError(
+            "A worker process died, most likely for lack of memory. "
+            "What was finished is saved: run the same command again."
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int) -> None:
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    import cv2
+
+    cv2.setNumThreads(1)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise CurateError("--scheduler needs Dask: install the `cluster` extra.") from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CurateError(
+            f"No Dask scheduler answers at {address}. Start one, or leave out --scheduler."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=30)
+        except TimeoutError as error:
+            raise CurateError(f"The Dask scheduler at {address} has no workers.") from error
+
+        def submit(function: Callable[..., Any], *arguments: Any) -> Any:
+            return client.submit(_in_turn, function, *arguments, pure=False)
+
+        try:
+            yield Workers(len(client.nthreads()), submit)
+        except KilledWorker as error:
+            raise CurateError(
+                "Dask's workers keep dying. What was finished is saved: see their logs, "
+                "then run the same command again."
+            ) from error
+
+
+_THIS_PROCESS = Workers()
+
+
+def _in_turn(function: Callable[..., Result], *arguments: Any) -> Result:
+    """A Dask worker may have several threads."""
+    return _THIS_PROCESS.run(function, *arguments)

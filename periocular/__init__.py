@@ -1,0 +1,1 @@
+"""From pixels to identity: reading, landmarks, quality, descriptors, matchers and metrics."""

@@ -1,0 +1,1 @@
+"""Pure functions from a crop to a vector."""
