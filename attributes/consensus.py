@@ -30,6 +30,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Label:
+    """`drawn` is whether the face was labelled regardless of any model, so is fit to test one."""
+
     value: bool | None
     origin: str
     disputed: bool = False
@@ -53,7 +55,7 @@ def resolve(claims: Iterable[Claim], excluded_by: Callable[[str], set[str]]) -> 
             if name in present:
                 labels[name] = replace(direct[name], value=None, disputed=True)
             elif own is None or RANK[own.origin] < RANK[origin]:
-                labels[name] = Label(False, origin)
+                labels[name] = Label(False, origin, drawn=origin == "table" or bool(own and own.drawn))
     return labels
 
 
@@ -70,7 +72,8 @@ def _vote(stack: list[Claim]) -> Label:
         value=None if tied else yes > no,
         origin=top,
         disputed=len(set(sides)) == 2 and open_question,
-        drawn=any(claim.drawn for claim in stack),
+        # A table labels faces whatever a model makes of them, and a later answer does not undo that.
+        drawn=any(claim.drawn or claim.origin == "table" for claim in stack),
     )
 
 

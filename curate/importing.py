@@ -15,6 +15,7 @@ from curate.records import Funnel, funnel
 from curate.sources import Provenance, RefusalError, Source, absolute, is_url, path_text
 from curate.tables.cells import read_text
 from curate.tables.labels import LabelTable, Problem, Row, read_labels
+from curate.tables.lists import read_list
 from curate.tables.matching import FileMatcher
 from curate.web.download import DOWNLOADS_AT_ONCE, Downloader
 from curate.workspace import Workspace
@@ -65,7 +66,7 @@ def add(
     given = _with_licence(Provenance(creator=creator, licence=licence))
 
     with closing(Downloader(workspace.settings)) as downloader:
-        files, urls, url_tables = _sort_out(workspace, paths)
+        files, urls, lists = _sort_out(workspace, paths)
         entries = {
             path_text(path): _Entry(
                 Source(path_text(path), False, given, claims, _stamp(path)), partial(_read, path)
@@ -77,7 +78,7 @@ def add(
         }
         if not entries:
             raise CurateError("Found no images there. Name photos, folders of them, or URLs.")
-        for table in url_tables:
+        for table in lists:
             _apply(table, [(row.name, row) for row in table.rows], entries)
         tables = [read_labels(absolute(path), workspace.catalogue) for path in labels]
         for table in tables:
@@ -93,7 +94,7 @@ def add(
         forgotten=intake.blocked,
         problems=tuple(
             problem
-            for table in url_tables + tables
+            for table in lists + tables
             for problem in sorted(table.problems, key=lambda problem: problem.line)
         ),
     )
@@ -119,49 +120,18 @@ def _take_in(
 def _sort_out(
     workspace: Workspace, paths: Iterable[str | Path]
 ) -> tuple[list[Path], list[str], list[LabelTable]]:
-    """Local files, URLs, and the tables that some of the URLs came from."""
-    local, urls, tables = [], [], []
+    """Local files, URLs, and the lists that some of them came from."""
+    local, urls, lists = [], [], []
     for given in paths:
-        path = absolute(given)
         if is_url(str(given)):
             urls.append(str(given))
-        elif path.is_file() and not is_photo(path) and (table := _url_table(workspace, path)):
-            urls += [row.name for row in table.rows]
-            tables.append(table)
+        elif listed := read_list(absolute(given), workspace.catalogue):
+            urls += [row.name for row in listed.rows if is_url(row.name)]
+            local += [Path(row.name) for row in listed.rows if not is_url(row.name)]
+            lists.append(listed)
         else:
-            local.append(path)
-    return find_photos(workspace, local), urls, tables
-
-
-def _url_table(workspace: Workspace, path: Path) -> LabelTable | None:
-    """A table with a `url` column, or a list with a URL on each line; else None."""
-    try:
-        table = read_labels(path, workspace.catalogue, key="url")
-    except CurateError:
-        if path.suffix.lower() in (".csv", ".tsv", ".xlsx") and not _lists_urls(path):
-            raise CurateError(
-                f"{path_text(path)} has no `url` column. For a table of local files, "
-                "name their folder, and give the table with --labels."
-            ) from None
-        if not _lists_urls(path):
-            return None
-        table = LabelTable(path)
-        for line, text in enumerate(read_text(path).splitlines(), 1):
-            if (url := text.strip().strip('"')) and not url.startswith("#"):
-                table.rows.append(Row(line, url, {}, Provenance(), False, None))
-    for row in table.rows:
-        if not is_url(row.name):
-            table.report(row.line, f"{row.name!r} is not an http or https URL")
-    table.rows = [row for row in table.rows if is_url(row.name)]
-    return table
-
-
-def _lists_urls(path: Path) -> bool:
-    try:
-        lines = [] if zipfile.is_zipfile(path) else read_text(path).splitlines()
-    except CurateError:
-        return False
-    return any(is_url(line.strip().strip('"')) for line in lines)
+            local.append(absolute(given))
+    return find_photos(workspace, local), urls, lists
 
 
 def _match_files(

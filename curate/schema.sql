@@ -125,7 +125,6 @@ CREATE INDEX hits_by_source ON hits (source_id);
 CREATE TABLE tasks (
     key TEXT PRIMARY KEY,
     server TEXT NOT NULL,
-    project TEXT NOT NULL,
     attribute TEXT NOT NULL,
     form TEXT NOT NULL,
     state TEXT NOT NULL     -- 'planned', 'open', 'done' or 'gone'

@@ -59,7 +59,14 @@ class Catalogue(Mapping[str, Attribute]):
     def __init__(
         self, custom: Mapping[str, Attribute] | None = None, disabled: Iterable[str] = ()
     ) -> None:
-        self._known = packaged_attributes() | dict(custom or {})
+        self._known = packaged_attributes()
+        for name, attribute in (custom or {}).items():
+            if name in self._known:
+                raise CurateError(
+                    f"curate.toml defines {name}, which is built in. Give yours another name, "
+                    f"and put {name} in disabled_attributes if you do not want it."
+                )
+            self._known[name] = attribute
         self.disabled = frozenset(self._require_known(name) for name in disabled)
         self._active = {n: a for n, a in self._known.items() if n not in self.disabled}
         self._excluded: dict[str, set[str]] = {name: set() for name in self._known}

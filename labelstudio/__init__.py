@@ -1,0 +1,1 @@
+"""Label Studio's server, forms, push and pull, on plain values. It knows nothing of the corpus."""

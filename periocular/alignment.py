@@ -53,5 +53,6 @@ class Frame:
 FACE = Frame(256, 256, eye_distance=80, eye_height=100)
 # One eye, from the brow to the upper cheek, at the first paper's size.
 EYE = Frame(241, 227, eye_distance=241, eye_height=136)
+EYE_WITHOUT_BROW = Frame(241, 227, eye_distance=420, eye_height=62)
 # Both eyes and brows, for the attributes.
 BAND = Frame(192, 96, eye_distance=96, eye_height=54)

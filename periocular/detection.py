@@ -61,8 +61,11 @@ class _Box:
         return bool(gap > 0.6 * max(self.width, other.width))
 
 
-def find_face(picture: Picture) -> Face | None:
-    """Scan a small copy first, and larger or turned ones only while nothing is sure."""
+def find_face(picture: Picture, *, lenient: bool = False) -> Face | None:
+    """Scan a small copy first, and larger or turned ones only while nothing is sure.
+
+    `lenient` is for photos that are meant to show a face, which may be masked.
+    """
     seen: list[_Box] = []
     for scale, angle in _scans(picture):
         boxes = _scan(picture, scale, angle)
@@ -79,6 +82,14 @@ def find_face(picture: Picture) -> Face | None:
     doubtful = sorted(seen, key=lambda box: -box.confidence)[:2]
     faces = (_place_landmarks(picture, box, seen) for box in doubtful)
     return next((face for face in faces if face.confidence >= _CREDIBLE), None)
+
+
+def face_around(picture: Picture, eyes: np.ndarray) -> Face:
+    """The landmarks of the face that has its eyes here, without asking the detector."""
+    dx, dy = eyes[1] - eyes[0]
+    centre = eyes.mean(axis=0) + 0.5 * np.array([-dy, dx])
+    box = _Box(centre, 2.25 * eye_distance(eyes), math.degrees(math.atan2(dy, dx)), _SURE)
+    return _place_landmarks(picture, box, [])
 
 
 @cache

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from curate.sources import Provenance, digest, path_text
 from curate.tables.cells import Table, plain, read_table, read_text
 from data_manifests.attributes import Catalogue, slug
+from data_manifests.errors import CurateError
 from data_manifests.label_tables import AgeLimits, table_mappings
 
 _ALIASES = {
@@ -67,15 +68,16 @@ class LabelTable:
         self.problems.append(Problem(path_text(self.path), line, message))
 
 
-def read_labels(path: Path, catalogue: Catalogue, key: str = "file") -> LabelTable:
-    """Read a table whose rows are named by the `key` column, with what could not be used."""
-    table = _celeba_table(path) or read_table(path, [key], _ALIASES)
+def read_labels(path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file",)) -> LabelTable:
+    """Read a table, with what could not be used. The first filled of `keys` names each row."""
+    table = _celeba_table(path) or read_table(path, keys, _ALIASES)
     labels = LabelTable(path)
     readers = _column_readers(table, catalogue, labels)
     overlong = set(table.overlong_lines())
     for line, cells in table.rows():
-        if line in overlong or not cells[key]:
-            fault = "more cells than the header" if cells[key] else f"no {key}"
+        written = next((cells[key] for key in keys if cells.get(key)), "")
+        if line in overlong or not written:
+            fault = "more cells than the header" if written else f"no {keys[-1]}"
             labels.report(line, f"the row has {fault}, and is left out")
             continue
         claims: Claims = {}
@@ -92,7 +94,7 @@ def read_labels(path: Path, catalogue: Catalogue, key: str = "file") -> LabelTab
         labels.rows.append(
             Row(
                 line,
-                cells[key],
+                written,
                 {name: value for name, value in claims.items() if name in catalogue},
                 Provenance(**facts),
                 is_minor=claims.get(_MINOR, False),
@@ -131,12 +133,24 @@ def _column_readers(
         elif name in taken:
             labels.report(table.header_line, f"{column} repeats {taken[name]}, and is left out")
         elif name:
+            _refuse_three_values(table, column)
             taken[name] = column
             direct[column] = partial(_read_flag, name, celeba and celeba.opposites.get(name))
         elif not celeba:
             labels.report(table.header_line, f"the column {column} matches no attribute")
     # An attribute's own column comes last, and so outranks what age or gender implies.
     return {column: cache(read) for column, read in (general | direct).items()}
+
+
+def _refuse_three_values(table: Table, column: str) -> None:
+    """Beside -1, a 0 might mean no or unknown; and beside 0, so might a -1."""
+    place = table.columns.index(column)
+    lines = {cells[place]: line for line, cells in table.grid if place < len(cells)}
+    if "0" in lines and "-1" in lines:
+        raise CurateError(
+            f"{table.path}: {column} holds both 0 (line {lines['0']}) and -1 (line {lines['-1']}), "
+            "so either may mean unknown. Use one of them for no, and leave unknown cells empty."
+        )
 
 
 def _read_flag(name: str, opposite: str | None, text: str) -> Claims:

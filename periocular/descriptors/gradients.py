@@ -1,4 +1,7 @@
-"""Histograms of gradient orientation."""
+"""Edges, spots and lines, pooled over cells."""
+
+from functools import cache
+from itertools import pairwise
 
 import cv2
 import numba
@@ -7,8 +10,27 @@ import numpy as np
 
 def cell_means(maps: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """(rows, columns, channels): the mean of float maps over an even grid."""
-    means = cv2.resize(maps, (columns, rows), interpolation=cv2.INTER_AREA)
-    return means.reshape(rows, columns, -1)
+    height, width = maps.shape[:2]
+    strips = _averaging(rows, height) @ maps.reshape(height, -1)
+    return _averaging(columns, width) @ strips.reshape(rows, width, -1)
+
+
+@cache
+def _averaging(cells: int, pixels: int) -> np.ndarray:
+    members = np.arange(pixels) * cells // pixels == np.arange(cells)[:, None]
+    return (members / members.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def spots_and_lines(image: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """(rows, columns, 6): how much is lighter and darker than its surroundings, at three scales.
+
+    Moles, creases and brow hairs show here, and cancel out in gradients.
+    """
+    values = np.log(image.astype(np.float32) + 12)
+    blurred = [cv2.GaussianBlur(values, (0, 0), sigma) for sigma in (0.7, 1.4, 2.8, 5.6)]
+    bands = np.dstack([finer - coarser for finer, coarser in pairwise(blurred)])
+    bands /= np.abs(bands).mean() + 1e-4
+    return np.dstack([cell_means(np.maximum(sign * bands, 0), rows, columns) for sign in (1, -1)])
 
 
 def gradients(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

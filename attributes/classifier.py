@@ -1,0 +1,192 @@
+"""One attribute's classifier: PLS, then a linear SVM, folded into one weight vector."""
+
+import warnings
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.svm import LinearSVC
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from attributes.pls import Projections
+from attributes.reducers import REDUCERS
+
+COSTS = (1e-3, 1e-2, 1e-1, 1.0)
+# Thousands of raw features need far more regularisation than a few components.
+_RAW_COSTS = (1e-5, 1e-4, 1e-3)
+_ROWS_AT_ONCE = 2048
+
+
+class AttributeClassifier(ClassifierMixin, BaseEstimator):
+    """A binary classifier that tunes itself by cross-validation within its training data.
+
+    The classes weigh the same, and a score above 0 means present. `predict_proba` is calibrated
+    to the training labels' own mix of classes, so for a rare attribute it is under 0.5 at 0.
+
+    After `fit`: `coef_` and `intercept_`; the chosen `n_components_` and `cost_`; `cv_scores_`,
+    each training sample's score from a model that did not see it; and `calibration_`, the slope
+    and offset from score to log-odds.
+    """
+
+    def __init__(self, reducer: str = "pls", folds: int = 10, random_state: int = 0) -> None:
+        self.reducer = reducer
+        self.folds = folds
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: np.ndarray,  # noqa: N803 - scikit-learn's name
+        y: np.ndarray,
+        sample_weight: np.ndarray | None = None,
+        groups: np.ndarray | None = None,
+    ) -> Self:
+        """Samples that share a value of `groups` stay in one fold."""
+        features, y = validate_data(self, X, y, dtype=(np.float32, np.float16, np.float64))
+        check_classification_targets(y)
+        self.classes_, target = np.unique(y, return_inverse=True)
+        if len(self.classes_) != 2 or np.bincount(target).min() < 2:
+            raise ValueError("It takes two classes, with at least two samples of each.")
+        data, mean, scale = standardise(features)
+        trust = np.ones(len(target)) if sample_weight is None else np.asarray(sample_weight, float)
+        held_out = self._held_out(target, groups)
+        # One row for each fold, and a last for the final model.
+        weights = np.array([balanced(target, trust * ~mask) for mask in (*held_out, np.False_)])
+
+        reduce, counts = REDUCERS[self.reducer]
+        if reduce is None:
+            self.n_components_ = data.shape[1]
+            inputs, costs = [data] * len(weights), _RAW_COSTS
+        else:
+            projections = reduce(data, target, weights, counts[-1], self.random_state)
+            count = _best_count(projections, counts, target, weights, held_out)
+            spread = projections.scores[..., :count].std(axis=1, keepdims=True) + 1e-12
+            self.n_components_ = count
+            inputs, costs = list(projections.scores[..., :count] / spread), COSTS  # type: ignore[assignment]
+
+        tried = {cost: self._cross_validate(inputs, target, weights, held_out, cost) for cost in costs}
+        self.cost_ = max(costs, key=lambda cost: roc_auc_score(target, tried[cost]))
+        weight, bias = self._svm(inputs[-1], target, weights[-1], self.cost_)
+        if reduce is not None:
+            weight = weight / spread[-1, 0]
+            bias -= projections.offsets[-1, :count] @ weight
+            weight = projections.rotations[-1, :, :count] @ weight
+
+        threshold = balanced_threshold(tried[self.cost_], target, weights[-1])
+        self.coef_ = (weight / scale).astype(np.float32)
+        self.intercept_ = float(bias - threshold - self.coef_ @ mean)
+        self.cv_scores_ = tried[self.cost_] - threshold
+        platt = LogisticRegression(C=10).fit(self.cv_scores_[:, None], target, sample_weight=trust)
+        self.calibration_ = float(platt.coef_[0, 0]), float(platt.intercept_[0])
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
+        check_is_fitted(self)
+        features = validate_data(self, X, reset=False, dtype=(np.float32, np.float16, np.float64))
+        return in_blocks(features, self.coef_) + self.intercept_
+
+    def predict(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
+        present = self.decision_function(X) > 0
+        return self.classes_[present.astype(int)]
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
+        scores = self.decision_function(X)
+        slope, offset = self.calibration_
+        chance = expit(slope * scores + offset)
+        return np.c_[1 - chance, chance]
+
+    def _held_out(self, target: np.ndarray, groups: np.ndarray | None) -> list[np.ndarray]:
+        count = min(self.folds, np.bincount(target).min())
+        splitter = StratifiedKFold
+        if groups is not None and len(set(groups)) < len(groups):
+            # Unless each class has two groups, some fold would have to learn from one class.
+            fewest = min(len(set(np.asarray(groups)[target == side])) for side in (0, 1))
+            if fewest >= 2:
+                splitter, count = StratifiedGroupKFold, min(count, fewest)
+        folds = splitter(count, shuffle=True, random_state=self.random_state)
+        splits = folds.split(target, target, groups if splitter is StratifiedGroupKFold else None)
+        return [np.isin(np.arange(len(target)), test) for _, test in splits]
+
+    def _cross_validate(
+        self,
+        inputs: list[np.ndarray],
+        target: np.ndarray,
+        weights: np.ndarray,
+        held_out: list[np.ndarray],
+        cost: float,
+    ) -> np.ndarray:
+        scores = np.zeros(len(target))
+        for values, weight, mask in zip(inputs, weights, held_out, strict=False):
+            if len(set(target[~mask])) == 2:
+                coefficients, bias = self._svm(values[~mask], target[~mask], weight[~mask], cost)
+                scores[mask] = values[mask] @ coefficients + bias
+        return scores
+
+    def _svm(
+        self, values: np.ndarray, target: np.ndarray, weight: np.ndarray, cost: float
+    ) -> tuple[np.ndarray, float]:
+        svm = LinearSVC(C=cost, dual=self.reducer == "none", tol=1e-2, random_state=self.random_state)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            svm.fit(values, target, sample_weight=weight)
+        return svm.coef_[0], float(svm.intercept_[0])
+
+
+def standardise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A centred and scaled float32 copy, with its mean and scale. It is the only copy made."""
+    data = np.array(features, np.float32, order="C")
+    mean = data.mean(axis=0, dtype=np.float64)
+    data -= mean.astype(np.float32)
+    deviation = np.sqrt(np.einsum("ij,ij->j", data, data) / len(data))
+    # Without a floor, a bin that is nearly always empty would be blown up into noise.
+    scale = deviation + 0.1 * np.median(deviation) + 1e-6
+    data /= scale
+    return data, mean, scale
+
+
+def in_blocks(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`features @ weights`, without a float32 copy of all the features."""
+    starts = range(0, max(len(features), 1), _ROWS_AT_ONCE)
+    blocks = (features[start : start + _ROWS_AT_ONCE].astype(np.float32) for start in starts)
+    return np.concatenate([block @ weights for block in blocks])
+
+
+def balanced(target: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Rescale so that both classes weigh the same, and a sample weighs about 1."""
+    totals = np.bincount(target, weight, minlength=2)
+    return weight * np.count_nonzero(weight) / (2 * np.maximum(totals[target], 1e-12))
+
+
+def balanced_threshold(scores: np.ndarray, target: np.ndarray, weight: np.ndarray) -> float:
+    """Where the smoothed balanced accuracy peaks. Wrong labels in either class do not move it."""
+    sign = 2 * target - 1
+    means = [np.average(scores[target == side], weights=weight[target == side]) for side in (0, 1)]
+    # Smoothing over a share of the gap keeps a few samples from deciding.
+    width = max(abs(means[1] - means[0]) * 1.5 * np.bincount(target).min() ** -0.4, 1e-6)
+    candidates = np.linspace(*means, 41)
+    gains = [weight @ expit(sign * (scores - candidate) / width) for candidate in candidates]
+    return float(candidates[np.argmax(gains)])
+
+
+def _best_count(
+    projections: Projections,
+    counts: tuple[int, ...],
+    target: np.ndarray,
+    weights: np.ndarray,
+    held_out: list[np.ndarray],
+) -> int:
+    """The number of components whose least-squares fit ranks the held-out samples best."""
+    usable = [count for count in counts if count <= projections.scores.shape[2]]
+    usable = usable or [projections.scores.shape[2]]
+    predicted = np.zeros((len(usable), len(target)))
+    for scores, weight, mask in zip(projections.scores, weights, held_out, strict=False):
+        design = np.c_[np.ones(len(scores)), scores / (scores.std(axis=0) + 1e-12)]
+        gram, moments = (design.T * weight) @ design, (design.T * weight) @ target
+        for row, count in enumerate(usable):
+            solution = np.linalg.lstsq(gram[: count + 1, : count + 1], moments[: count + 1])[0]
+            predicted[row, mask] = design[mask, : count + 1] @ solution
+    return usable[int(np.argmax([roc_auc_score(target, row) for row in predicted]))]

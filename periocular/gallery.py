@@ -1,0 +1,86 @@
+"""The templates of enrolled subjects, and the search among them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from periocular.matchers.base import Matcher
+from periocular.storage import load_state, save_state
+
+
+@dataclass(frozen=True)
+class Candidate:
+    subject: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """One row for each photo, known by its content's hash. No pixels are kept.
+
+    `model` names what made the templates. `outdated` are subjects whose templates an earlier model
+    made: those are dropped, and only the names remain until the subjects are enrolled again.
+    """
+
+    model: str
+    subjects: list[str] = field(default_factory=list)
+    photos: list[str] = field(default_factory=list)
+    eyes: list[int] = field(default_factory=list)
+    templates: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    outdated: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, path: Path, model: str) -> "Gallery":
+        """The gallery as this model may use it."""
+        stored = cls(**load_state(path)) if path.exists() else cls(model)
+        if stored.model == model:
+            return stored
+        return cls(model, outdated=sorted({*stored.subjects, *stored.outdated}))
+
+    def save(self, path: Path) -> None:
+        save_state(path, {name: getattr(self, name) for name in self.__dataclass_fields__})
+
+    def adding(
+        self, subjects: list[str], photos: list[str], eyes: list[int], templates: np.ndarray
+    ) -> "Gallery":
+        """A photo that is enrolled again replaces its old template."""
+        new = set(photos)
+        kept = self._keeping([photo not in new for photo in self.photos])
+        return Gallery(
+            self.model,
+            kept.subjects + subjects,
+            kept.photos + photos,
+            kept.eyes + eyes,
+            np.vstack([kept.templates, templates]) if kept.subjects else templates,
+            sorted(set(self.outdated) - set(subjects)),
+        )
+
+    def without(self, subjects: Collection[str] = (), photos: Collection[str] = ()) -> "Gallery":
+        rows = zip(self.subjects, self.photos, strict=True)
+        kept = self._keeping([s not in subjects and p not in photos for s, p in rows])
+        kept.outdated[:] = [name for name in self.outdated if name not in subjects]
+        return kept
+
+    def search(self, matcher: Matcher, template: np.ndarray, top: int) -> list[Candidate]:
+        """The best subjects, each by their best photo."""
+        names, members = self._people
+        best = np.full(len(names), -np.inf, np.float32)
+        scores = matcher.compare(template[None], self.templates)[0]
+        np.maximum.at(best, members, np.nan_to_num(scores, nan=-np.inf).astype(np.float32))
+        leaders = np.argpartition(-best, min(top, len(best)) - 1)[:top]
+        ranked = sorted(leaders, key=lambda index: (-best[index], index))
+        return [Candidate(str(names[i]), float(best[i])) for i in ranked if np.isfinite(best[i])]
+
+    @cached_property
+    def _people(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.subjects, return_inverse=True)
+
+    def _keeping(self, rows: list[bool]) -> "Gallery":
+        columns = (self.subjects, self.photos, self.eyes)
+        subjects, photos, eyes = (list(compress(column, rows)) for column in columns)
+        templates = self.templates[np.array(rows, bool)]
+        return Gallery(self.model, subjects, photos, eyes, templates, list(self.outdated))  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Ways of telling how alike two eye regions are, behind the interface in `base`."""

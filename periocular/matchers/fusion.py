@@ -1,0 +1,112 @@
+"""Matchers that add up the scores of others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from periocular.cross_fitting import cross_fit
+from periocular.matchers.base import Features, Matcher, some_of, subset
+from periocular.storage import State
+
+# Pulls learnt weights towards equal ones, since few subjects give few hard pairs.
+_CAUTION = 0.02
+
+
+class WeightedSum(Matcher):
+    """Equation 11. A part that cannot score a pair, as attributes cannot on one eye, adds nothing."""
+
+    widths_: list[int]
+
+    def __init__(self, parts: Sequence[Matcher], weights: Sequence[float] | None = None) -> None:
+        self.parts = list(parts)
+        self.shares = list(weights or [1 / len(parts)] * len(parts))
+        self.weights_, self.offsets_ = self.shares, [0.0] * len(parts)
+        self.descriptors = tuple({d.name: d for part in parts for d in part.descriptors}.values())
+        self.needs_training = any(part.needs_training for part in parts)
+
+    def fit(self, features: Features, subjects: np.ndarray) -> None:
+        for part in self.parts:
+            part.fit(features, subjects)
+        first = subset(features, np.arange(1))
+        self.widths_ = [part.encode(first).shape[1] for part in self.parts]
+
+    def encode(self, features: Features) -> np.ndarray:
+        return np.hstack([part.encode(features) for part in self.parts])
+
+    def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        scores = self.compare_parts(probes, gallery)
+        total = np.nan_to_num(scores - np.float32(self.offsets_)) @ np.float32(self.weights_)
+        return np.where(np.isnan(scores[..., 0]), np.nan, total)
+
+    def compare_parts(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        """(probes, gallery, parts)."""
+        edges = np.cumsum(self.widths_)[:-1]
+        pieces = zip(self.parts, np.hsplit(probes, edges), np.hsplit(gallery, edges), strict=True)
+        return np.dstack([part.compare(first, second) for part, first, second in pieces])
+
+    def state(self) -> State:
+        return super().state() | {"parts": [part.state() for part in self.parts]}
+
+    def restore(self, state: State) -> None:
+        super().restore({name: value for name, value in state.items() if name != "parts"})
+        for part, own in zip(self.parts, state["parts"], strict=True):
+            part.restore(own)
+
+
+class MinMaxSum(WeightedSum):
+    """The second paper's equations 5 and 6. The limits come from `fit`, never from a probe."""
+
+    def fit(self, features: Features, subjects: np.ndarray) -> None:
+        super().fit(features, subjects)
+        templates = self.encode(subset(features, some_of(len(subjects), 120)))
+        if len(templates) > 1:
+            scores = self.compare_parts(templates, templates)[~np.eye(len(templates), dtype=bool)]
+            scores = scores[~np.isnan(scores[:, 0])]
+            if len(scores):
+                spans = np.ptp(scores, axis=0)
+                self.offsets_ = scores.min(axis=0).tolist()
+                self.weights_ = (self.shares / np.where(spans > 0, spans, 1)).tolist()
+
+
+class LearntSum(WeightedSum):
+    """Weights by logistic regression, on subjects that the parts were not fitted to."""
+
+    def fit(self, features: Features, subjects: np.ndarray) -> None:
+        genuine, impostor = [], []
+        for held_out, same, distinct in cross_fit(self, features, subjects):
+            templates = self.encode(held_out)
+            scores = self.compare_parts(templates, templates)
+            genuine.append(scores[same & distinct])
+            impostor.append(scores[~same & distinct])
+        self.weights_, self.offsets_ = self.shares, [0.0] * len(self.parts)
+        if sum(map(len, genuine)) and sum(map(len, impostor)):
+            self._weigh(np.concatenate(genuine), np.concatenate(impostor))
+        self.refit(features, subjects)
+
+    def refit(self, features: Features, subjects: np.ndarray) -> None:
+        super().fit(features, subjects)
+
+    def _weigh(self, genuine: np.ndarray, impostor: np.ndarray) -> None:
+        known = np.ma.masked_invalid(impostor)
+        mean, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(1) + 1e-6
+        sides = [np.nan_to_num((scores - mean) / spread) for scores in (genuine, impostor)]
+
+        def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+            weights, bias = parameters[:-1], parameters[-1]
+            excess = weights - weights.sum() * np.array(self.shares)
+            value = _CAUTION * excess @ excess
+            gradient = np.append(2 * _CAUTION * (excess - excess @ self.shares), 0)
+            for sign, scores in zip((1, -1), sides, strict=True):
+                margin = sign * (scores @ weights + bias)
+                slope = -sign * expit(-margin) / len(scores)
+                value += np.logaddexp(0, -margin).mean()
+                gradient += np.append(slope @ scores, slope.sum())
+            return value, gradient
+
+        bounds = [(0, None)] * len(mean) + [(None, None)]
+        weights = minimize(loss, np.append(self.shares, 0), jac=True, bounds=bounds).x[:-1]
+        if weights.sum() > 0:
+            # Scores come out in about the units of the impostors' standard deviation.
+            self.weights_, self.offsets_ = (weights / weights.sum() / spread).tolist(), mean.tolist()

@@ -1,0 +1,70 @@
+"""Error rates of identification and verification. Higher scores are closer matches."""
+
+import numpy as np
+
+
+def error_curve(genuine: np.ndarray, impostor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False match and false non-match rates at each threshold, from the strictest down."""
+    thresholds = np.append(np.inf, np.unique(np.concatenate([genuine, impostor]))[::-1])
+    false_matches = 1 - np.searchsorted(np.sort(impostor), thresholds) / len(impostor)
+    return false_matches, np.searchsorted(np.sort(genuine), thresholds) / len(genuine)
+
+
+def equal_error_rate(genuine: np.ndarray, impostor: np.ndarray) -> float:
+    """Where the two error rates cross, interpolating between thresholds."""
+    false_matches, misses = error_curve(genuine, impostor)
+    return float(np.interp(0, false_matches - misses, false_matches))
+
+
+def miss_rate_at(genuine: np.ndarray, impostor: np.ndarray, false_match_rate: float) -> float:
+    """The lowest false non-match rate whose false match rate is within the limit."""
+    false_matches, misses = error_curve(genuine, impostor)
+    return float(misses[false_matches <= false_match_rate + 1e-12].min())
+
+
+def d_prime(genuine: np.ndarray, impostor: np.ndarray) -> float:
+    spread = np.sqrt((genuine.var() + impostor.var()) / 2)
+    return float(abs(genuine.mean() - impostor.mean()) / spread) if spread else 0.0
+
+
+def ranks(mated: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each probe's rank, from its own subject's score and the other subjects' (probes, subjects).
+
+    A tie counts against the probe, and one with no mated score has rank infinity.
+    """
+    return np.where(np.isnan(mated), np.inf, 1 + (others >= mated[:, None]).sum(axis=1))
+
+
+def cumulative_match(probe_ranks: np.ndarray, depth: int) -> list[float]:
+    return [float((probe_ranks <= rank).mean()) for rank in range(1, depth + 1)]
+
+
+def open_set_rate(
+    mated: np.ndarray, best_other: np.ndarray, false_identification_rate: float
+) -> float:
+    """The share of probes named rightly, at a threshold that names at most this share of strangers.
+
+    Each probe stands in for a stranger too, by leaving its own subject out of the gallery.
+    """
+    strangers = np.sort(best_other[~np.isnan(best_other)])[::-1]
+    threshold = strangers[int(false_identification_rate * len(strangers))]
+    return float(((mated > threshold) & ~(best_other >= mated)).mean())
+
+
+def subject_interval(hits: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float]:
+    """A 95% bootstrap interval for the mean of `hits`. A subject's probes are drawn together."""
+    members = np.unique(subjects, return_inverse=True)[1]
+    right, total = np.bincount(members, hits), np.bincount(members)
+    random = np.random.default_rng(seed)
+    draws = (random.integers(len(total), size=len(total)) for _ in range(2000))
+    low, high = np.percentile([right[d].sum() / total[d].sum() for d in draws], (2.5, 97.5))
+    return float(low), float(high)
+
+
+def scatter_ratio(templates: np.ndarray, subjects: np.ndarray) -> float | None:
+    """The first paper's Table 3: the trace of the between-class scatter over the within-class."""
+    members = np.unique(subjects, return_inverse=True)[1]
+    means = np.array([templates[members == k].mean(axis=0) for k in range(members.max() + 1)])
+    within = ((templates - means[members]) ** 2).sum()
+    between = np.bincount(members) @ ((means - templates.mean(axis=0)) ** 2).sum(axis=1)
+    return float(between / within) if within > 0 else None
