@@ -8,18 +8,16 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from sklearn.svm import LinearSVC
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from attributes.pls import Projections
 from attributes.reducers import REDUCERS
+from attributes.svm import fit_svm
 
-COSTS = (1e-3, 1e-2, 1e-1, 1.0)
-# Thousands of raw features need far more regularisation than a few components.
-_RAW_COSTS = (1e-5, 1e-4, 1e-3)
+# Each is divided by the number of features.
+COSTS = (0.1, 0.3, 1.0, 4.0)
 _ROWS_AT_ONCE = 2048
 
 
@@ -60,27 +58,27 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
 
         reduce, counts = REDUCERS[self.reducer]
         if reduce is None:
-            self.n_components_ = data.shape[1]
-            inputs, costs = [data] * len(weights), _RAW_COSTS
+            inputs, counts = [data] * len(weights), (data.shape[1],)
         else:
             projections = reduce(data, target, weights, counts[-1], self.random_state)
-            count = _best_count(projections, counts, target, weights, held_out)
-            spread = projections.scores[..., :count].std(axis=1, keepdims=True) + 1e-12
-            self.n_components_ = count
-            inputs, costs = list(projections.scores[..., :count] / spread), COSTS  # type: ignore[assignment]
+            inputs = list(projections.scores)
 
-        tried = {cost: self._cross_validate(inputs, target, weights, held_out, cost) for cost in costs}
-        self.cost_ = max(costs, key=lambda cost: roc_auc_score(target, tried[cost]))
-        weight, bias = self._svm(inputs[-1], target, weights[-1], self.cost_)
+        tried = {
+            (count, cost): self._cross_validate(inputs, target, weights, held_out, count, cost)
+            for count in sorted({min(count, inputs[0].shape[1]) for count in counts})
+            for cost in (cost / data.shape[1] for cost in COSTS)
+        }
+        count, cost = max(tried, key=lambda choice: _merit(tried[choice], target, weights[-1]))
+        weight, bias = self._svm(inputs[-1][:, :count], target, weights[-1], cost)
         if reduce is not None:
-            weight = weight / spread[-1, 0]
             bias -= projections.offsets[-1, :count] @ weight
             weight = projections.rotations[-1, :, :count] @ weight
 
-        threshold = balanced_threshold(tried[self.cost_], target, weights[-1])
+        threshold = balanced_threshold(tried[count, cost], target, weights[-1])
+        self.n_components_, self.cost_ = count, cost
         self.coef_ = (weight / scale).astype(np.float32)
         self.intercept_ = float(bias - threshold - self.coef_ @ mean)
-        self.cv_scores_ = tried[self.cost_] - threshold
+        self.cv_scores_ = tried[count, cost] - threshold
         platt = LogisticRegression(C=10).fit(self.cv_scores_[:, None], target, sample_weight=trust)
         self.calibration_ = float(platt.coef_[0, 0]), float(platt.intercept_[0])
         return self
@@ -118,19 +116,22 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         target: np.ndarray,
         weights: np.ndarray,
         held_out: list[np.ndarray],
+        count: int,
         cost: float,
     ) -> np.ndarray:
         scores = np.zeros(len(target))
         for values, weight, mask in zip(inputs, weights, held_out, strict=False):
             if len(set(target[~mask])) == 2:
-                coefficients, bias = self._svm(values[~mask], target[~mask], weight[~mask], cost)
-                scores[mask] = values[mask] @ coefficients + bias
+                coefficients, bias = self._svm(values[:, :count], target, weight, cost)
+                scores[mask] = values[mask, :count] @ coefficients + bias
         return scores
 
     def _svm(
         self, values: np.ndarray, target: np.ndarray, weight: np.ndarray, cost: float
     ) -> tuple[np.ndarray, float]:
-        svm = LinearSVC(C=cost, dual=self.reducer == "none", tol=1e-2, random_state=self.random_state)
+        if self.reducer != "none":
+            return fit_svm(values, target, weight, cost)
+        svm = LinearSVC(C=cost, intercept_scaling=30, tol=1e-2, random_state=self.random_state)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             svm.fit(values, target, sample_weight=weight)
         return svm.coef_[0], float(svm.intercept_[0])
@@ -172,21 +173,7 @@ def balanced_threshold(scores: np.ndarray, target: np.ndarray, weight: np.ndarra
     return float(candidates[np.argmax(gains)])
 
 
-def _best_count(
-    projections: Projections,
-    counts: tuple[int, ...],
-    target: np.ndarray,
-    weights: np.ndarray,
-    held_out: list[np.ndarray],
-) -> int:
-    """The number of components whose least-squares fit ranks the held-out samples best."""
-    usable = [count for count in counts if count <= projections.scores.shape[2]]
-    usable = usable or [projections.scores.shape[2]]
-    predicted = np.zeros((len(usable), len(target)))
-    for scores, weight, mask in zip(projections.scores, weights, held_out, strict=False):
-        design = np.c_[np.ones(len(scores)), scores / (scores.std(axis=0) + 1e-12)]
-        gram, moments = (design.T * weight) @ design, (design.T * weight) @ target
-        for row, count in enumerate(usable):
-            solution = np.linalg.lstsq(gram[: count + 1, : count + 1], moments[: count + 1])[0]
-            predicted[row, mask] = design[mask, : count + 1] @ solution
-    return usable[int(np.argmax([roc_auc_score(target, row) for row in predicted]))]
+def _merit(scores: np.ndarray, target: np.ndarray, weight: np.ndarray) -> float:
+    """The weighted correlation with the labels. Unlike AUC, it still ranks flawless models."""
+    covariance = np.cov(scores, target, aweights=weight)
+    return float(covariance[0, 1] / np.sqrt(covariance[0, 0] + 1e-18))

@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 Origin = Literal["keyword", "table", "annotator", "correction"]
 RANK: dict[str, int] = {"keyword": 0, "table": 1, "annotator": 2, "correction": 3}
@@ -14,7 +14,7 @@ _TIE = 0.15
 _PRIOR_ACCURACY, _PRIOR_VOTES = 0.85, 10
 
 # For each face and attribute, each annotator's vote.
-Votes = Mapping[Hashable, Mapping[str, bool]]
+Votes = Mapping[Any, Mapping[str, bool]]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ def resolve(claims: Iterable[Claim], excluded_by: Callable[[str], set[str]]) -> 
             if name in present:
                 labels[name] = replace(direct[name], value=None, disputed=True)
             elif own is None or RANK[own.origin] < RANK[origin]:
-                labels[name] = Label(False, origin, drawn=origin == "table" or bool(own and own.drawn))
+                labels[name] = Label(
+                    False, origin, drawn=origin == "table" or bool(own and own.drawn)
+                )
     return labels
 
 

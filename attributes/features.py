@@ -43,6 +43,10 @@ class Recipe:
     def key(self) -> str:
         return f"{self.name}-{self.version}"
 
+    @property
+    def width(self) -> int:
+        return sum(self._widths)
+
     def __call__(self, band: Band) -> np.ndarray:
         """Half precision, so that cached and fresh features are the same."""
         return np.concatenate(self._regions(band)).astype(np.float16)
@@ -67,7 +71,9 @@ class Recipe:
             top = min(max(top, 0), BAND.height - _BROW_HEIGHT)
             eyes.append(self.describe(side, points[_BROW + _EYE]))
             brows.append(self.describe(side[top : top + _BROW_HEIGHT], points[_BROW]))
-        return [np.mean(part, axis=0) if self.mirrored else np.ravel(part) for part in (eyes, brows)]
+        return [
+            np.mean(part, axis=0) if self.mirrored else np.ravel(part) for part in (eyes, brows)
+        ]
 
 
 def _paper(crop: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -89,7 +95,10 @@ def _rich(crop: np.ndarray, points: np.ndarray) -> np.ndarray:
         _colour_histograms(lab),
         orientation_histograms(full_grey, *_grid(crop, 12), bins=12),
         orientation_histograms(half_grey, *_grid(crop, 8), bins=16),
-        *(orientation_histograms(cv2.GaussianBlur(100 * c, (0, 0), 1), *_grid(crop, 6), 8) for c in chroma),
+        *(
+            orientation_histograms(cv2.GaussianBlur(100 * c, (0, 0), 1), *_grid(crop, 6), 8)
+            for c in chroma
+        ),
         cell_histograms(lbp_codes(full_grey, 2), *_grid(crop, 4)),
         cell_histograms(lbp_codes(half_grey, 2), *_grid(crop, 4)),
         spots_and_lines(full_grey, *_grid(crop, 12)),
@@ -126,7 +135,9 @@ def _moments(maps: np.ndarray, grid: tuple[int, int]) -> tuple[np.ndarray, np.nd
 def _relative_colour(crop: np.ndarray) -> list[np.ndarray]:
     """Tone and two opponent colours against the skin around, so the light's colour cancels."""
     red, green, blue = cv2.split(np.log(crop.astype(np.float32) + 12))
-    tone, *chroma = (c - np.median(c) for c in ((red + green + blue) / 3, red - green, green - blue))
+    tone, *chroma = (
+        c - np.median(c) for c in ((red + green + blue) / 3, red - green, green - blue)
+    )
     return [tone / (tone.std() + 0.05), *chroma]
 
 

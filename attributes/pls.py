@@ -17,6 +17,11 @@ class Projections:
     rotations: np.ndarray
     offsets: np.ndarray
 
+    def mixed(self, mix: np.ndarray) -> "Projections":
+        """New components, as (weightings, old, new) combinations of these."""
+        offsets = (self.offsets[:, None] @ mix)[:, 0]
+        return Projections(self.scores @ mix, self.rotations @ mix, offsets)
+
 
 def fit_pls(data: np.ndarray, target: np.ndarray, weights: np.ndarray, count: int) -> Projections:
     """NIPALS' scores, without deflating `data` (Dayal and MacGregor, 1997).

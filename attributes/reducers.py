@@ -1,4 +1,7 @@
-"""The ways of shrinking the features before the SVM that the paper compares."""
+"""The ways of shrinking the features before the SVM that the paper compares.
+
+Each gives orthonormal axes, so that the SVM's cost means the same under all of them.
+"""
 
 from collections.abc import Callable
 
@@ -13,17 +16,21 @@ Reducer = Callable[[np.ndarray, np.ndarray, np.ndarray, int, int], Projections]
 _LDA_SHRINKAGE, _LDA_STEPS = 1.0, 40
 
 
-def _pls(data: np.ndarray, target: np.ndarray, weights: np.ndarray, count: int, _: int) -> Projections:
-    return fit_pls(data, target, weights, count)
+def _pls(
+    data: np.ndarray, target: np.ndarray, weights: np.ndarray, count: int, _: int
+) -> Projections:
+    """The features on PLS's weight vectors."""
+    fitted = fit_pls(data, target, weights, count)
+    return fitted.mixed(np.linalg.pinv(np.linalg.qr(fitted.rotations, mode="r"), rtol=1e-8))
 
 
-def _pca(data: np.ndarray, _: np.ndarray, weights: np.ndarray, count: int, seed: int) -> Projections:
+def _pca(
+    data: np.ndarray, _: np.ndarray, weights: np.ndarray, count: int, seed: int
+) -> Projections:
     """It sees no label, so one fit serves every fold."""
     axes = randomized_svd(data, count, n_iter=3, random_state=seed)[2].T
-    return Projections(
-        *(np.broadcast_to(part, (len(weights), *part.shape)) for part in (data @ axes, axes)),
-        np.zeros((len(weights), axes.shape[1])),
-    )
+    scores, rotations = (np.broadcast_to(x, (len(weights), *x.shape)) for x in (data @ axes, axes))
+    return Projections(scores, rotations, np.zeros((len(weights), axes.shape[1])))
 
 
 def _lda(data: np.ndarray, target: np.ndarray, weights: np.ndarray, *_: int) -> Projections:
@@ -31,20 +38,20 @@ def _lda(data: np.ndarray, target: np.ndarray, weights: np.ndarray, *_: int) -> 
 
     That is solved within the span of many PLS components, as conjugate gradients would.
     """
-    wide = fit_pls(data, target, weights, _LDA_STEPS)
+    wide = _pls(data, target, weights, _LDA_STEPS, 0)
     directions = []
-    for scores, rotations, weight in zip(wide.scores, wide.rotations, weights, strict=True):
+    for scores, weight in zip(wide.scores, weights, strict=True):
         weighted = scores.T * (weight / weight.sum())
-        system = weighted @ scores + _LDA_SHRINKAGE * rotations.T @ rotations
-        directions.append(np.linalg.lstsq(system, weighted @ target)[0])
-    mix = np.array(directions)[..., None]
-    return Projections(wide.scores @ mix, wide.rotations @ mix, (wide.offsets[:, None] @ mix)[:, 0])
+        system = weighted @ scores + _LDA_SHRINKAGE * np.eye(len(weighted))
+        direction = np.linalg.solve(system, weighted @ target)
+        directions.append(direction / (np.linalg.norm(direction) + 1e-300))
+    return wide.mixed(np.array(directions)[..., None])
 
 
 # Each with the numbers of components to try. `none` hands the SVM every feature.
 REDUCERS: dict[str, tuple[Reducer | None, tuple[int, ...]]] = {
-    "pls": (_pls, tuple(range(1, 17))),
-    "pca": (_pca, (4, 8, 16, 32, 64, 128)),
+    "pls": (_pls, (2, 4, 8, 12, 20)),
+    "pca": (_pca, (8, 32, 128)),
     "lda": (_lda, (1,)),
     "none": (None, ()),
 }

@@ -15,7 +15,7 @@ class Pool:
     """Faces that no person has answered about, one entry each.
 
     `claims` is 1, 0 or NaN, from keywords. `settled` faces have a table's label, and come last.
-    `scores` and `looks` (any short vectors that lie close for similar faces) need a model.
+    `scores` and `looks` (from `looks_of`) need a model.
     """
 
     claims: np.ndarray
@@ -23,6 +23,11 @@ class Pool:
     suspects: np.ndarray
     scores: np.ndarray | None = None
     looks: np.ndarray | None = None
+
+
+def looks_of(features: np.ndarray) -> np.ndarray:
+    """A few of the features, which is enough to tell which faces are alike."""
+    return features[..., ::50].astype(np.float32)
 
 
 def choose(pool: Pool, count: int, random: np.random.Generator) -> list[int]:
@@ -34,7 +39,9 @@ def choose(pool: Pool, count: int, random: np.random.Generator) -> list[int]:
         first = [entry for pair in zip_longest(*sides) for entry in pair if entry is not None]
     else:
         suspects = np.flatnonzero(pool.suspects)
-        worst = suspects[np.argsort(-np.abs(pool.scores[suspects]))][: int(_MOST_SUSPECTS * count) + 1]
+        worst = suspects[np.argsort(-np.abs(pool.scores[suspects]))][
+            : int(_MOST_SUSPECTS * count) + 1
+        ]
         doubtful = open_[np.argsort(np.abs(pool.scores[open_]))][: _SHORTLIST * count]
         first = [*worst, *doubtful[_spread_out(pool.looks[doubtful], count)], *suspects]
     return [int(entry) for entry in dict.fromkeys(chain(first, open_, shuffled))][:count]
@@ -42,6 +49,9 @@ def choose(pool: Pool, count: int, random: np.random.Generator) -> list[int]:
 
 def _spread_out(looks: np.ndarray, count: int) -> list[int]:
     """The `count` entries that least resemble an earlier one, in their order."""
-    unit = looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-12)
+    if not len(looks):
+        return []
+    unit = (looks - looks.mean(axis=0)) / (looks.std(axis=0) + 1e-6)
+    unit /= np.linalg.norm(unit, axis=1, keepdims=True) + 1e-12
     likeness = np.array([(unit[:row] @ unit[row]).max(initial=-1) for row in range(len(unit))])
     return sorted(np.argsort(likeness, kind="stable")[:count])

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from curate.duplicates.fingerprint import fingerprint
+from curate.duplicates.fingerprint import fingerprint, whole_view
 from curate.web.opt_out import forbids_mining
-from periocular.alignment import FACE
+from periocular.alignment import FACE, scaling
 from periocular.detection import find_face
 from periocular.limits import Measures
 from periocular.quality import measure
@@ -49,9 +49,7 @@ def analyse(data: bytes) -> Analysis | str:
         else:
             shown = FACE.crop(picture, face.eyes)
             measures = measure(picture, face, shown)
-            scale = _THUMBNAIL_SIDE / min(picture.width, picture.height)
-            size = (round(picture.width * scale), round(picture.height * scale))
-            whole = picture.sketch(_scaling(scale), size)
+            whole = whole_view(picture)
             merit = _merit(picture, measures, shown, whole)
             found = FaceAnalysis(face.landmarks, measures, fingerprint(shown, whole), merit)
     except UnreadableImageError as error:
@@ -69,14 +67,10 @@ def analyse(data: bytes) -> Analysis | str:
     )
 
 
-def _scaling(scale: float) -> np.ndarray:
-    return np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
-
-
 def _whole(picture: Picture) -> np.ndarray:
     scale = min(1, _THUMBNAIL_SIDE / max(picture.width, picture.height))
     size = (math.ceil(picture.width * scale), math.ceil(picture.height * scale))
-    return picture.warp(_scaling(scale), size)
+    return picture.warp(scaling(scale), size)
 
 
 def _merit(picture: Picture, measures: Measures, aligned: np.ndarray, whole: np.ndarray) -> float:

@@ -1,7 +1,6 @@
 """Adding the user's files, folders and lists of URLs."""
 
 import hashlib
-import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -10,10 +9,9 @@ from pathlib import Path
 
 from curate.intake import Intake, open_intake
 from curate.licences import licence_url, open_licence
-from curate.photos import find_photos, is_photo
+from curate.photos import find_photos
 from curate.records import Funnel, funnel
 from curate.sources import Provenance, RefusalError, Source, absolute, is_url, path_text
-from curate.tables.cells import read_text
 from curate.tables.labels import LabelTable, Problem, Row, read_labels
 from curate.tables.lists import read_list
 from curate.tables.matching import FileMatcher
@@ -176,7 +174,13 @@ def _apply(table: LabelTable, rows: list[tuple[str, Row]], entries: dict[str, _E
         entry.source = replace(
             source,
             provenance=replace(source.provenance, **facts),
-            claims={**source.claims, ("table", table.witness): known},
+            claims={
+                **source.claims,
+                ("table", table.witness): {
+                    k: v for k, v in known.items() if k not in row.by_keyword
+                },
+                ("keyword", "a manifest"): {k: v for k, v in known.items() if k in row.by_keyword},
+            },
         )
         entry.in_table = True
         entry.is_minor |= row.is_minor

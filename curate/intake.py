@@ -17,7 +17,7 @@ from curate.analysis import Analysis, analyse
 from curate.decisions import follow_settings, settle
 from curate.duplicates.groups import Groups
 from curate.duplicates.index import HashIndex
-from curate.marks import Forgotten
+from curate.marks import Forgotten, creator_mark
 from curate.sources import RefusalError, Source, digest
 from curate.store import insert_image, record_source, store_original
 from curate.workers import Workers, start_workers
@@ -53,9 +53,9 @@ class Intake:
 
     def is_forgotten(self, source: Source) -> bool:
         subject = source.provenance.subject
-        return digest(source.name) in self._forgotten.sources or (
-            subject is not None and digest(subject) in self._forgotten.subjects
-        )
+        marks = digest(source.name), creator_mark(source.provenance.creator)
+        withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
+        return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
     def submit(self, source: Source, read: Callable[[], bytes]) -> None:
         """Start on a source. `read` runs in a thread, and may raise `RefusalError`."""

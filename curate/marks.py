@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from curate.duplicates.fingerprint import distances, words
+from curate.sources import digest
 
 # Of 256 bits each. Both must hold: benchmarks/forgetting.py measures what they let in and block.
 _FACE_BITS, _WHOLE_BITS = 30, 10
@@ -13,6 +14,15 @@ _FACE_BITS, _WHOLE_BITS = 30, 10
 
 def leave_marks(db: sqlite3.Connection, kind: str, hashes: Iterable[bytes]) -> None:
     db.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", [(kind, h) for h in hashes])
+
+
+def trace(text: str) -> str:
+    """What a model keeps of a subject or photo that it learnt from, to know when it is stale."""
+    return digest(f"learnt from {text}").hex()[:12]
+
+
+def creator_mark(creator: str | None) -> bytes:
+    return digest(f"creator {' '.join((creator or '').casefold().split())}")
 
 
 def marks_of(db: sqlite3.Connection, kind: str) -> set[bytes]:

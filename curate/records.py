@@ -8,6 +8,8 @@ from curate.workspace import AMONG, Workspace, among
 from data_manifests.errors import CurateError
 
 STATUSES = ("kept", "duplicate", "rejected", "failed")
+# Of yes and of no, among the training faces, for an attribute to get a model.
+FEWEST_LABELS = 8
 
 
 @dataclass(frozen=True)

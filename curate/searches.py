@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from curate.marks import creator_mark
 from curate.providers.base import Provider, Result
 from curate.sources import digest, source_id
 from curate.workspace import Workspace
@@ -49,10 +50,14 @@ class Search:
                 [
                     (self.id, source_id(result.url), result.model_dump_json())
                     for result in page.results
-                    if digest(result.url) not in forgotten
+                    if forgotten.isdisjoint(_marks(result))
                 ],
             )
             self._db.execute(
                 "UPDATE searches SET cursor = ?, finished = ? WHERE id = ?",
                 (json.dumps(self._cursor), self.finished, self.id),
             )
+
+
+def _marks(result: Result) -> tuple[bytes, ...]:
+    return digest(result.url), digest(result.landing_page or ""), creator_mark(result.creator)

@@ -45,6 +45,9 @@ class Workspace:
         self.database = self.root / DATABASE
         self.originals = self.root / "originals"
         self.models = self.root / "models"
+        self.attributes_file = self.models / "attributes.npz"
+        self.matcher_file = self.models / "matcher.npz"
+        self.gallery_file = self.models / "gallery.npz"
         self.runs = self.root / "runs"
         self.label_studio = self.root / "label-studio"
         self.report_file = self.root / "report.html"
@@ -105,6 +108,14 @@ class Workspace:
                 yield self.db
         finally:
             self._lock.release()
+
+    def require_corpus(self) -> None:
+        """A mistyped workspace must not be made anew by a command that can only fail in it."""
+        if not self.db.execute("SELECT 1 FROM sources").fetchone():
+            raise CurateError(
+                f"The workspace {self.root} holds no faces. Get some with `curate crawl QUERY` "
+                "or `curate add FOLDER`, or name another with --workspace."
+            )
 
     def make_root(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -41,7 +41,9 @@ def connect(url: str, token: str) -> Iterator[Connection]:
 
     url, token = url.strip().rstrip("/"), token.strip()
     if not url.startswith(("http://", "https://")) or "@" in url:
-        raise CurateError("LABEL_STUDIO_URL must be a plain address, such as http://localhost:8080.")
+        raise CurateError(
+            "LABEL_STUDIO_URL must be a plain address, such as http://localhost:8080."
+        )
     if not (token.isascii() and token.isprintable()) or " " in token:
         raise CurateError("LABEL_STUDIO_API_KEY holds characters that no token has. Copy it again.")
     is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost")

@@ -58,7 +58,10 @@ def create_project(connection: Connection, owner: str, topic: str, form: Form) -
 def share_work(connection: Connection, project: Project, overlap: float) -> None:
     """The queue hands each task to one annotator, and this share of them to two."""
     percent = round(100 * overlap)
-    settings = {"maximum_annotations": 2 if percent else 1, "overlap_cohort_percentage": percent or 100}
+    settings = {
+        "maximum_annotations": 2 if percent else 1,
+        "overlap_cohort_percentage": percent or 100,
+    }
     connection.request("PATCH", f"/api/projects/{project.id}/", json=settings)
 
 
@@ -93,13 +96,19 @@ def withdraw(connection: Connection, task: RemoteTask, positions: set[int]) -> N
         connection.request("DELETE", path)
 
 
-def uploads(connection: Connection, project: Project, ids: Iterable[int] | None = None) -> list[Any]:
+def uploads(
+    connection: Connection, project: Project, ids: Iterable[int] | None = None
+) -> list[Any]:
     params = {"all": "true"} if ids is None else {"ids": str(list(ids))}
-    return connection.request("GET", f"/api/projects/{project.id}/file-uploads", params=params).json()
+    return connection.request(
+        "GET", f"/api/projects/{project.id}/file-uploads", params=params
+    ).json()
 
 
 def delete_upload_records(connection: Connection, project: Project, names: tuple[str, ...]) -> None:
-    if ids := [entry["id"] for entry in uploads(connection, project) if entry["file"].endswith(names)]:
+    if ids := [
+        entry["id"] for entry in uploads(connection, project) if entry["file"].endswith(names)
+    ]:
         path = f"/api/projects/{project.id}/file-uploads"
         connection.request("DELETE", path, json={"file_upload_ids": ids})
 

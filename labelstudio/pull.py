@@ -20,6 +20,8 @@ class Harvest:
     """For each task's key, each annotator's latest valid submission. Drafts are never read."""
 
     tasks: dict[str, dict[str, Submission]] = field(default_factory=dict)
+    # The tasks that the queue takes for answered, even where the answer is of no use.
+    closed: set[str] = field(default_factory=set)
     skipped: int = 0
     invalid: int = 0
 
@@ -34,7 +36,9 @@ def pull_submissions(
             for annotation in sorted(task.annotations, key=lambda entry: entry["id"]):
                 if annotation.get("was_cancelled"):  # A skip may carry ticks all the same.
                     harvest.skipped += 1
-                elif (answers := read_result(project.form, annotation.get("result"))) is None:
+                    continue
+                harvest.closed.add(task.key)
+                if (answers := read_result(project.form, annotation.get("result"))) is None:
                     harvest.invalid += 1
                 else:
                     author = annotation["completed_by"]

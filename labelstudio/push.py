@@ -48,7 +48,9 @@ def push_screens(
         tasks = [
             {
                 "data": {"question": screen.question, "definition": screen.definition}
-                | picture_data(project.form, {n: urls[name] for n, name in screen.pictures.items()}),
+                | picture_data(
+                    project.form, {n: urls[name] for n, name in screen.pictures.items()}
+                ),
                 "meta": {KEY: screen.key},
             }
             for screen in some

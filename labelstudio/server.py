@@ -58,7 +58,14 @@ def install() -> Path:
     with FileLock(f"{folder}.lock"):
         steps = [
             ["venv", "--clear", "--python", sys.executable, str(folder)],
-            ["pip", "install", "--compile-bytecode", "--python", str(python), label_studio_requirement()],
+            [
+                "pip",
+                "install",
+                "--compile-bytecode",
+                "--python",
+                str(python),
+                label_studio_requirement(),
+            ],
         ]
         for step in [] if is_installed() else steps:
             done = subprocess.run([find_uv_bin(), "-q", *step], capture_output=True, text=True)
@@ -109,7 +116,9 @@ class Server:
             self._lock.acquire()
         except Timeout:
             where = f"at {self.url()}" if self.url() else "in another command"
-            raise CurateError(f"This workspace's Label Studio is already running {where}.") from None
+            raise CurateError(
+                f"This workspace's Label Studio is already running {where}."
+            ) from None
         try:
             self._address_file.unlink(missing_ok=True)
             port = _free_port(port)

@@ -23,6 +23,10 @@ def eye_distance(eyes: np.ndarray) -> float:
     return float(np.linalg.norm(eyes[1] - eyes[0]))
 
 
+def scaling(scale: float) -> np.ndarray:
+    return np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
+
+
 def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return points @ matrix[:, :2].T + matrix[:, 2]
 

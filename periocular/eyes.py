@@ -49,13 +49,11 @@ class Eyes:
 class Framing:
     """Which part of a photo is used.
 
-    `eye` is the person's own left or right, or None for both. `eye_only` means that each image
-    shows just that eye, with no face to detect.
+    `eye` is the person's own left or right, or None for both.
     """
 
     eye: Side | None = None
     brows: bool = True
-    eye_only: bool = False
 
 
 @dataclass(frozen=True)

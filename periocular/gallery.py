@@ -34,9 +34,13 @@ class Gallery:
     outdated: list[str] = field(default_factory=list)
 
     @classmethod
+    def as_stored(cls, path: Path) -> "Gallery":
+        return cls(**load_state(path)) if path.exists() else cls("")
+
+    @classmethod
     def load(cls, path: Path, model: str) -> "Gallery":
         """The gallery as this model may use it."""
-        stored = cls(**load_state(path)) if path.exists() else cls(model)
+        stored = cls.as_stored(path)
         if stored.model == model:
             return stored
         return cls(model, outdated=sorted({*stored.subjects, *stored.outdated}))

@@ -35,7 +35,9 @@ def fit_lda(
         between = spanning - mean
     solved = _solve_within(residuals, between, shrinkage)
     spread, axes = linalg.eigh((between @ solved).astype(np.float64), driver="evd")
-    strongest = np.flatnonzero(spread > 1e-6 * spread[-1])[::-1][: min(dimensions, len(between) - 1)]
+    strongest = np.flatnonzero(spread > 1e-6 * spread[-1])[::-1][
+        : min(dimensions, len(between) - 1)
+    ]
     return mean, solved @ (axes[:, strongest] / np.sqrt(spread[strongest])).astype(np.float32)
 
 

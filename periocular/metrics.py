@@ -1,5 +1,7 @@
 """Error rates of identification and verification. Higher scores are closer matches."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 
@@ -16,10 +18,13 @@ def equal_error_rate(genuine: np.ndarray, impostor: np.ndarray) -> float:
     return float(np.interp(0, false_matches - misses, false_matches))
 
 
-def miss_rate_at(genuine: np.ndarray, impostor: np.ndarray, false_match_rate: float) -> float:
-    """The lowest false non-match rate whose false match rate is within the limit."""
+def miss_rates_at(
+    genuine: np.ndarray, impostor: np.ndarray, false_match_rates: Iterable[float]
+) -> list[float]:
+    """For each limit, the lowest false non-match rate whose false match rate is within it."""
     false_matches, misses = error_curve(genuine, impostor)
-    return float(misses[false_matches <= false_match_rate + 1e-12].min())
+    limits = np.fromiter(false_match_rates, float) + 1e-12
+    return misses[np.searchsorted(false_matches, limits) - 1].tolist()
 
 
 def d_prime(genuine: np.ndarray, impostor: np.ndarray) -> float:

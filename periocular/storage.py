@@ -1,5 +1,6 @@
 """Files of arrays and JSON that are written whole or not at all, and never hold a pickle."""
 
+import hashlib
 import json
 import os
 import zipfile
@@ -46,6 +47,13 @@ def save_state(path: Path, state: State) -> None:
         np.savez(file, json=np.frombuffer(text.encode(), np.uint8), **arrays)
         file.flush()
         os.fsync(file.fileno())
+
+
+def checksum(state: State) -> str:
+    def of_array(array: np.ndarray) -> str:
+        return hashlib.sha256(array.tobytes()).hexdigest()
+
+    return hashlib.sha256(json.dumps(state, sort_keys=True, default=of_array).encode()).hexdigest()
 
 
 def load_state(path: Path) -> State:

@@ -4,11 +4,22 @@ import imagehash
 import numpy as np
 from PIL import Image
 
+from periocular.alignment import scaling
+from periocular.reading import Picture
+
 # Brows to nostrils in the aligned face: above most captions, and inside most crops.
 _FACE_BOX = (56, 60, 200, 168)
 _SIDE = 16
 WORDS = _SIDE * _SIDE // 64
 FACE, MIRROR, WHOLE = range(3)
+_WHOLE_SIDE = 128
+
+
+def whole_view(picture: Picture) -> np.ndarray:
+    scale = _WHOLE_SIDE / min(picture.width, picture.height)
+    return picture.sketch(
+        scaling(scale), (round(picture.width * scale), round(picture.height * scale))
+    )
 
 
 def fingerprint(aligned: np.ndarray, whole: np.ndarray) -> bytes:

@@ -8,7 +8,7 @@ nothing chains, and the order of arrival does not matter.
 import json
 import sqlite3
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -27,7 +27,7 @@ class Groups:
     def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
         self._db = db
         self._settings = settings
-        self._crop = lru_cache(maxsize=128)(self._load_crop)
+        self._crop = lru_cache(maxsize=128)(partial(stored_crop, db))
 
     def link(self, image_id: int, fingerprint: bytes, index: HashIndex) -> None:
         """Join a new image to the clusters of its likely copies, and to the index."""
@@ -120,13 +120,15 @@ class Groups:
         row = self._db.execute("SELECT cluster FROM images WHERE id = ?", (image_id,)).fetchone()
         return row[0] if row else None
 
-    def _load_crop(self, image_id: int) -> tuple[str, Crop]:
-        sha256, measures, quantisation, jpeg = self._db.execute(
-            """
-            SELECT sha256, measures, quantisation, jpeg
-            FROM images JOIN thumbnails ON image_id = id WHERE id = ?
-            """,
-            (image_id,),
-        ).fetchone()
-        pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
-        return sha256, Crop(pixels, json.loads(measures)["eye_distance"], quantisation)
+
+def stored_crop(db: sqlite3.Connection, image_id: int) -> tuple[str, Crop]:
+    """An image's content hash, and its face as the pixel check wants it."""
+    sha256, measures, quantisation, jpeg = db.execute(
+        """
+        SELECT sha256, measures, quantisation, jpeg
+        FROM images JOIN thumbnails ON image_id = id WHERE id = ?
+        """,
+        (image_id,),
+    ).fetchone()
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
+    return sha256, Crop(pixels, json.loads(measures)["eye_distance"], quantisation)

@@ -34,6 +34,19 @@ class Table:
             padded = cells + [""] * (len(self.columns) - len(cells))
             yield line, dict(zip(self.columns, padded, strict=False))
 
+    def place(self, line: int) -> str:
+        return f"{self.path}, line {line}"
+
+    def require(self, columns: Iterable[str]) -> None:
+        """For a table that is only of use whole."""
+        if missing := [name for name in columns if name not in self.columns]:
+            raise CurateError(f"{self.place(self.header_line)}: there is no column {missing[0]}.")
+        if overlong := self.overlong_lines():
+            raise CurateError(
+                f"{self.place(overlong[0])} has more cells than the header. "
+                "Put quotes around values that hold the separator."
+            )
+
     def overlong_lines(self) -> list[int]:
         """Rows with more cells than the header, in which the values may have shifted."""
         return [line for line, cells in self.grid if any(cells[len(self.columns) :])]

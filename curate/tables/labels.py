@@ -23,7 +23,7 @@ _ALIASES = {
     "image_url": "url",
 }
 _PROVENANCE = ("title", "creator", "licence", "licence_url", "landing_page", "subject", "split")
-_OTHER_COLUMNS = {"", "file", "url", "id", "sha256", "service_test", *_PROVENANCE}
+_OTHER_COLUMNS = {"", "file", "url", "id", "sha256", "service_test", "keyword_labels", *_PROVENANCE}
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("yes", "y", "true", "t"), True),
     **dict.fromkeys(("no", "n", "false", "f"), False),
@@ -51,6 +51,8 @@ class Row:
     provenance: Provenance
     is_minor: bool
     sha256: str | None
+    # In a manifest, the claims that nothing but a search query vouches for.
+    by_keyword: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -99,6 +101,7 @@ def read_labels(path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file",
                 Provenance(**facts),
                 is_minor=claims.get(_MINOR, False),
                 sha256=cells.get("sha256", "").lower() or None,
+                by_keyword=frozenset(cells.get("keyword_labels", "").split()),
             )
         )
     return labels

@@ -77,7 +77,11 @@ def _block_lbp(crop: np.ndarray) -> np.ndarray:
     histograms = []
     for side in BLOCK_SIDES:
         sums = np.pad(cv2.boxFilter(image, -1, (side, side), normalize=False), side, mode="edge")
-        blocks = [sums[y : y + height, x : x + width] for y in (0, side, 2 * side) for x in (0, side, 2 * side)]
+        blocks = [
+            sums[y : y + height, x : x + width]
+            for y in (0, side, 2 * side)
+            for x in (0, side, 2 * side)
+        ]
         centre = blocks.pop(4)
         codes = np.packbits([block >= centre for block in blocks], axis=0)[0]
         histograms.append(lbp.cell_histograms(codes, 4, 4, lbp.EVERY_CODE))

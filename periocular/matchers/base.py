@@ -22,6 +22,8 @@ class Matcher(ABC):
     descriptors: tuple[Descriptor, ...]
     # If False, `fit` only finds the scores' range, and the gallery itself will do for that.
     needs_training = False
+    # Whether templates are points of one space, so that their scatter means something.
+    has_vector_templates = True
 
     def fit(self, features: Features, subjects: np.ndarray) -> None:  # noqa: B027
         """Learn from these photos, forgetting any earlier ones."""

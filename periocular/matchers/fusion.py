@@ -17,6 +17,7 @@ _CAUTION = 0.02
 class WeightedSum(Matcher):
     """Equation 11. A part that cannot score a pair, as attributes cannot on one eye, adds nothing."""
 
+    has_vector_templates = False
     widths_: list[int]
 
     def __init__(self, parts: Sequence[Matcher], weights: Sequence[float] | None = None) -> None:
@@ -109,4 +110,7 @@ class LearntSum(WeightedSum):
         weights = minimize(loss, np.append(self.shares, 0), jac=True, bounds=bounds).x[:-1]
         if weights.sum() > 0:
             # Scores come out in about the units of the impostors' standard deviation.
-            self.weights_, self.offsets_ = (weights / weights.sum() / spread).tolist(), mean.tolist()
+            self.weights_, self.offsets_ = (
+                (weights / weights.sum() / spread).tolist(),
+                mean.tolist(),
+            )

@@ -41,6 +41,8 @@ class ChiSquare(EyeByEye):
 class Keypoints(EyeByEye):
     """The number of SIFT keypoints that pass Lowe's ratio test, and lie near their match."""
 
+    has_vector_templates = False
+
     def compare_eye(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         stored = gallery.reshape(len(gallery), KEYPOINTS, -1)
         vectors = stored[..., 2:].reshape(-1, 128)

@@ -31,7 +31,9 @@ class Lda(Matcher):
         )
 
     def encode(self, features: Features) -> np.ndarray:
-        projected = (_photo_means(features[self.descriptors[0].name]) - self.mean_) @ self.projection_
+        projected = (
+            _photo_means(features[self.descriptors[0].name]) - self.mean_
+        ) @ self.projection_
         return projected / (np.linalg.norm(projected, axis=1, keepdims=True) + np.float32(1e-12))
 
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
@@ -59,4 +61,6 @@ class PaperLda(Lda):
 
 def _photo_means(values: np.ndarray) -> np.ndarray:
     first, second = np.sqrt(values[:, 0]), np.sqrt(values[:, 1])
-    return (np.where(np.isnan(first), second, first) + np.where(np.isnan(second), first, second)) / 2
+    return (
+        np.where(np.isnan(first), second, first) + np.where(np.isnan(second), first, second)
+    ) / 2

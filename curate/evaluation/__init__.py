@@ -1,0 +1,1 @@
+"""Measuring matchers on a protocol, and keeping a record of each run."""

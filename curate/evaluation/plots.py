@@ -1,0 +1,66 @@
+"""CMC and DET curves, with a panel for each probe condition."""
+
+import io
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy.special import ndtri
+
+from curate.evaluation.summary import DET_RATES
+
+# Each method's `MethodResult`, as a dictionary.
+Methods = dict[str, dict[str, Any]]
+
+_MOST_PANELS, _ACROSS = 12, 3
+_TICKS = np.array([0.001, 0.01, 0.05, 0.2, 0.5])
+_LOWEST = 5e-4
+
+
+def cmc(methods: Methods) -> bytes:
+    def draw(axes: Axes, figures: dict[str, Any], **style: Any) -> None:
+        rates = 100 * np.array(figures["cmc"])
+        axes.plot(np.arange(1, len(rates) + 1), rates, marker=".", **style)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(xlabel="Rank", ylabel="Identified (%)")
+
+    return _panels(methods, draw)
+
+
+def det(methods: Methods) -> bytes:
+    def draw(axes: Axes, figures: dict[str, Any], **style: Any) -> None:
+        misses = np.clip(figures["det"], _LOWEST, 1 - _LOWEST)
+        axes.plot(ndtri(DET_RATES[: len(misses)]), ndtri(misses), **style)
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_ticks(ndtri(_TICKS), [f"{100 * tick:g}" for tick in _TICKS])
+        axes.set(xlabel="False matches (%)", ylabel="False non-matches (%)")
+        axes.set(xlim=ndtri([_LOWEST, 0.5]), ylim=ndtri([0.8 * _LOWEST, 0.9]))
+
+    return _panels(methods, draw)
+
+
+PLOTS = {"cmc": cmc, "det": det}
+
+
+def _panels(methods: Methods, draw: Callable[..., None]) -> bytes:
+    conditions = list(next(iter(methods.values()))["conditions"])[:_MOST_PANELS]
+    across = min(len(conditions), _ACROSS)
+    down = -(-len(conditions) // across)
+    figure = Figure(figsize=(3.8 * across + 2.2, 3.6 * down), layout="constrained")
+    for place, condition in enumerate(conditions, 1):
+        axes = figure.add_subplot(down, across, place)
+        axes.set_title(condition[:40], parse_math=False)
+        axes.grid(alpha=0.3)
+        for (method, result), style in zip(methods.items(), _styles(), strict=False):
+            draw(axes, result["conditions"][condition], label=method, **style)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=110)
+    return buffer.getvalue()
+
+
+def _styles() -> Iterator[dict[str, str]]:
+    return ({"color": f"C{n}", "linestyle": line} for line in ("-", "--", ":") for n in range(10))

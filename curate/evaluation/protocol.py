@@ -1,0 +1,155 @@
+"""Protocols: who is enrolled, who is searched for, and who trains, in each fold."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from curate.recognition.consent import Portrait, portraits_in, refuse_shared_photos, subject_name
+from curate.shots import Capture, Shot, content_hash
+from curate.sources import absolute, path_text
+from curate.tables.cells import plain, read_table
+from curate.tables.positions import PATH_ALIASES, pupils_in
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+from periocular.eyes import SIDES
+
+# The role of each photo of a folder: in turn the probe, and otherwise in the gallery.
+BOTH = "both"
+_ROLES = ("gallery", "probe", "train")
+_ALIASES = PATH_ALIASES | dict.fromkeys(("subject_id", "identity", "person"), "subject")
+_FOLDS = 4
+
+
+@dataclass(frozen=True)
+class Row:
+    """`fold` is empty for a row that trains every fold. Rows with one `pair` are one sample."""
+
+    portrait: Portrait
+    role: str
+    condition: str
+    fold: str
+    session: str = ""
+    pair: str = ""
+
+
+def read_protocol(workspace: Workspace, path: Path, capture: Capture, seed: int) -> list[Row]:
+    """A table's rows or, for a folder, the first paper's four subject-disjoint folds."""
+    rows = _of_folder(workspace, path, capture, seed) if path.is_dir() else _of_table(path, capture)
+    refuse_shared_photos(row.portrait for row in rows)
+    _refuse_leaks(rows)
+    return [
+        row
+        for row in rows
+        if not capture.side or row.portrait.shot.lone_eye in (None, capture.side)
+    ]
+
+
+def samples_of(rows: list[Row]) -> list[list[Row]]:
+    """The rows, with the two eyes of each pair together."""
+    samples: dict[tuple, list[Row]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        samples[
+            (row.portrait.subject, row.role, row.condition, row.pair) if row.pair else (number,)
+        ].append(row)
+    for first, *others in samples.values():
+        sides = {row.portrait.shot.lone_eye for row in (first, *others)}
+        if others and (len(others) > 1 or sides != set(SIDES)):
+            raise CurateError(
+                f"The pair {first.pair!r} of subject {first.portrait.subject} must be one row with "
+                "`eye` left and one with `eye` right. Give each pair a name of its own."
+            )
+    return list(samples.values())
+
+
+def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) -> list[Row]:
+    portraits = portraits_in(workspace, folder, capture)
+    subjects = np.random.default_rng(seed).permutation(sorted({p.subject for p in portraits}))
+    if len(subjects) < 2 * _FOLDS:
+        raise CurateError(
+            f"Four folds take {2 * _FOLDS} subjects, and there are {len(subjects)}. Add more."
+        )
+    folds = {subject: str(place % _FOLDS) for place, subject in enumerate(subjects)}
+    return [Row(portrait, BOTH, "all", folds[portrait.subject]) for portrait in portraits]
+
+
+def _of_table(path: Path, capture: Capture) -> list[Row]:
+    table = read_table(path, ("path",), _ALIASES)
+    table.require(("subject", "role"))
+    rows: dict[Row, None] = {}  # A row that is typed twice counts once.
+    for line, written in table.rows():
+        cells = defaultdict(str, {column: plain(text) for column, text in written.items()})
+        place, role, eye = table.place(line), cells["role"].lower(), cells["eye"].lower()
+        fold = re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", cells["fold"].lower())
+        if role not in _ROLES:
+            raise CurateError(f"{place}: the role must be gallery, probe or train, not {role!r}.")
+        side = next((side for side in SIDES if eye in (side, side[0])), None)
+        if eye and not side:
+            raise CurateError(f"{place}: the eye must be left, right or empty, not {eye!r}.")
+        if not cells["subject"] or not (fold or role == "train" or "fold" not in table.columns):
+            raise CurateError(f"{place}: its {'fold' if cells['subject'] else 'subject'} is empty.")
+        photo = _photo(path, cells["path"], place)
+        shot = Shot(
+            photo, side or (capture.side if capture.eye_only else None), pupils_in(cells, place)
+        )
+        portrait = Portrait(shot, subject_name(cells["subject"]), content_hash(photo))
+        fold = fold or ("" if role == "train" else "0")
+        condition = cells["condition"] or "all"
+        rows[Row(portrait, role, condition, fold, cells["session"].lower(), cells["pair"])] = None
+    return _one_spelling(_with_positions(list(rows), capture), path)
+
+
+def _photo(table: Path, written: str, place: str) -> Path:
+    for spelling in (written, written.replace("\\", "/")):
+        if "\0" not in spelling and (path := absolute(table.parent / spelling)).is_file():
+            return path
+    raise CurateError(f"{place}: there is no file {written!r}. Paths are relative to the protocol.")
+
+
+def _with_positions(rows: list[Row], capture: Capture) -> list[Row]:
+    shots = capture.shots(row.portrait.shot.path for row in rows)
+    return [
+        replace(
+            row, portrait=replace(row.portrait, shot=replace(row.portrait.shot, pupils=s.pupils))
+        )
+        if s.pupils
+        else row
+        for row, s in zip(rows, shots, strict=True)
+    ]
+
+
+def _one_spelling(rows: list[Row], path: Path) -> list[Row]:
+    """Conditions ignore letter case. Subjects that differ only so may be one person, or two."""
+    conditions: dict[str, str] = {}
+    subjects: dict[str, str] = {}
+    for row in rows:
+        conditions.setdefault(row.condition.casefold(), row.condition)
+        name = row.portrait.subject
+        if (other := subjects.setdefault(name.casefold().lstrip("0"), name)) != name:
+            raise CurateError(
+                f"{path_text(path)} has the subjects {other!r} and {name!r}. Spell one person "
+                "the same way throughout, and give two people clearly different names."
+            )
+    return [replace(row, condition=conditions[row.condition.casefold()]) for row in rows]
+
+
+def _refuse_leaks(rows: list[Row]) -> None:
+    folds: dict[str, str] = {}
+    photos: dict[str, Row] = {}
+    for row in rows:
+        subject, sha256 = row.portrait.subject, row.portrait.sha256
+        if (other := folds.setdefault(subject, row.fold)) != row.fold:
+            first, second = (fold or "the training set" for fold in (other, row.fold))
+            raise CurateError(
+                f"Subject {subject} lies in two folds ({first} and {second}), so a model would be "
+                "tested on someone it has learnt. Put all of a subject's rows in one fold."
+            )
+        if sha256 and row.role != "train":
+            earlier = photos.setdefault(sha256, row)
+            if earlier is not row and (earlier.role != row.role or row.role == BOTH):
+                raise CurateError(
+                    f"One photo is both gallery and probe: {earlier.portrait.shot.name} and "
+                    f"{row.portrait.shot.name}. It would match itself, so remove one."
+                )

@@ -1,0 +1,114 @@
+"""The record of an evaluation. Only `protocol.csv` and the score files name people."""
+
+import csv
+import json
+import math
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from curate.evaluation.folds import Experiment, Scores
+from curate.evaluation.plots import PLOTS
+from curate.evaluation.protocol import Row
+from curate.tables.cells import plain, write_csv
+from curate.tables.positions import COLUMNS
+from curate.workspace import Workspace
+from periocular.storage import replacing
+
+_PROTOCOL = ("path", "subject", "role", "condition", "fold", "session", "eye", "pair", *COLUMNS)
+_PROBE = ("probe", "subject", "condition")
+_DRAFT = ".unfinished"
+
+
+@contextmanager
+def new_run(workspace: Workspace) -> Iterator[tuple[Path, Path]]:
+    """A folder to write into, and the name that it gets if the block ends well."""
+    workspace.runs.mkdir(mode=0o700, exist_ok=True)
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+    names = (workspace.runs / (f"{stamp}-{n}" if n > 1 else stamp) for n in count(1))
+    draft, folder = workspace.runs / _DRAFT, next(name for name in names if not name.exists())
+    discard_draft(workspace)
+    draft.mkdir()
+    try:
+        yield draft, folder
+        draft.rename(folder)
+    finally:
+        discard_draft(workspace)
+
+
+def discard_draft(workspace: Workspace) -> None:
+    shutil.rmtree(workspace.runs / _DRAFT, ignore_errors=True)
+
+
+def write_protocol(folder: Path, rows: list[Row], reasons: Mapping[Row, str]) -> None:
+    def cells(row: Row) -> tuple:
+        shot = row.portrait.shot
+        pupils = [*shot.pupils[0], *shot.pupils[1]] if shot.pupils else [None] * 4
+        about = row.role, row.condition, row.fold, row.session, shot.lone_eye, row.pair
+        return (
+            shot.name,
+            row.portrait.subject,
+            *about,
+            *pupils,
+            row.portrait.sha256,
+            reasons.get(row),
+        )
+
+    table = write_csv((*_PROTOCOL, "sha256", "failure"), map(cells, rows))
+    (folder / "protocol.csv").write_bytes(table)
+
+
+def write_scores(folder: Path, method: str, experiment: Experiment, scores: Scores) -> None:
+    """A row for each probe, and a column for each gallery photo."""
+    probes, gallery = (
+        [experiment.rows[i] for i in part] for part in (scores.fold.probes, scores.fold.gallery)
+    )
+    rows = (
+        [row.portrait.shot.name, row.portrait.subject, row.condition]
+        + [None if math.isnan(value) else round(value, 7) for value in values.tolist()]
+        for row, values in zip(probes, scores.values, strict=True)
+    )
+    number = [fold.name for fold in experiment.folds].index(scores.fold.name)
+    path = folder / "scores" / f"{method}-{number}.csv"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(write_csv([*_PROBE, *(row.portrait.shot.name for row in gallery)], rows))
+
+
+def write_results(folder: Path, results: dict[str, Any]) -> None:
+    (folder / "results.json").write_text(json.dumps(results, indent=1))
+    for name, plot in PLOTS.items():
+        (folder / f"{name}.png").write_bytes(plot(results["methods"]))
+
+
+def latest_results(workspace: Workspace) -> dict[str, Any] | None:
+    paths = sorted(workspace.runs.glob("[!.]*/results.json"), key=lambda path: path.parent.name)
+    return json.loads(paths[-1].read_text()) if paths else None
+
+
+def listed_photos(workspace: Workspace) -> Iterator[tuple[Path, str, str, str]]:
+    """The run, path, subject and content hash of every photo of every run."""
+    for protocol in workspace.runs.glob("*/protocol.csv"):
+        for row in _read(protocol)[1:]:
+            yield protocol.parent, plain(row[0]), plain(row[1]), row[len(_PROTOCOL)]
+
+
+def strike_out(run: Path, paths: set[str]) -> None:
+    """Remove these photos' rows and columns. The protocol goes last, so this can be resumed."""
+    for file in (*run.glob("scores/*.csv"), run / "protocol.csv"):
+        table = _read(file)
+        columns = [place for place, name in enumerate(table[0]) if plain(name) not in paths]
+        rows = ([row[place] for place in columns] for row in table if plain(row[0]) not in paths)
+        with (
+            replacing(file) as new,
+            open(new.fileno(), "w", encoding="utf-8", newline="", closefd=False) as text,
+        ):
+            csv.writer(text).writerows(rows)
+
+
+def _read(path: Path) -> list[list[str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))

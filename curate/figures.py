@@ -1,0 +1,14 @@
+"""Numbers as people read them."""
+
+from collections.abc import Sequence
+
+
+def percent(rate: float | Sequence[float] | None) -> str:
+    """A rate, an interval of rates, or a dash where there is none."""
+    if rate is None:
+        return "-"
+    return f"{100 * rate[0]:.1f} to {rate[1]:.1%}" if isinstance(rate, Sequence) else f"{rate:.1%}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

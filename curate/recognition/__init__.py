@@ -1,0 +1,1 @@
+"""Training a matcher on consenting subjects, enrolling them, and recognising them."""

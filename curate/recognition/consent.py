@@ -1,0 +1,89 @@
+"""Which photos a matcher may see: the user's own, of subjects who have not withdrawn."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.marks import marks_of
+from curate.photos import find_photos
+from curate.shots import Capture, Shot, content_hash
+from curate.sources import digest, path_text
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+CRAWLED = "crawled: faces from the web are never enrolled, identified or used to train a matcher"
+FORGOTTEN = "forgotten: this photo or its subject was erased"
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """A shot of a known subject. `sha256` is None if the file cannot be read."""
+
+    shot: Shot
+    subject: str
+    sha256: str | None
+
+
+class Consent:
+    def __init__(self, workspace: Workspace) -> None:
+        db = workspace.db
+        crawled = db.execute(
+            "SELECT sha256 FROM images JOIN sources ON image_id = images.id WHERE crawled"
+        )
+        self._crawled = {row[0] for row in crawled} | {h.hex() for h in marks_of(db, "exported")}
+        self._forgotten = {mark.hex() for mark in marks_of(db, "content")}
+        self._withdrawn = marks_of(db, "subject")
+
+    def objection(self, sha256: str | None) -> str | None:
+        if sha256 in self._crawled:
+            return CRAWLED
+        return FORGOTTEN if sha256 in self._forgotten else None
+
+    def allows(self, portrait: Portrait) -> bool:
+        """False for what was forgotten. A crawled file stops the whole job."""
+        objection = self.objection(portrait.sha256)
+        if objection == CRAWLED:
+            raise CurateError(
+                f"{portrait.shot.name} was {CRAWLED}. Use your own photos of people who consented."
+            )
+        return objection is None and digest(portrait.subject) not in self._withdrawn
+
+
+def subject_name(text: str) -> str:
+    """macOS spells accents in folder names otherwise than a keyboard does."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def portraits_in(workspace: Workspace, folder: str | Path, capture: Capture) -> list[Portrait]:
+    """The photos of `folder/SUBJECT/`, at any depth."""
+    folder = Path(folder).expanduser()
+    layout = f"Arrange the photos as {path_text(folder / 'SUBJECT' / 'photo.jpg')}."
+    photos = find_photos(workspace, [folder])
+    if not photos or not folder.is_dir():
+        raise CurateError(f"Found no folders of photos in {path_text(folder)}. {layout}")
+    if stray := next((photo for photo in photos if photo.parent == folder), None):
+        raise CurateError(f"{path_text(stray)} is in no subject's folder. {layout}")
+    portraits = [
+        Portrait(
+            shot,
+            subject_name(path_text(shot.path.relative_to(folder).parts[0])),
+            content_hash(shot.path),
+        )
+        for shot in capture.shots(photos)
+    ]
+    refuse_shared_photos(portraits)
+    return portraits
+
+
+def refuse_shared_photos(portraits: Iterable[Portrait]) -> None:
+    first: dict[str, Portrait] = {}
+    for portrait in portraits:
+        if (
+            portrait.sha256
+            and (other := first.setdefault(portrait.sha256, portrait)).subject != portrait.subject
+        ):
+            raise CurateError(
+                f"One photo is given for two subjects: {other.shot.name} for {other.subject}, "
+                f"and {portrait.shot.name} for {portrait.subject}. Remove the wrong one."
+            )

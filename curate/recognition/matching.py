@@ -1,0 +1,120 @@
+"""Who a photo shows, and whether two photos show the same person."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from curate.recognition.consent import Consent
+from curate.recognition.model import load_model
+from curate.shots import Capture, content_hash, named_shots, read_shots
+from curate.sources import path_text
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+from periocular.calibration import eye_counts
+from periocular.cross_fitting import FEWEST_SUBJECTS
+from periocular.eyes import Framing
+from periocular.gallery import Candidate, Gallery
+
+UNCALIBRATED = f"no threshold: naming a match takes `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects"
+
+
+@dataclass(frozen=True)
+class Identification:
+    """`match` is the best candidate if it is above `threshold`. Else `reason` says why not."""
+
+    source: str
+    match: str | None
+    candidates: list[Candidate]
+    threshold: float | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`match` and `threshold` are None until a matcher is trained."""
+
+    match: bool | None
+    score: float
+    threshold: float | None
+    false_match_rate: float
+
+
+def identify(
+    workspace: Workspace,
+    paths: Iterable[str | Path],
+    *,
+    top: int = 5,
+    false_identification_rate: float = 0.01,
+    capture: Capture | None = None,
+) -> list[Identification]:
+    """Search the gallery for each photo. At most about the given share of strangers is named."""
+    _require_rate(false_identification_rate)
+    if top < 1:
+        raise CurateError("--top must be at least 1.")
+    capture, model = capture or Capture(), load_model(workspace)
+    gallery = Gallery.load(workspace.gallery_file, model.id)
+    if not gallery.subjects:
+        cause = "was made by another matcher" if gallery.outdated else "is empty"
+        again = " again" if gallery.outdated else ""
+        raise CurateError(f"The gallery {cause}. Enrol its subjects{again}: `curate enroll DIR`.")
+    shots, consent = named_shots(workspace, paths, capture), Consent(workspace)
+    objections = {shot: consent.objection(content_hash(shot.path)) for shot in shots}
+    results = {s: Identification(s.name, None, [], None, why) for s, why in objections.items()}
+    allowed, enrolled_eyes = [shot for shot in shots if not objections[shot]], set(gallery.eyes)
+    framing = Framing(capture.side, model.brows)
+    readings = read_shots(workspace, allowed, model.matcher.descriptors, framing)
+    for shot, reading in zip(allowed, readings, strict=True):
+        if reading.features is None:
+            results[shot] = Identification(shot.name, None, [], None, reading.reason)
+            continue
+        candidates = gallery.search(model.matcher, model.matcher.encode(reading.features)[0], top)
+        tails = model.tails_for({eye_counts(reading.features)[0] + n for n in enrolled_eyes})
+        limits = (t.search_threshold(false_identification_rate, len(gallery.photos)) for t in tails)
+        threshold = max(limits, default=None)
+        match, reason = (
+            None,
+            UNCALIBRATED if threshold is None else "no match: nobody is close enough",
+        )
+        if candidates and threshold is not None and candidates[0].score > threshold:
+            match, reason = candidates[0].subject, None
+        results[shot] = Identification(shot.name, match, candidates, threshold, reason)
+    return list(results.values())
+
+
+def verify(
+    workspace: Workspace,
+    first: str | Path,
+    second: str | Path,
+    *,
+    false_match_rate: float = 0.001,
+    capture: Capture | None = None,
+) -> Verification:
+    """Decide one pair. About the given share of pairs of different people would pass."""
+    _require_rate(false_match_rate)
+    capture, model, consent = capture or Capture(), load_model(workspace), Consent(workspace)
+    paths = [Path(path).expanduser() for path in (first, second)]
+    for path in paths:
+        if objection := consent.objection(content_hash(path)):
+            raise CurateError(f"{path_text(path)} cannot be compared ({objection}).")
+    framing, templates, eyes = Framing(capture.side, model.brows), [], 0
+    readings = list(read_shots(workspace, capture.shots(paths), model.matcher.descriptors, framing))
+    for path, reading in zip(paths, readings, strict=True):
+        if reading.features is None:
+            raise CurateError(f"{path_text(path)} cannot be compared ({reading.reason}).")
+        templates.append(model.matcher.encode(reading.features))
+        eyes += eye_counts(reading.features)[0]
+    score = float(model.matcher.compare(*templates)[0, 0])
+    if np.isnan(score):
+        raise CurateError(f"The method {model.method} needs both eyes. Leave out --eye.")
+    threshold = max((t.threshold(false_match_rate) for t in model.tails_for({eyes})), default=None)
+    match = None if threshold is None else score > threshold
+    return Verification(match, score, threshold, false_match_rate)
+
+
+def _require_rate(rate: float) -> None:
+    if not 1e-9 <= rate <= 0.5:
+        raise CurateError(
+            f"A rate is a fraction from 1e-9 to 0.5, such as 0.01 for 1%; not {rate:g}."
+        )

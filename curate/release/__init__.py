@@ -1,0 +1,1 @@
+"""Releasing the corpus as a dataset."""

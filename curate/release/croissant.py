@@ -1,0 +1,106 @@
+"""Croissant 1.0 metadata for a release."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from curate.release.items import CREDITS
+
+_TERMS = (
+    "citeAs column extract field fileProperty fileObject fileSet format includes isLiveDataset "
+    "jsonPath key md5 parentField path recordSet references regex repeated replace separator "
+    "source subField transform"
+)
+_CONTEXT = {
+    "@language": "en",
+    "@vocab": "https://schema.org/",
+    "sc": "https://schema.org/",
+    "cr": "http://mlcommons.org/croissant/",
+    "rai": "http://mlcommons.org/croissant/RAI/",
+    "dct": "http://purl.org/dc/terms/",
+    "conformsTo": "dct:conformsTo",
+    "data": {"@id": "cr:data", "@type": "@json"},
+    "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+    "examples": {"@id": "cr:examples", "@type": "@json"},
+    **{term: f"cr:{term}" for term in _TERMS.split()},
+}
+
+
+@dataclass(frozen=True)
+class About:
+    """What only the publisher knows."""
+
+    name: str
+    publisher: str
+    url: str
+
+
+def croissant(
+    about: About,
+    definitions: Mapping[str, str],
+    licences: list[str],
+    manifest: bytes,
+    has_images: bool,
+) -> bytes:
+    table = {"fileObject": {"@id": "manifest.csv"}}
+    columns = ("url", "file", "split", *CREDITS, *definitions, "keyword_labels")
+    fields = [_field(f"faces/{c}", table, {"column": c}, definitions.get(c, c)) for c in columns]
+    files: list[dict[str, Any]] = [
+        {
+            "@type": "cr:FileObject",
+            "@id": "manifest.csv",
+            "contentUrl": "manifest.csv",
+            "encodingFormat": "text/csv",
+            "sha256": hashlib.sha256(manifest).hexdigest(),
+        }
+    ]
+    record_sets = [{"@type": "cr:RecordSet", "@id": "faces", "field": fields}]
+    if has_images:
+        files.append(
+            {
+                "@type": "cr:FileSet",
+                "@id": "jpegs",
+                "encodingFormat": "image/jpeg",
+                "includes": "*/*.jpg",
+            }
+        )
+        jpegs = {"fileSet": {"@id": "jpegs"}}
+        picture = _field("images/image", jpegs, {"fileProperty": "content"}, "The picture")
+        path = _field("images/file", jpegs, {"fileProperty": "fullpath"}, "Its `file` in faces")
+        image_fields = [path, picture | {"dataType": "sc:ImageObject"}]
+        record_sets.append({"@type": "cr:RecordSet", "@id": "images", "field": image_fields})
+    document = {
+        "@context": _CONTEXT,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": about.name,
+        "description": "Faces of adults, labelled yes, no or unknown for attributes of the eye region.",
+        "license": licences,
+        "url": about.url,
+        "creator": {"@type": "sc:Organization", "name": about.publisher},
+        "datePublished": date.today().isoformat(),
+        "version": "1.0.0",
+        "citeAs": f"@misc{{corpus, title={{{about.name}}}, year={{{date.today().year}}}}}",
+        "keywords": ["periocular", "face attributes"],
+        "rai:dataPreprocessingProtocol": "Filtered by landmark quality, and deduplicated.",
+        "rai:dataAnnotationProtocol": "Reviewers outrank tables, and tables outrank search keywords.",
+        "rai:personalSensitiveInformation": "Faces, with labels of how they were perceived.",
+        "rai:dataLimitations": "Not for identifying anyone. A copyright licence is not consent.",
+        "distribution": [entry | {"name": entry["@id"]} for entry in files],
+        "recordSet": [entry | {"name": entry["@id"]} for entry in record_sets],
+    }
+    return json.dumps(document, indent=1).encode()
+
+
+def _field(name: str, file: dict, extract: dict, description: str) -> dict[str, Any]:
+    return {
+        "@type": "cr:Field",
+        "@id": name,
+        "name": name,
+        "description": description,
+        "dataType": "sc:Text",
+        "source": file | {"extract": extract},
+    }

@@ -1,0 +1,85 @@
+"""What of each kept face may leave the workspace."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from curate.licences import allows_derivatives
+from curate.splits import place_faces
+from curate.workspace import Workspace
+
+CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
+
+
+@dataclass(frozen=True)
+class Item:
+    """`url` is None for the user's own photo, and `file` is None where no pixels may leave.
+
+    `keyword_labels` are those that nothing but a search query vouches for.
+    """
+
+    image_id: int
+    sha256: str
+    split: str
+    url: str | None
+    file: str | None
+    credits: dict[str, str | None]
+    labels: dict[str, bool]
+    keyword_labels: list[str]
+
+    @property
+    def id(self) -> str:
+        """From the content, since a record's id would give away a guessed path."""
+        return self.sha256[:16]
+
+
+def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item], dict[str, int]]:
+    """The items, and how many faces give no pixels for each reason."""
+    db, placements = workspace.db, place_faces(workspace)
+    labels, by_keyword = defaultdict(dict), defaultdict(list)  # type: ignore[var-annotated]
+    for image_id, name, value, origin in db.execute(
+        "SELECT image_id, attribute, value, origin FROM labels WHERE kept AND value NOTNULL"
+    ):
+        if name in attributes:
+            labels[image_id][name] = bool(value)
+            if origin == "keyword":
+                by_keyword[image_id].append(name)
+    seen = {
+        row[0]
+        for row in db.execute(
+            """
+            SELECT kept_id FROM images
+            WHERE id IN (SELECT image_id FROM votes UNION SELECT image_id FROM corrections)
+            """
+        )
+    }
+    items, withheld = [], Counter[str]()
+    for row in db.execute(
+        """
+        SELECT sources.*, sha256, EXISTS (
+            SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
+        ) AS from_web
+        FROM images JOIN sources ON sources.id = record_id WHERE kept_id = images.id ORDER BY sha256
+        """
+    ):
+        image_id, reason = row["image_id"], None
+        if not allows_derivatives(row["licence"]):
+            reason = "its licence does not allow it" if row["licence"] else "no licence is recorded"
+        elif row["from_web"] and image_id not in seen:
+            reason = "no person has reviewed it"
+        if reason:
+            withheld[reason] += 1
+        if row["crawled"] or not reason:
+            split = "test" if placements[image_id].held_out else "train"
+            items.append(
+                Item(
+                    image_id,
+                    row["sha256"],
+                    split,
+                    row["source"] if row["crawled"] else None,
+                    None if reason else f"{split}/{row['sha256'][:16]}.jpg",
+                    {name: row[name] for name in CREDITS},
+                    labels[image_id],
+                    by_keyword[image_id],
+                )
+            )
+    return items, dict(withheld)

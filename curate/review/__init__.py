@@ -1,0 +1,1 @@
+"""Asking annotators about the corpus, through Label Studio."""

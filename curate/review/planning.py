@@ -1,0 +1,130 @@
+"""Choosing the faces of a push, and recording them before any is sent."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+
+from attributes.selection import Pool, choose, looks_of
+from curate.attribute_store import load_attribute_models
+from curate.feature_cache import each_vector
+from curate.splits import Placement
+from curate.workspace import Workspace
+from labelstudio.forms import GRID_SIZE, Form
+
+DRAWN_SHARE = 0.15
+_MOST_DISPUTES = 0.25
+_HUMAN = ("annotator", "correction")
+
+
+@dataclass(frozen=True)
+class _Face:
+    id: int
+    held_out: bool
+    value: float
+    origin: str | None
+    disputed: bool
+    suspect: bool
+    asked_alone: bool
+
+
+def plan_tasks(
+    workspace: Workspace,
+    server: str,
+    attribute: str,
+    limit: int,
+    form: Form,
+    placements: dict[int, Placement],
+) -> None:
+    """Add planned tasks for up to `limit` faces that are not out for review."""
+    db = workspace.db
+    (earlier,) = db.execute(
+        "SELECT count(*) FROM tasks WHERE attribute = ?", (attribute,)
+    ).fetchone()
+    random = np.random.default_rng([earlier, *attribute.encode()])
+    faces = _available(workspace, attribute, placements)
+    # A held-out face is never picked for what a keyword or a model says of it.
+    disputes = [
+        face.id
+        for face in faces
+        if face.disputed and not face.asked_alone and (face.origin in _HUMAN or not face.held_out)
+    ]
+    unanswered = [face for face in faces if face.origin not in _HUMAN]
+    room = max(int(_MOST_DISPUTES * limit), limit - len(unanswered), 1)
+    disputes = disputes[:room]
+    alone = set(disputes)
+    unanswered = [face for face in unanswered if face.id not in alone]
+    training = [face for face in unanswered if not face.held_out]
+    held_out = [
+        unanswered[i] for i in random.permutation(len(unanswered)) if unanswered[i].held_out
+    ]
+
+    wanted = limit - len(disputes)
+    untested = [face for face in held_out if face.origin != "table"]
+    useful = sum(face.origin != "table" or face.suspect for face in training)
+    drawn = untested[: min(max(round(DRAWN_SHARE * limit), wanted - useful), wanted)]
+    picks = choose(_pool(workspace, attribute, training), wanted - len(drawn), random)
+    rest = [face for face in held_out if face.origin == "table"]
+    chosen = [*drawn, *(training[pick] for pick in picks), *rest][:wanted]
+
+    # Shuffled, so that a tile's place tells nothing of why it is there.
+    tiles = [(chosen[i].id, chosen[i].held_out) for i in random.permutation(len(chosen))]
+    size = GRID_SIZE if form == "grid" else 1
+    screens = [(form, tiles[start : start + size]) for start in range(0, len(tiles), size)]
+    for kind, shown in [*screens, *(("face", [(image_id, False)]) for image_id in disputes)]:
+        key = secrets.token_hex(10)
+        db.execute(
+            "INSERT INTO tasks VALUES (?, ?, ?, ?, 'planned')", (key, server, attribute, kind)
+        )
+        db.executemany(
+            "INSERT INTO tiles VALUES (?, ?, ?, ?)",
+            [(key, position, *tile) for position, tile in enumerate(shown)],
+        )
+
+
+def _available(
+    workspace: Workspace, attribute: str, placements: dict[int, Placement]
+) -> list[_Face]:
+    db = workspace.db
+
+    def asked(condition: str) -> set[int]:
+        rows = db.execute(
+            f"""
+            SELECT kept_id FROM tasks JOIN tiles ON task_key = key JOIN images ON id = image_id
+            WHERE attribute = ? AND {condition}
+            """,
+            (attribute,),
+        )
+        return {row[0] for row in rows}
+
+    out, alone = asked("state IN ('planned', 'open')"), asked("form = 'face' AND state = 'done'")
+    rows = db.execute(
+        """
+        SELECT labels.image_id, labels.value, origin, disputed, suspect FROM labels
+        LEFT JOIN predictions USING (image_id, attribute, value) WHERE attribute = ? AND kept
+        """,
+        (attribute,),
+    )
+    labels = {row[0]: tuple(row)[1:] for row in rows}
+    faces = []
+    for image_id, placed in placements.items():
+        value, origin, disputed, suspect = labels.get(image_id, (None, None, False, False))
+        if image_id not in out:
+            claim = np.nan if value is None else value
+            flags = bool(disputed), bool(suspect), image_id in alone
+            faces.append(_Face(image_id, placed.held_out, claim, origin, *flags))
+    return faces
+
+
+def _pool(workspace: Workspace, attribute: str, faces: list[_Face]) -> Pool:
+    claims = np.array([face.value for face in faces], float)
+    settled = np.array([face.origin == "table" for face in faces], bool)
+    suspects = np.array([face.suspect for face in faces], bool)
+    models = load_attribute_models(workspace)
+    if not (faces and models and attribute in models.names):
+        return Pool(claims, settled, suspects)
+    model, scores, looks = models.only([attribute]), [], []
+    for vector in each_vector(workspace, [face.id for face in faces], models.recipe):
+        scores.append(model.scores(vector)[0])
+        looks.append(looks_of(vector))
+    return Pool(claims, settled, suspects, np.array(scores), np.array(looks))

@@ -1,0 +1,58 @@
+"""Pupil positions that the user supplies, in the pixels of the upright photo."""
+
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from curate.sources import absolute, path_text
+from curate.tables.cells import plain, read_table
+from curate.tables.matching import FileMatcher
+from data_manifests.errors import CurateError
+
+COLUMNS = ("x_image_left", "y_image_left", "x_image_right", "y_image_right")
+PATH_ALIASES = dict.fromkeys(("file", "filename", "file_name", "file_path", "image"), "path")
+
+# The x and y of the pupil on the picture's left, then of the other.
+Pupils = tuple[tuple[float, float], tuple[float, float]]
+
+
+def read_positions(path: Path, photos: Iterable[Path]) -> dict[Path, Pupils]:
+    """The pupils of those photos that the table lists."""
+    table = read_table(path, ("path",), PATH_ALIASES)
+    table.require(COLUMNS)
+    by_name = {path_text(absolute(photo)): photo for photo in photos}
+    matcher, found = FileMatcher(by_name), {}
+    for line, cells in table.rows():
+        pupils, names = (
+            pupils_in(cells, table.place(line)),
+            matcher.match(path, plain(cells["path"])),
+        )
+        if len(names) > 1:
+            raise CurateError(
+                f"{table.place(line)}: its path fits several photos. Give more of it."
+            )
+        if pupils and names and found.setdefault(by_name[names[0]], pupils) != pupils:
+            raise CurateError(
+                f"{table.place(line)}: an earlier row gives this photo other positions."
+            )
+    if not found:
+        raise CurateError(f"No row of {path} matches a photo. Its paths must be relative to it.")
+    return found
+
+
+def pupils_in(cells: Mapping[str, str], place: str) -> Pupils | None:
+    texts = [cells.get(column, "") for column in COLUMNS]
+    if not any(texts):
+        return None
+    try:
+        x0, y0, x1, y1 = (float(text.replace(",", ".")) for text in texts)
+    except ValueError:
+        raise CurateError(
+            f"{place}: {', '.join(COLUMNS)} must be four numbers, or all empty."
+        ) from None
+    if not (math.isfinite(x0 + y0 + x1 + y1) and x1 - x0 >= 2):
+        raise CurateError(
+            f"{place}: x_image_left must be less than x_image_right. They are the sides of the "
+            "picture, not of the person."
+        )
+    return (x0, y0), (x1, y1)
