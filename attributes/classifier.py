@@ -54,7 +54,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         trust = np.ones(len(target)) if sample_weight is None else np.asarray(sample_weight, float)
         held_out = self._held_out(target, groups)
         # One row for each fold, and a last for the final model.
-        weights = np.array([balanced(target, trust * ~mask) for mask in (*held_out, np.False_)])
+        weights = np.array([balanced(target, trust * ~mask) for mask in (*held_out, target < 0)])
 
         reduce, counts = REDUCERS[self.reducer]
         if reduce is None:
@@ -168,7 +168,7 @@ def balanced_threshold(scores: np.ndarray, target: np.ndarray, weight: np.ndarra
     means = [np.average(scores[target == side], weights=weight[target == side]) for side in (0, 1)]
     # Smoothing over a share of the gap keeps a few samples from deciding.
     width = max(abs(means[1] - means[0]) * 1.5 * np.bincount(target).min() ** -0.4, 1e-6)
-    candidates = np.linspace(*means, 41)
+    candidates = np.linspace(means[0], means[1], 41)
     gains = [weight @ expit(sign * (scores - candidate) / width) for candidate in candidates]
     return float(candidates[np.argmax(gains)])
 

@@ -13,7 +13,7 @@ from periocular.storage import State
 
 @dataclass(frozen=True)
 class AttributeModels:
-    """`weights` is (attributes, features); `calibration` is (attributes, 2), as slope and offset."""
+    """`weights` is (attributes, features), and `calibration` has each one's slope and offset."""
 
     recipe: Recipe
     names: list[str]
@@ -50,4 +50,4 @@ class AttributeModels:
                 f"version computes {' and '.join(recipes)}. Run `curate train-attributes` again, "
                 "and then `curate train-matcher` if you use one."
             )
-        return cls(**state | {"recipe": recipes[state["recipe"]]})
+        return replace(cls(**state), recipe=recipes[state["recipe"]])

@@ -100,7 +100,8 @@ def train_attributes(
 
         groups = perceived_groups(workspace)
         db.execute("DELETE FROM predictions")
-        fits, results = {}, {}
+        fits: dict[str, Fitted] = {}
+        results = {}
         for name, known in wanted.items():
             workspace.progress("Training", len(fits), len(wanted))
             columns = matrix[:, recipe.columns(workspace.catalogue[name].region)]

@@ -17,7 +17,7 @@ def label(workspace: Workspace, record_id: str, attribute: str, value: bool | No
             raise CurateError(
                 f"Record {record_id} is not in the corpus ({record['reason']}), so takes no label."
             )
-        overruled = [(name, None)]
+        overruled: list[tuple[str, bool | None]] = [(name, None)]
         if value:
             overruled += [(other, True) for other in workspace.catalogue.excluded_by(name)]
         db.executemany(

@@ -36,7 +36,8 @@ def _walk(workspace: Workspace, root: Path) -> list[Path]:
         raise error
 
     own = {workspace.originals, workspace.runs, workspace.label_studio}
-    seen, found = {absolute(root)}, []
+    seen = {absolute(root)}
+    found: list[Path] = []
     for parent, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
         entered = []
         for name in sorted(folders):

@@ -28,7 +28,7 @@ class Search:
 
     def results(self, forgotten: set[bytes]) -> Iterator[Result]:
         """First what earlier runs found, then new pages as they are needed."""
-        position, barren, seen = 0, 0, set()
+        position, barren, seen = 0, 0, set[str]()
         while True:
             # In small pieces, since there may be a hundred searches open at once.
             while rows := self._db.execute(

@@ -12,7 +12,7 @@ import numpy as np
 
 from curate.attribute_store import training_images
 from curate.duplicates.lookalikes import Lookalikes
-from curate.evaluation.folds import Experiment
+from curate.evaluation.folds import Experiment, Scores
 from curate.evaluation.protocol import Row, read_protocol, samples_of
 from curate.evaluation.run_folder import new_run, write_protocol, write_results, write_scores
 from curate.evaluation.summary import Figures, MethodResult, summarise
@@ -91,9 +91,10 @@ def evaluate(
                 f"No photo could be used ({next(iter(reasons.values()))}). For images of one eye, "
                 "give the protocol an `eye` column."
             )
-        results, steps = {}, len(names) * len(experiment.folds)
+        results: dict[str, MethodResult] = {}
+        steps = len(names) * len(experiment.folds)
         for name, matcher in matchers.items():
-            scores = []
+            scores: list[Scores] = []
             for fold in experiment.folds:
                 workspace.progress(
                     "Matching", len(results) * len(experiment.folds) + len(scores), steps

@@ -17,7 +17,7 @@ from periocular.cross_fitting import FEWEST_SUBJECTS
 from periocular.eyes import Framing
 from periocular.gallery import Candidate, Gallery
 
-UNCALIBRATED = f"no threshold: naming a match takes `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects"
+_UNCALIBRATED = f"no threshold: run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects"
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,13 @@ def identify(
         tails = model.tails_for({eye_counts(reading.features)[0] + n for n in enrolled_eyes})
         limits = (t.search_threshold(false_identification_rate, len(gallery.photos)) for t in tails)
         threshold = max(limits, default=None)
-        match, reason = (
-            None,
-            UNCALIBRATED if threshold is None else "no match: nobody is close enough",
-        )
-        if candidates and threshold is not None and candidates[0].score > threshold:
-            match, reason = candidates[0].subject, None
+        match = reason = None
+        if threshold is None:
+            reason = _UNCALIBRATED
+        elif candidates and candidates[0].score > threshold:
+            match = candidates[0].subject
+        else:
+            reason = "no match: nobody enrolled is close enough"
         results[shot] = Identification(shot.name, match, candidates, threshold, reason)
     return list(results.values())
 

@@ -35,7 +35,8 @@ class Item:
 def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item], dict[str, int]]:
     """The items, and how many faces give no pixels for each reason."""
     db, placements = workspace.db, place_faces(workspace)
-    labels, by_keyword = defaultdict(dict), defaultdict(list)  # type: ignore[var-annotated]
+    labels: dict[int, dict[str, bool]] = defaultdict(dict)
+    by_keyword = defaultdict(list)
     for image_id, name, value, origin in db.execute(
         "SELECT image_id, attribute, value, origin FROM labels WHERE kept AND value NOTNULL"
     ):

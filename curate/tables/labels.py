@@ -138,7 +138,9 @@ def _column_readers(
         elif name:
             _refuse_three_values(table, column)
             taken[name] = column
-            direct[column] = partial(_read_flag, name, celeba and celeba.opposites.get(name))
+            direct[column] = partial(
+                _read_flag, name, celeba.opposites.get(name) if celeba else None
+            )
         elif not celeba:
             labels.report(table.header_line, f"the column {column} matches no attribute")
     # An attribute's own column comes last, and so outranks what age or gender implies.

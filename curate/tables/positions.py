@@ -21,7 +21,8 @@ def read_positions(path: Path, photos: Iterable[Path]) -> dict[Path, Pupils]:
     table = read_table(path, ("path",), PATH_ALIASES)
     table.require(COLUMNS)
     by_name = {path_text(absolute(photo)): photo for photo in photos}
-    matcher, found = FileMatcher(by_name), {}
+    matcher = FileMatcher(by_name)
+    found: dict[Path, Pupils] = {}
     for line, cells in table.rows():
         pupils, names = (
             pupils_in(cells, table.place(line)),

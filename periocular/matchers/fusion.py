@@ -15,7 +15,7 @@ _CAUTION = 0.02
 
 
 class WeightedSum(Matcher):
-    """Equation 11. A part that cannot score a pair, as attributes cannot on one eye, adds nothing."""
+    """Equation 11. A part that cannot score a pair (attributes, on one eye) adds nothing."""
 
     has_vector_templates = False
     widths_: list[int]
@@ -38,7 +38,8 @@ class WeightedSum(Matcher):
 
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         scores = self.compare_parts(probes, gallery)
-        total = np.nan_to_num(scores - np.float32(self.offsets_)) @ np.float32(self.weights_)
+        offsets, weights = np.array([self.offsets_, self.weights_], np.float32)
+        total = np.nan_to_num(scores - offsets) @ weights
         return np.where(np.isnan(scores[..., 0]), np.nan, total)
 
     def compare_parts(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ class SembLbp(EyeByEye):
         differences = np.concatenate(_pair_differences(self._effective(samples), classes))
         thresholds = np.quantile(differences, (0.4, 0.75), axis=0).astype(np.float32)
         below = np.hstack([differences <= row for row in thresholds]).astype(np.float32)
-        stumps, self.votes_ = _boost(below, np.repeat(np.float32([1, -1]), _PAIRS))
+        stumps, self.votes_ = _boost(below, np.repeat(np.array([1, -1], np.float32), _PAIRS))
         self.chosen_, self.thresholds_ = stumps % differences.shape[1], thresholds.ravel()[stumps]
 
     def encode(self, features: Features) -> np.ndarray:

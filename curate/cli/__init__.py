@@ -1,0 +1,37 @@
+"""The `curate` command. Each subcommand is a call into the Python API, and a view of its result."""
+
+from typing import Annotated
+
+import typer
+
+from curate.cli import corpus, matching, models, release, review
+from curate.cli.session import JsonOption, SchedulerOption, Session, WorkspaceOption, group
+
+app = group("From a keyword to a reviewed attribute corpus and a measured periocular matcher.")
+for part in corpus, review, models, matching, release:
+    app.add_typer(part.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"curate {version('periocular-curate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+    scheduler: SchedulerOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    context.obj = Session(workspace, as_json, scheduler)
+
+
+def main() -> None:
+    app(prog_name="curate")

@@ -1,0 +1,112 @@
+"""How the matching commands print their results."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from curate.cli.text import left_out, say, table
+from curate.figures import count, percent
+
+if TYPE_CHECKING:
+    from curate.evaluation.running import Evaluation
+    from curate.recognition.enrolment import Enrolment, Roster
+    from curate.recognition.matching import Identification, Verification
+    from curate.recognition.training import MatcherTraining
+
+_UNCALIBRATED = "Naming a match takes `curate train-matcher` on 8 or more subjects."
+
+
+def training(result: MatcherTraining) -> None:
+    say(
+        f"Trained {result.method} on {count(result.photos, 'photo')} of "
+        f"{count(result.subjects, 'subject')}, with {count(len(result.attributes), 'attribute')}."
+    )
+    _caveats(result)
+
+
+def enrolment(result: Enrolment) -> None:
+    subjects = count(len(result.subjects), "subject")
+    say(f"Enrolled {count(result.enrolled, 'photo')}. The gallery holds {subjects}.")
+    _caveats(result)
+
+
+def roster(result: Roster) -> None:
+    table(("Subject", "Photos"), result.subjects.items())
+    say(f"{count(len(result.subjects), 'subject')}, for the matcher {result.model}.")
+    outdated_notice(result.outdated)
+
+
+def outdated_notice(subjects: list[str]) -> None:
+    if subjects:
+        names = ", ".join(subjects[:5]) + (", ..." if len(subjects) > 5 else "")
+        say(
+            f"Warning: {count(len(subjects), 'subject')} ({names}) cannot be found until you run "
+            "`curate enroll DIR` again: another matcher made their templates.",
+            sys.stderr,
+        )
+
+
+def identifications(result: list[Identification]) -> None:
+    for entry in result:
+        say(f"{entry.source}: {entry.match or entry.reason}")
+        if entry.candidates:
+            limit = "" if entry.threshold is None else f" (threshold {entry.threshold:.3f})"
+            say(f"  {', '.join(f'{c.subject} {c.score:.3f}' for c in entry.candidates)}{limit}")
+
+
+def verification(result: Verification) -> None:
+    if result.threshold is None:
+        say(f"Score {result.score:.3f}. {_UNCALIBRATED}")
+    else:
+        say(
+            f"{'Match' if result.match else 'No match'}: score {result.score:.3f}, threshold "
+            f"{result.threshold:.3f} for a false match rate of {100 * result.false_match_rate:g}%."
+        )
+
+
+def method_table(result: Evaluation) -> None:
+    table(
+        ("Method", "Condition", "Rank-1", "95% interval", "EER", "Probes", "Gallery"),
+        (
+            (method, name, *map(percent, (f.rank1, f.rank1_interval, f.eer)), f.probes, f.gallery)
+            for method, own in result.methods.items()
+            for name, f in own.conditions.items()
+        ),
+    )
+
+
+def evaluation(result: Evaluation) -> None:
+    method_table(result)
+    say()
+    rates = "FNMR at 1%", "at 0.1%", "Open set at 1%", "at 10%"
+    rows = []
+    for method, own in result.methods.items():
+        for name, f in own.conditions.items():
+            shown = map(percent, (*f.fnmr.values(), *f.open_set.values()))
+            rows.append((method, name, f.d_prime, *shown, f.unscored, own.scatter_ratio))
+    table(("Method", "Condition", "d'", *rates, "Unscored", "Scatter"), rows)
+    for method, own in result.methods.items():
+        if len(own.by_gallery) > 1:
+            say()
+            say(f"Rank-1 of {method}, by gallery (rows) and probe (columns)")
+            cells = (
+                (g, *(percent(c["rank1"]) for c in row.values()))
+                for g, row in own.by_gallery.items()
+            )
+            table(("", *own.conditions), cells)
+    say()
+    extent = f"{count(result.photos, 'photo')} in {count(result.folds, 'fold')}"
+    say(f"{extent}, with {result.attributes_used} attributes.")
+    for cause, number in result.failures.items():
+        say(f"  {number:,} {cause}")
+    if result.withdrawn:
+        say(f"{count(result.withdrawn, 'row')} left out: forgotten earlier.")
+    say(f"Plots, scores and settings: {result.folder}")
+
+
+def _caveats(result: MatcherTraining | Enrolment) -> None:
+    left_out(result.skipped)
+    if not result.calibrated:
+        say(f"This matcher only ranks candidates. {_UNCALIBRATED}")
+    outdated_notice(result.outdated)
