@@ -74,7 +74,7 @@ def _vote(stack: list[Claim]) -> Label:
         value=None if tied else yes > no,
         origin=top,
         disputed=len(set(sides)) == 2 and open_question,
-        # A table labels faces whatever a model makes of them, and a later answer does not undo that.
+        # A table labels faces whatever a model makes of them. A later answer does not undo that.
         drawn=any(claim.drawn or claim.origin == "table" for claim in stack),
     )
 

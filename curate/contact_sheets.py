@@ -84,7 +84,7 @@ def worst_errors(workspace: Workspace) -> dict[str, list[Tile]]:
 
 def _tile(workspace: Workspace, row: sqlite3.Row, note: str = "", landmarks: bool = False) -> Tile:
     jpeg, stored = workspace.db.execute(
-        "SELECT jpeg, landmarks FROM thumbnails LEFT JOIN faces USING (image_id) WHERE image_id = ?",
+        "SELECT jpeg, landmarks FROM thumbnails NATURAL LEFT JOIN faces WHERE image_id = ?",
         (row["id"],),
     ).fetchone()
     pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)

@@ -20,6 +20,8 @@ from data_manifests.errors import CurateError
 METHODS = ("umlbp", "umlbp-lda", "umlbp-lda+attributes", "fused")
 # Every model learns from these subjects, and is tested on the others.
 _LAST_TRAINING_SUBJECT = 20
+# Of so few, a random fifth would leave some attribute with one class only.
+_HELD_OUT = (2, 9, 13, 16)
 _MARKER = ".curate-demo"
 
 
@@ -60,7 +62,10 @@ def _clear(root: Path) -> None:
     with earlier.writing() as db:
         photos = str(root / "demo-photos")
         foreign = db.execute(
-            "SELECT 1 FROM sources WHERE instr(source, '/demo-photos/') = 0 UNION SELECT 1 FROM tasks UNION SELECT 1 FROM corrections"
+            """
+            SELECT 1 FROM sources WHERE instr(source, '/demo-photos/') = 0
+            UNION SELECT 1 FROM tasks UNION SELECT 1 FROM corrections
+            """
         )
         if foreign.fetchone() or earlier.gallery_file.exists() or earlier.matcher_file.exists():
             raise CurateError(
@@ -85,9 +90,10 @@ def _lay_out(faces: list[tuple[int, int, Image.Image]], folder: Path) -> tuple[P
         face.save(folder / file)
         roles.append((file, name, "train" if trains else "gallery" if photo == 1 else "probe"))
         if trains:
-            labelled.append((file, name, *demo_labels(subject, photo).values()))
+            split = "test" if subject in _HELD_OUT else "train"
+            labelled.append((file, name, split, *demo_labels(subject, photo).values()))
     labels, protocol = folder / "labels.csv", folder / "protocol.csv"
-    labels.write_bytes(write_csv(("file", "subject", *demo_labels(1, 1)), labelled))
+    labels.write_bytes(write_csv(("file", "subject", "split", *demo_labels(1, 1)), labelled))
     protocol.write_bytes(write_csv(("path", "subject", "role"), roles))
     return labels, protocol
 

@@ -125,7 +125,7 @@ def _earlier_exports(workspace: Workspace, erasure: Erasure) -> list[str]:
     exports = workspace.note("exports") or {}
     oldest = min(erasure.images, default=None)
     return [
-        f"The export in {folder} may hold it: delete that, export again, and tell whoever got a copy"
+        f"The export in {folder} may hold it. Export anew, and tell whoever got a copy."
         for folder, newest in exports.items()
         if oldest is not None and oldest <= newest
     ]

@@ -48,7 +48,7 @@ def forget(
             if not find(finder, text):
                 raise CurateError(
                     f"Nothing in the workspace matches {path_text(text)!r}, so nothing was erased. "
-                    "`curate list --json` shows ids, URLs and creators, and `curate gallery list` subjects."
+                    "See `curate list --json` or `curate gallery list`."
                 )
         return erase(workspace, finder.erasure, dry_run=dry_run)
 

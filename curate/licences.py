@@ -36,5 +36,6 @@ def licence_url(licence: str | None) -> str | None:
         kind = "zero" if name == "CC0-1.0" else "mark"
         return f"https://creativecommons.org/publicdomain/{kind}/1.0/"
     if match := re.fullmatch(r"CC-(BY[A-Z-]*)-(\d\.\d)(?:-([A-Z]+))?", name):
-        return f"https://creativecommons.org/licenses/{'/'.join(filter(None, match.groups()))}/".lower()
+        path = "/".join(filter(None, match.groups())).lower()
+        return f"https://creativecommons.org/licenses/{path}/"
     return None

@@ -70,7 +70,7 @@ def labelling_url(connection: Connection, project: Project) -> str:
 
 
 def list_tasks(connection: Connection, project: Project) -> list[RemoteTask]:
-    """Every task of ours. A deletion while we page hides another task, so we read until none did."""
+    """Every task of ours. A deletion while we page hides another, so we read until none did."""
     while True:
         before = _task_count(connection, project)
         tasks = {

@@ -24,6 +24,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM", "
 
 # Decoding at this size serves both detection and, for most portraits, the landmarks.
 _FIRST_DECODE_PIXELS = 350_000
+_OVER_THE_LIMIT = f"over the limit of {MAX_PIXELS // 10**6} million pixels"
 _JPEG_START = b"\xff\xd8\xff"
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -71,9 +72,7 @@ class Picture:
             image = _open(io.BytesIO(data))
         width, height = image.size
         if width * height > MAX_PIXELS:
-            raise UnreadableImageError(
-                f"too large: {width}x{height} pixels, over the limit of {MAX_PIXELS // 10**6} million"
-            )
+            raise UnreadableImageError(f"too large: {width}x{height} is {_OVER_THE_LIMIT}")
         self.format: str = {"MPO": "JPEG"}.get(str(image.format), str(image.format))
         self._decode(math.sqrt(_FIRST_DECODE_PIXELS / (width * height)))
 
@@ -159,9 +158,7 @@ def _decoding(data: bytes) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except Image.DecompressionBombError as error:
-        raise UnreadableImageError(
-            f"too large: over the limit of {MAX_PIXELS // 10**6} million pixels"
-        ) from error
+        raise UnreadableImageError(f"too large: {_OVER_THE_LIMIT}") from error
     except UnidentifiedImageError as error:
         raise UnreadableImageError(_why_unidentified(data)) from error
     except MemoryError:

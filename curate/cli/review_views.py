@@ -25,10 +25,9 @@ def access(result: dict[str, str]) -> None:
 def batches(result: list[Batch]) -> None:
     for batch in result:
         verb = "finished an interrupted push of" if batch.resumed else "sent"
-        say(
-            f"{batch.attribute}: {verb} {count(batch.faces, 'face')} in {count(batch.tasks, 'task')}, "
-            f"{batch.drawn:,} drawn at random for testing. Label at {batch.url}"
-        )
+        extent = f"{count(batch.faces, 'face')} in {count(batch.tasks, 'task')}"
+        say(f"{batch.attribute}: {verb} {extent}, {batch.drawn:,} drawn at random for testing.")
+        say(f"  {batch.url}")
     if not result:
         say("Nothing to send: every kept face is answered, or out for review.")
 

@@ -22,7 +22,7 @@ from data_manifests.errors import CurateError
 
 @dataclass(frozen=True)
 class Exported:
-    """`faces` are in the manifest, and `images` of them have pixels. `withheld` says why not more."""
+    """Of the `faces` in the manifest, `images` have pixels. `withheld` says why not more."""
 
     folder: str
     faces: int

@@ -12,14 +12,13 @@ _WORDS = {True: "yes", False: "no", None: "unknown"}
 def manifest(items: Sequence[Item], attributes: Sequence[str]) -> bytes:
     """What `curate add` rebuilds the corpus from. A hash is that of the bytes at its URL."""
     header = "id", "url", "sha256", "file", "split", *CREDITS, *attributes, "keyword_labels"
-    return write_csv(
-        header,
-        (
-            [item.id, item.url, item.sha256 if item.url else None, item.file, item.split]
-            + [*item.credits.values(), *_answers(item, attributes), " ".join(item.keyword_labels)]
-            for item in items
-        ),
-    )
+
+    def row(item: Item) -> list[str | None]:
+        place = item.id, item.url, item.sha256 if item.url else None, item.file, item.split
+        labels = *_answers(item, attributes), " ".join(item.keyword_labels)
+        return [*place, *item.credits.values(), *labels]
+
+    return write_csv(header, map(row, items))
 
 
 def image_folder_metadata(items: Sequence[Item], attributes: Sequence[str]) -> bytes:

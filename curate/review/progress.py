@@ -116,7 +116,8 @@ def _queries(workspace: Workspace) -> list[QueryPrecision]:
         """
         SELECT witness, attribute, claim, count(*), avg(claim = value) FROM (
             SELECT DISTINCT witness, claims.attribute, claims.value AS claim, labels.value, kept_id
-            FROM claims JOIN sources ON sources.id = source_id JOIN images ON images.id = sources.image_id
+            FROM claims JOIN sources ON sources.id = source_id
+            JOIN images ON images.id = sources.image_id
             JOIN labels ON labels.image_id = kept_id AND labels.attribute = claims.attribute
             WHERE claims.origin = 'keyword' AND labels.origin IN ('annotator', 'correction')
                 AND labels.value NOTNULL

@@ -77,7 +77,10 @@ def push(
                     url = labelling_url(link.connection, project)
                     batches.append(Batch(name, kind, *counts, name in unfinished, url))
         db.execute(
-            f"UPDATE tasks SET state = 'open', server = ? WHERE state = 'planned' AND attribute {AMONG}",
+            f"""
+            UPDATE tasks SET state = 'open', server = ?
+            WHERE state = 'planned' AND attribute {AMONG}
+            """,
             (link.server, among(names)),
         )
     return batches

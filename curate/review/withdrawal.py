@@ -32,7 +32,7 @@ def withdraw_faces(
         if not _try_to_withdraw(workspace, server, tiles, link):
             where = "This workspace's Label Studio" if server == OWN else server
             left += [
-                f"{where}: face {t['position'] + 1} of the {t['attribute']} task with {KEY} {t['key']}"
+                f"{where}: face {t['position'] + 1} of the task whose {KEY} is {t['key']}"
                 for t in tiles
             ]
         for name in names:
