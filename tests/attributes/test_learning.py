@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import cross_val_score
+
+from attributes.accuracy import measure_accuracy
+from attributes.classifier import AttributeClassifier
+from attributes.features import RECIPES
+from attributes.matcher import equation_10
+from attributes.reducers import REDUCERS
+from attributes.selection import Pool, choose
+from attributes.training import train_attribute
+from periocular.eyes import Band, locate
+from periocular.reading import Picture
+from tests.support.faces import astronaut, encoded
+
+
+def sample(count, seed, share=0.3, gap=0.55):
+    random = np.random.default_rng(seed)
+    target = random.random(count) < share
+    shared = random.normal(size=(count, 1)) * np.linspace(-1, 1, 60)
+    return (random.normal(size=(count, 60)) + shared + gap * target[:, None]) * np.arange(
+        1, 61
+    ) + 50, target
+
+
+@pytest.mark.parametrize("reducer", REDUCERS)
+def test_each_reducer_learns_a_rare_class(reducer):
+    model = AttributeClassifier(reducer).fit(*sample(600, 0, share=0.1))
+    features, target = sample(3000, 1, share=0.1)
+    assert balanced_accuracy_score(target, model.decision_function(features) > 0) > 0.93
+
+
+def test_it_is_a_scikit_learn_estimator():
+    features, target = sample(200, 0)
+    assert (
+        cross_val_score(AttributeClassifier(), features, np.where(target, "yes", "no")).mean() > 0.9
+    )
+
+
+def test_probabilities_are_calibrated():
+    model = AttributeClassifier().fit(*sample(2000, 0, gap=0.2))
+    features, target = sample(20_000, 1, gap=0.2)
+    observed, stated = calibration_curve(
+        target, model.predict_proba(features)[:, 1], strategy="quantile"
+    )
+    assert observed == pytest.approx(stated, abs=0.04)
+
+
+def test_out_of_fold_scores_do_not_reward_remembering_a_person():
+    random = np.random.default_rng(0)
+    people = np.arange(60).repeat(5)
+    features = random.normal(size=(60, 200))[people] + 0.1 * random.normal(size=(300, 200))
+    target = people % 2 == 0
+    scores = AttributeClassifier().fit(features, target, groups=people).cv_scores_
+    assert balanced_accuracy_score(target, scores > 0) < 0.7
+
+
+def test_wrong_keywords_are_found_but_an_annotator_is_never_doubted():
+    features, truth = sample(900, 0)
+    wrong = ~truth & (np.random.default_rng(1).random(900) < 0.18)
+    origins = np.where(np.arange(900) < 100, "annotator", "keyword")
+    suspects = train_attribute(features, truth | wrong, origins).suspects
+    assert not suspects[:100].any()
+    assert wrong[suspects].mean() > 0.85
+    assert suspects[100:][wrong[100:]].mean() > 0.85
+    assert train_attribute(features, truth, origins).suspects.sum() <= 3
+
+
+def test_the_interval_covers_the_truth_about_as_often_as_it_says():
+    random, truth, covered = np.random.default_rng(0), np.arange(150) < 40, 0
+    for _ in range(100):
+        scores = np.where(truth, 1, -1) * np.where(random.random(150) < 0.8, 1, -1)
+        accuracy = measure_accuracy(scores, truth, np.arange(150), seed=0)
+        assert accuracy.balanced_accuracy == pytest.approx(
+            balanced_accuracy_score(truth, scores > 0)
+        )
+        covered += accuracy.interval[0] <= 0.8 <= accuracy.interval[1]
+    assert 89 <= covered < 100
+
+
+def test_equation_10_by_hand():
+    score = equation_10(np.array([1.0, -2, 3, -1]), np.array([[0.5, -1, -3, 2]]))
+    assert score == pytest.approx([np.exp(-0.25 * 1.5) + 2 / 4])
+
+
+@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
+def test_eyebrow_attributes_do_not_see_the_eyes(recipe):
+    picture = Picture(encoded(astronaut()))
+    location = locate(picture)
+    band = Band.of(picture, location.eyes, location.landmarks)
+    covered = Band(band.pixels.copy(), band.landmarks)
+    covered.pixels[52:] = 0
+    changed = recipe(band) != recipe(covered)
+    assert changed[recipe.columns("eyes")].any()
+    assert not changed[recipe.columns("brows")].any()
+
+
+@given(st.integers(0, 60), st.integers(0, 80), st.booleans())
+def test_a_batch_is_always_filled_and_has_no_repeat(size, count, has_model):
+    random = np.random.default_rng(size)
+    model = (random.normal(size=size), random.normal(size=(size, 4))) if has_model else ()
+    pool = Pool(random.choice([0, 1, np.nan], size), *(random.random((2, size)) < 0.3), *model)
+    chosen = choose(pool, count, random)
+    assert len(chosen) == len(set(chosen)) == min(size, count)
+
+
+def test_with_no_model_keyword_positives_and_contrasts_come_first():
+    claims, none = np.array([np.nan] * 20 + [1] * 20 + [0] * 3), np.zeros(43, bool)
+    chosen = choose(Pool(claims, none, none), 8, np.random.default_rng(0))
+    assert sorted(claims[chosen]) == [0] * 3 + [1] * 5
+
+
+def test_a_likely_error_is_asked_about_though_the_model_is_sure():
+    scores, suspects = np.linspace(0, 3, 50), np.arange(50) == 49
+    pool = Pool(
+        np.zeros(50), suspects, suspects, scores, np.random.default_rng(0).normal(size=(50, 4))
+    )
+    assert 49 in choose(pool, 5, np.random.default_rng(0))

@@ -1,0 +1,114 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import curate
+from curate.tables.cells import plain, write_csv
+from curate.tables.labels import read_labels
+from data_manifests.attributes import Catalogue
+from tests.support.faces import jpeg, save
+
+EXPECTED = {"é.jpg": {"eyeglasses": True, "narrow_eyes": False}, "b.jpg": {"eyeglasses": False}}
+
+
+def read(path, content):
+    table = read_labels(save(path, content), Catalogue())
+    return {row.name: row.claims for row in table.rows}, [
+        (p.line, p.message) for p in table.problems
+    ]
+
+
+@given(
+    separator=st.sampled_from([",", ";", "\t", ", "]),
+    words=st.sampled_from(
+        [("1", "0"), ("1", "-1"), ("Yes", "NO"), ("TRUE", "false"), ("1.0", "0.0")]
+    ),
+    header=st.sampled_from(
+        [("file", "eyeglasses", "narrow_eyes"), ("File Name", " GLASSES ", "Narrow Eyes")]
+    ),
+    title=st.sampled_from([[], ["My labels"], ["Labels, 2026", ""]]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_however_a_table_is_saved_it_reads_the_same(
+    tmp_path_factory, separator, words, header, title, newline, encoding
+):
+    rows = header, ("é.jpg", *words), ("", "", ""), ("b.jpg", words[1], "")
+    text = newline.join([*title, *map(separator.join, rows), ""])
+    assert read(tmp_path_factory.getbasetemp() / "table.csv", text.encode(encoding)) == (
+        EXPECTED,
+        [],
+    )
+
+
+def test_xlsx(tmp_path):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in (
+        ["Labels"],
+        [],
+        ["File", "Eyeglasses", "Narrow eyes"],
+        ["é.jpg", True, 0],
+        ["b.jpg", -1],
+    ):
+        book.active.append(row)
+    book.save(buffer)
+    assert read(tmp_path / "t.xlsx", buffer.getvalue()) == (EXPECTED, [])
+
+
+def test_celebas_list(tmp_path):
+    text = b"1\n5_o_Clock_Shadow Bushy_Eyebrows Heavy_Makeup Male Smiling \n000001.jpg -1  1 -1 -1  1\n"
+    claims = {"thick_eyebrows": True, "eye_makeup": False, "male": False, "female": True}
+    assert read(tmp_path / "list_attr.txt", text) == ({"000001.jpg": claims}, [])
+
+
+def test_fairfaces_table_leaves_out_possible_minors(cli, tmp_path):
+    for number in 1, 2:
+        save(tmp_path / f"val/{number}.jpg", jpeg(number))
+    rows = "val/1.jpg,more than 70,Male,Southeast Asian,True\nval/2.jpg,10-19,Female,White,False"
+    save(tmp_path / "ff.csv", f"file,age,gender,race,service_test\n{rows}".encode())
+    cli("add", "val", "--labels", "ff.csv")
+    adult, minor = cli.json("list")
+    assert {name for name, value in adult["labels"].items() if value} == {"old", "male", "asian"}
+    assert (adult["labels"]["white"], adult["labels"]["eyeglasses"]) == (False, None)
+    assert (minor["status"], minor["reason"][:5]) == ("rejected", "minor")
+
+
+def test_what_cannot_be_used_is_reported_by_line(cli, tmp_path):
+    save(tmp_path / "a.jpg", jpeg(1))
+    save(tmp_path / "t.csv", b"file,old,hat,male\n\nA.JPG,maybe,1,1\nz.jpg,1,1,1\n")
+    problems = cli.json("add", "a.jpg", "--labels", "t.csv")["problems"]
+    assert [problem["line"] for problem in problems] == [1, 3, 4]
+    assert all(
+        word in p["message"] for word, p in zip(("hat", "maybe", "z.jpg"), problems, strict=True)
+    )
+    assert cli.json("list")[0]["labels"]["male"] is True
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a.jpg,1\n", "no header row"),
+        ("file,old\na.jpg,0\nb.jpg,-1\n", "both 0"),
+        ("file,old,Old\na.jpg,1,0\n", "two columns"),
+        ("file,old\nz.jpg,1\n", "No row"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_before_anything_is_written(workspace, tmp_path, text, cause):
+    with pytest.raises(curate.CurateError, match=cause):
+        curate.add(
+            workspace,
+            [save(tmp_path / "a.jpg", jpeg(1))],
+            labels=[save(tmp_path / "t.csv", text.encode())],
+        )
+    assert not workspace.root.exists()
+
+
+@given(st.text("=+-@'\t\r\n\",a", min_size=1))
+def test_a_written_cell_is_no_formula_and_reads_back(text):
+    _, (cell,) = csv.reader(io.StringIO(write_csv(["title"], [[text]]).decode(), newline=""))
+    assert cell[0] not in "=+-@\t\r"
+    assert plain(cell) == text

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from skimage.feature import local_binary_pattern
+
+from periocular.descriptors.gist import gist
+from periocular.descriptors.lbp import UNIFORM, lbp_codes, umlbp
+from tests.support.faces import astronaut
+
+EYE = np.asarray(astronaut().convert("L"))[40:267, 100:341]
+
+
+@pytest.mark.parametrize("radius", [1, 2, 3, 9, 12])
+@pytest.mark.parametrize(
+    "image", [EYE, np.random.default_rng(0).integers(0, 256, (60, 70), np.uint8)]
+)
+def test_codes_are_scikit_images_away_from_the_borders(image, radius):
+    inner = (slice(radius + 1, -radius - 1),) * 2
+    differing = (
+        lbp_codes(image, radius) ^ local_binary_pattern(image, 8, radius).astype(np.uint8)
+    )[inner]
+    # Straight neighbours are exact. An interpolated one that ties with the centre is rounding's call.
+    assert not (differing & 0b01010101).any()
+    assert (differing != 0).mean() < 0.002
+
+
+def test_uniform_bins_group_codes_as_scikit_image_does():
+    image = np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8)
+    codes, theirs = (
+        local_binary_pattern(image, 8, 1, kind).astype(int).ravel()
+        for kind in ("default", "nri_uniform")
+    )
+    assert len(set(zip(UNIFORM[codes], theirs, strict=True))) == len(set(theirs)) == 59
+
+
+def test_umlbp_is_the_histograms_of_25_half_overlapping_patches():
+    histograms = umlbp(EYE).reshape(4, 5, 5, 59)
+    for place, radius in enumerate((1, 3, 9, 12)):
+        patch = UNIFORM[lbp_codes(EYE, radius)][2 + 37 : 2 + 111, 9 + 111 : 9 + 185]
+        assert histograms[place, 1, 3] == pytest.approx(
+            np.bincount(patch.ravel(), minlength=59) / 74**2
+        )
+
+
+@given(st.integers(0, 127), st.integers(1, 12))
+def test_codes_ignore_brightness(shift, radius):
+    dim = EYE[:40, :40] // 2
+    assert (lbp_codes(dim, radius) == lbp_codes(dim + shift, radius)).all()
+
+
+def test_gist_peaks_at_the_orientation_of_stripes():
+    wave = (128 + 100 * np.sin(np.arange(64) * 2 * np.pi * 0.16)).astype(np.uint8)
+    upright = np.broadcast_to(wave[None, :, None], (64, 64, 3)).copy()
+    for stripes, orientation in (upright, 0), (upright.swapaxes(0, 1).copy(), 4):
+        energy = gist(stripes).reshape(3, 4, 8, 16).sum(axis=(0, 3))
+        assert np.unravel_index(energy.argmax(), energy.shape) == (1, orientation)

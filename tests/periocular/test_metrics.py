@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.optimize import brentq
+from sklearn.metrics import calinski_harabasz_score, roc_curve, top_k_accuracy_score
+
+from periocular import metrics
+from periocular.calibration import Tail
+
+scores = st.lists(st.integers(-20, 20), min_size=1, max_size=40).map(lambda v: np.array(v, float))
+
+
+def roc(genuine, impostor):
+    truth = np.r_[np.ones_like(genuine), np.zeros_like(impostor)]
+    return roc_curve(truth, np.r_[genuine, impostor], drop_intermediate=False)[:2]
+
+
+@given(scores, scores)
+def test_eer_is_where_scikit_learns_roc_crosses_the_diagonal(genuine, impostor):
+    false, true = roc(genuine, impostor)
+    steps = np.arange(len(false))
+    crossing = brentq(lambda t: np.interp(t, steps, false + true - 1), 0, steps[-1])
+    assert metrics.equal_error_rate(genuine, impostor) == pytest.approx(
+        np.interp(crossing, steps, false)
+    )
+
+
+@given(scores, scores, st.sampled_from([0, 0.01, 0.1, 0.25]))
+def test_fnmr_is_the_best_point_of_scikit_learns_roc_within_the_limit(genuine, impostor, limit):
+    false, true = roc(genuine, impostor)
+    assert metrics.miss_rates_at(genuine, impostor, [limit]) == pytest.approx(
+        [1 - true[false <= limit].max()]
+    )
+
+
+def test_cmc_is_top_k_accuracy():
+    random = np.random.default_rng(0)
+    truth, table = random.integers(12, size=200), random.normal(size=(200, 12))
+    own = truth[:, None] == np.arange(12)
+    ranks = metrics.ranks(table[own], np.where(own, np.nan, table))
+    theirs = [top_k_accuracy_score(truth, table, k=k) for k in range(1, 9)]
+    assert metrics.cumulative_match(ranks, 8) == pytest.approx(theirs)
+
+
+def test_a_tie_or_a_missing_score_is_a_miss():
+    assert list(metrics.ranks(np.array([1.0, np.nan]), np.array([[1.0], [0.0]]))) == [2, np.inf]
+
+
+def test_open_set_rate_by_hand():
+    mated, others = np.array([9, 5, 3.5, np.nan]), np.array([1.0, 6, 2, 4])
+    assert [metrics.open_set_rate(mated, others, rate) for rate in (0, 0.25, 0.5)] == [
+        0.25,
+        0.25,
+        0.5,
+    ]
+
+
+def test_d_prime_of_known_normals():
+    random = np.random.default_rng(0)
+    assert metrics.d_prime(
+        random.normal(6, 2, 50_000), random.normal(0, 2, 50_000)
+    ) == pytest.approx(3, abs=0.03)
+
+
+def test_scatter_ratio_is_calinski_harabasz_without_its_degrees_of_freedom():
+    points, classes = np.random.default_rng(0).normal(size=(60, 7)), np.arange(60) % 5
+    assert metrics.scatter_ratio(points, classes) == pytest.approx(
+        calinski_harabasz_score(points, classes) * 4 / 55
+    )
+
+
+def test_the_interval_counts_subjects_and_not_their_probes():
+    hits = np.random.default_rng(0).random(50) < 0.7
+    theirs = stats.bootstrap((hits,), np.mean, method="percentile", rng=0).confidence_interval
+    ours = metrics.subject_interval(hits.repeat(10), np.arange(50).repeat(10), seed=0)
+    assert ours == pytest.approx(tuple(theirs), abs=0.021)
+
+
+@pytest.mark.parametrize("templates", [1, 30, 1000])
+def test_the_share_of_strangers_named_holds_as_the_gallery_grows(templates):
+    random = np.random.default_rng(0)
+    threshold = Tail.of(random.normal(2, 3, 100_000), pairs=5000).search_threshold(0.01, templates)
+    assert 1 - stats.norm(2, 3).cdf(threshold) ** templates == pytest.approx(0.01, rel=0.25)

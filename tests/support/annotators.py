@@ -1,0 +1,81 @@
+"""Simulated annotators, who use a real Label Studio through its own HTTP routes."""
+
+import re
+import secrets
+
+import httpx
+
+from curate.review.link import upload_name
+from labelstudio.projects import KEY
+
+
+class Annotator:
+    """A new account, made with the invite link."""
+
+    def __init__(self, serving):
+        self.email, self.password = f"a{secrets.token_hex(4)}@example.org", secrets.token_hex(8)
+        self.http = httpx.Client(base_url=serving.url, trust_env=False, timeout=60)
+        self.http.get(serving.invite)
+        form = {"email": self.email, "password": self.password, "csrfmiddlewaretoken": self._csrf()}
+        assert self.http.post(
+            serving.invite, data=form | {"how_find_us": "Search engine"}
+        ).is_redirect
+
+    def call(self, method, path, **options):
+        response = self.http.request(method, path, headers={"X-CSRFToken": self._csrf()}, **options)
+        return (
+            response.raise_for_status().json() if response.content else response.raise_for_status()
+        )
+
+    def tasks(self, batch):
+        params = {"project": project_of(batch), "fields": "all", "page_size": 1000}
+        return self.call("GET", "/api/tasks/", params=params)["tasks"]
+
+    def submit(self, task, result, **more):
+        body = {"result": result, "lead_time": 48.0} | more
+        return self.call("POST", f"/api/tasks/{task['id']}/annotations/", json=body)
+
+    def answer(self, workspace, batch, truth):
+        """Answer every task, where `truth` maps a record's source to an answer."""
+        for task in self.tasks(batch):
+            answers = {place: truth(source) for place, source in shown_in(workspace, task).items()}
+            self.submit(task, grid(answers) if "tiles" in task["data"] else one_face(answers[0]))
+
+    def _csrf(self):
+        return self.http.cookies["csrftoken"]
+
+
+def project_of(batch):
+    return int(re.search(r"/projects/(\d+)", batch.url)[1])
+
+
+def key_of(task):
+    return task["meta"][KEY]
+
+
+def shown_in(workspace, task):
+    """The source at each position, going by the picture that the task really shows."""
+    rows = workspace.db.execute(
+        "SELECT sha256, source FROM images JOIN sources ON sources.id = record_id"
+    )
+    sources = {upload_name(sha256): source for sha256, source in rows}
+    tiles = task["data"].get("tiles") or [{"value": "yes-0", "html": task["data"]["image"]}]
+    return {
+        int(tile["value"][4:]): sources[re.search(r"face-\w+\.jpg", tile["html"])[0]]
+        for tile in tiles
+        if tile["value"].startswith("yes-")
+    }
+
+
+def choices(name, to_name, values):
+    return {"from_name": name, "to_name": to_name, "type": "choices", "value": {"choices": values}}
+
+
+def grid(answers):
+    marks = [f"{answer}-{place}" for place, answer in answers.items() if answer != "no"]
+    seen = choices("seen", "help", ["I looked at every face"])
+    return [choices("marks", "help", marks), seen] if marks else [seen]
+
+
+def one_face(answer):
+    return [choices("answer", "face", [answer])]
