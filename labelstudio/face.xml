@@ -1,7 +1,6 @@
 <View className="curate MARKER" style="max-width: 560px; margin: auto">
-  <Style>.curate h5 { font-weight: 400; }</Style>
   <Header value="$question" size="3"/>
-  <Header value="$definition" size="5"/>
+  <Header value="$definition" size="5" style="font-size: 16px; font-weight: 400"/>
   <Image name="face" value="$image" width="336px" maxWidth="336px" zoom="false" zoomControl="false"/>
   <Choices name="answer" toName="face" choice="single-radio" required="true" showInline="true">
     <Choice value="yes" html="This person: yes" hotkey="1"/>

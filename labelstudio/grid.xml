@@ -1,21 +1,23 @@
 <View className="curate MARKER">
   <Style>
     .curate h3, .curate h4, .curate h5 { margin: 0 0 4px !important; }
-    .curate h5 { font-weight: 400; }
     .tiles .lsf-choices {
       display: grid; gap: 6px; margin: 4px 0;
-      grid-template-columns: repeat(6, minmax(0, min(256px, calc(36vh - 92px))));
+      grid-template-columns: repeat(6, minmax(0, min(256px, calc(33vh - 92px))));
     }
     .tiles .lsf-choice, .tiles .lsf-choice__item { margin: 0; padding: 0; }
     .tiles label { position: relative; display: block; margin: 0; line-height: 0; font-size: 0; }
     .tiles label span { padding: 0; }
     .tiles .ant-checkbox, .tiles .lsf-hint { position: absolute; opacity: 0; }
     .tiles img {
-      display: block; width: 100%; aspect-ratio: 3 / 2; box-sizing: border-box;
-      object-fit: cover; object-position: 50% 25%;
+      display: block; width: 100%; aspect-ratio: 4 / 3; box-sizing: border-box;
+      object-fit: cover; object-position: 50% 25%; object-view-box: inset(13% 13% 31% 13%);
       border: 5px solid transparent; border-radius: 8px;
     }
-    .tiles img:hover { object-fit: contain; background: #222; transition: object-fit 0s 1s allow-discrete; }
+    .tiles img:hover {
+      object-fit: contain; object-view-box: none; background: #222;
+      transition: object-fit 0s 1s allow-discrete, object-view-box 0s 1s allow-discrete;
+    }
     .tiles .ant-checkbox-wrapper-checked img { border-color: #0a9b43; }
     .tiles .ant-checkbox-wrapper-checked:has(img)::after {
       content: "yes"; position: absolute; top: 0; left: 0; width: auto; padding: 2px 10px;
@@ -32,7 +34,7 @@
     PLACES
   </Style>
   <Header value="$question" size="3"/>
-  <Header value="$definition" size="5"/>
+  <Header value="$definition" size="5" style="font-size: 16px; font-weight: 400"/>
   <View className="tiles">
     <Choices name="marks" toName="help" value="$tiles" choice="multiple" showInline="true"/>
   </View>

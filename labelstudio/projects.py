@@ -14,6 +14,8 @@ from labelstudio.forms import Form, label_config, without_tiles
 
 KEY = "curate_key"
 _LONGEST_TITLE = 50
+# The server applies this list to each task, and again to each of its annotations.
+_FIELDS = "id,meta,annotations,result,was_cancelled,completed_by,lead_time,updated_at"
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def list_tasks(connection: Connection, project: Project) -> list[RemoteTask]:
         tasks = {
             task.id: task
             for task in connection.sdk.tasks.list(
-                project=project.id, page_size=1000, include="id,meta,annotations"
+                project=project.id, page_size=1000, include=_FIELDS
             )
         }
         if before == len(tasks) or before == _task_count(connection, project):

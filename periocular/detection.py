@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from periocular.alignment import MIRRORED, eye_centres, eye_distance, transform
 from periocular.landmark_model import locate_model
 from periocular.reading import Picture
+from periocular.unmasking import unmasked
 
 _FIRST_SCAN_PIXELS = 90_000
 _LAST_SCAN_PIXELS = 4_000_000
@@ -23,7 +24,9 @@ _SMALLEST_HINT = 58
 _MOST_ENLARGED = 1.3
 # A rival this wide, as a share of the main face, must not go unseen.
 _RIVAL_SHARE = 0.6
-_SURE, _WEAKEST = 0.2, -0.7
+_CERTAIN, _SURE, _WEAKEST = 0.6, 0.2, -0.7
+_GOOD_FIT = 0.07
+_FAINTEST, _FAINT_TO_TRY, _CREDIBLE_IF_MASKED = -1.6, 8, -0.6
 # Ears and hair give weak detections too, but not again once they are levelled and mirrored.
 _CREDIBLE = -0.45
 _TURNS = (40, -40, 90, -90, 180)
@@ -67,10 +70,14 @@ def find_face(picture: Picture, *, lenient: bool = False) -> Face | None:
     `lenient` is for photos that are meant to show a face, which may be masked.
     """
     seen: list[_Box] = []
+    faint: list[_Box] = []
     for scale, angle in _scans(picture):
-        boxes = _scan(picture, scale, angle)
-        if sure := [box for box in boxes if box.confidence >= _SURE * (3 if angle else 1)]:
-            main = max(sure, key=lambda box: box.width)
+        boxes = _scan(picture, scale, angle, _FAINTEST if lenient else _WEAKEST)
+        faint += [] if angle else boxes
+        boxes = [box for box in boxes if box.confidence >= _WEAKEST]
+        if sure := [box for box in boxes if box.confidence >= (_CERTAIN if angle else _SURE)]:
+            widest = sorted(sure, key=lambda box: -box.width)
+            main = next((b for b in widest if len(sure) == 1 or _is_face(picture, b)), widest[0])
             hinted = any(box.is_apart_from(main) for box in boxes)
             visible = _SMALLEST_BOX if hinted else _SMALLEST_HINT
             needed = min(_SMALLEST_BOX / (_RIVAL_SHARE * main.width), _largest_scale(picture))
@@ -81,15 +88,15 @@ def find_face(picture: Picture, *, lenient: bool = False) -> Face | None:
             seen += boxes
     doubtful = sorted(seen, key=lambda box: -box.confidence)[:2]
     faces = (_place_landmarks(picture, box, seen) for box in doubtful)
-    return next((face for face in faces if face.confidence >= _CREDIBLE), None)
+    face = next((face for face in faces if face.confidence >= _CREDIBLE), None)
+    if lenient and (face is None or face.fit_error > _GOOD_FIT):
+        return _masked_face(picture, faint) or face
+    return face
 
 
 def face_around(picture: Picture, eyes: np.ndarray) -> Face:
     """The landmarks of the face that has its eyes here, without asking the detector."""
-    dx, dy = eyes[1] - eyes[0]
-    centre = eyes.mean(axis=0) + 0.5 * np.array([-dy, dx])
-    box = _Box(centre, 2.25 * eye_distance(eyes), math.degrees(math.atan2(dy, dx)), _SURE)
-    return _place_landmarks(picture, box, [])
+    return _place_landmarks(picture, _box_around(eyes, _SURE), [])
 
 
 @cache
@@ -128,7 +135,7 @@ def _upright(centre: np.ndarray, scale: float, angle: float, size: tuple[int, in
     return matrix
 
 
-def _scan(picture: Picture, scale: float, angle: float) -> list[_Box]:
+def _scan(picture: Picture, scale: float, angle: float, weakest: float = _WEAKEST) -> list[_Box]:
     width, height = picture.width * scale, picture.height * scale
     if angle % 180:
         width = height = math.hypot(width, height) * 0.85
@@ -137,7 +144,7 @@ def _scan(picture: Picture, scale: float, angle: float) -> list[_Box]:
     matrix = _upright(np.array([picture.width - 1, picture.height - 1]) / 2, scale, angle, size)
     canvas = picture.sketch(matrix, size)
     back = cv2.invertAffineTransform(matrix)
-    rectangles, confidences, _ = _detector().run(canvas, 0, _WEAKEST)
+    rectangles, confidences, _ = _detector().run(canvas, 0, weakest)
     return [
         _Box(transform(np.array([r.center().x, r.center().y]), back), r.width() / scale, angle, c)
         for r, c in zip(rectangles, confidences, strict=True)
@@ -160,24 +167,59 @@ def _place_landmarks(picture: Picture, box: _Box, boxes: list[_Box]) -> Face:
     dx, dy = np.diff(eye_centres(rough), axis=0)[0]
     matrix = _upright(centre, _BOX / (3.45 * spread), math.degrees(math.atan2(dy, dx)), size)
     canvas = picture.sketch(matrix, size)
+    landmarks, error = _predict_both_ways(canvas, matrix)
+    confidence = box.confidence
+    if confidence < _SURE:
+        confidence = float(np.mean([confidence, *_look_again(canvas, 0.8)]))
+    others = (b for b in sorted(boxes, key=lambda b: -b.width) if b.is_apart_from(box))
+    rival = next((b.width for b in others if b.confidence >= 0 and _is_face(picture, b)), 0)
+    return Face(landmarks, confidence, error, rival / box.width)
+
+
+def _masked_face(picture: Picture, boxes: list[_Box]) -> Face | None:
+    """The box that makes the best face once a nose and mouth are drawn into it."""
+    size, best, found = (_CANVAS, _CANVAS), _CREDIBLE_IF_MASKED, None
+    for box in sorted(boxes, key=lambda box: -box.confidence)[:_FAINT_TO_TRY]:
+        for _ in range(2):
+            matrix = _upright(box.centre, _BOX / box.width, box.angle, size)
+            canvas = unmasked(picture.sketch(matrix, size))
+            landmarks, error = _predict_both_ways(canvas, matrix)
+            box = _box_around(eye_centres(landmarks), box.confidence)
+        evidence = box.confidence + np.mean(_look_again(canvas, 0.55)) - 10 * error
+        if evidence > best:
+            best, found = evidence, Face(landmarks, box.confidence, error, 0)
+    return found
+
+
+def _box_around(eyes: np.ndarray, confidence: float) -> _Box:
+    dx, dy = eyes[1] - eyes[0]
+    centre = eyes.mean(axis=0) + 0.5 * np.array([-dy, dx])
+    return _Box(
+        centre, 2.25 * max(eye_distance(eyes), 1), math.degrees(math.atan2(dy, dx)), confidence
+    )
+
+
+def _is_face(picture: Picture, box: _Box) -> bool:
+    """A badge or a fold of cloth can please the detector once, but no landmarks fit it."""
+    if box.confidence >= _CERTAIN:
+        return True
+    face = _place_landmarks(picture, replace(box, confidence=0), [])
+    return face.confidence >= _SURE / 2 and face.fit_error <= _GOOD_FIT
+
+
+def _look_again(canvas: np.ndarray, scale: float) -> list[float]:
+    small = cv2.resize(canvas, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return [max(_detector().run(v, 0, -2)[1], default=-2) for v in (small, cv2.flip(small, 1))]
+
+
+def _predict_both_ways(canvas: np.ndarray, matrix: np.ndarray) -> tuple[np.ndarray, float]:
+    """The mean with the mirror image's landmarks, in the picture's pixels, and their gap."""
     direct = _predict(canvas)
     mirrored = _predict(cv2.flip(canvas, 1))[MIRRORED] * (-1, 1) + (_CANVAS - 1, 0)
     mean = (direct + mirrored) / 2
     gap = np.linalg.norm(direct - mirrored, axis=1)[17:48].mean()
-
-    rivals = [b.width / box.width for b in boxes if b.confidence >= 0 and b.is_apart_from(box)]
-    return Face(
-        landmarks=transform(mean, cv2.invertAffineTransform(matrix)),
-        confidence=box.confidence if box.confidence >= _SURE else _second_opinion(box, canvas),
-        fit_error=float(gap / max(eye_distance(eye_centres(mean)), 1)),
-        rival=max(rivals, default=0.0),
-    )
-
-
-def _second_opinion(box: _Box, canvas: np.ndarray) -> float:
-    small = cv2.resize(canvas, None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)
-    again = [max(_detector().run(v, 0, -2)[1], default=-2) for v in (small, cv2.flip(small, 1))]
-    return float(np.mean([box.confidence, *again]))
+    error = float(gap / max(eye_distance(eye_centres(mean)), 1))
+    return transform(mean, cv2.invertAffineTransform(matrix)), error
 
 
 def _predict(canvas: np.ndarray) -> np.ndarray:

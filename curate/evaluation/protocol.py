@@ -7,7 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.recognition.consent import Portrait, portraits_in, refuse_shared_photos, subject_name
+from curate.recognition.consent import (
+    Consent,
+    Portrait,
+    portraits_in,
+    refuse_shared_photos,
+    subject_name,
+)
 from curate.shots import Capture, Shot, content_hash
 from curate.sources import absolute, path_text
 from curate.tables.cells import plain, read_table
@@ -66,13 +72,14 @@ def samples_of(rows: list[Row]) -> list[list[Row]]:
 
 def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) -> list[Row]:
     portraits = portraits_in(workspace, folder, capture)
-    subjects = np.random.default_rng(seed).permutation(sorted({p.subject for p in portraits}))
+    consenting = {p.subject for p in filter(Consent(workspace).allows, portraits)}
+    subjects = np.random.default_rng(seed).permutation(sorted(consenting))
     if len(subjects) < 2 * _FOLDS:
         raise CurateError(
             f"Four folds take {2 * _FOLDS} subjects, and there are {len(subjects)}. Add more."
         )
     folds = {subject: str(place % _FOLDS) for place, subject in enumerate(subjects)}
-    return [Row(portrait, BOTH, "all", folds[portrait.subject]) for portrait in portraits]
+    return [Row(portrait, BOTH, "all", folds.get(portrait.subject, "")) for portrait in portraits]
 
 
 def _of_table(path: Path, capture: Capture) -> list[Row]:

@@ -1,9 +1,10 @@
 """What of each kept face may leave the workspace."""
 
+import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from curate.licences import allows_derivatives
+from curate.licences import allows_derivatives, licence_url
 from curate.splits import place_faces
 from curate.workspace import Workspace
 
@@ -78,9 +79,14 @@ def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item],
                     split,
                     row["source"] if row["crawled"] else None,
                     None if reason else f"{split}/{row['sha256'][:16]}.jpg",
-                    {name: row[name] for name in CREDITS},
+                    _credits(row),
                     labels[image_id],
                     by_keyword[image_id],
                 )
             )
     return items, dict(withheld)
+
+
+def _credits(row: sqlite3.Row) -> dict[str, str | None]:
+    terms = row["licence_url"] or licence_url(row["licence"])
+    return {name: row[name] for name in CREDITS} | {"licence_url": terms}

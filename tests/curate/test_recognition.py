@@ -66,7 +66,8 @@ def test_templates_of_another_matcher_are_never_compared(trained, cli, few, eigh
 def test_thresholds_follow_the_stated_rate_and_the_gallery(cli, few, eight):
     cli("train-matcher", eight)
     probe, same, other = few / "s21/1.jpg", few / "s21/2.jpg", few / "s22/1.jpg"
-    assert [cli.json("verify", probe, second)["match"] for second in (same, other)] == [True, False]
+    verdicts = [cli.json("verify", probe, photo, "--fmr", 0.02) for photo in (same, other)]
+    assert [verdict["match"] for verdict in verdicts] == [True, False]
     loose, strict = (
         cli.json("verify", probe, other, "--fmr", rate)["threshold"] for rate in (0.1, 1e-4)
     )

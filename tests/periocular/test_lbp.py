@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 from skimage.feature import local_binary_pattern
 
 from periocular.descriptors.gist import gist
@@ -16,13 +17,15 @@ EYE = np.asarray(astronaut().convert("L"))[40:267, 100:341]
     "image", [EYE, np.random.default_rng(0).integers(0, 256, (60, 70), np.uint8)]
 )
 def test_codes_are_scikit_images_away_from_the_borders(image, radius):
-    inner = (slice(radius + 1, -radius - 1),) * 2
-    differing = (
-        lbp_codes(image, radius) ^ local_binary_pattern(image, 8, radius).astype(np.uint8)
-    )[inner]
-    # Straight neighbours are exact. An interpolated one that ties with the centre is rounding's call.
-    assert not (differing & 0b01010101).any()
-    assert (differing != 0).mean() < 0.002
+    theirs = local_binary_pattern(image, 8, radius).astype(np.uint8)
+    ours, inner = lbp_codes(image, radius), (slice(radius + 1, -radius - 1),) * 2
+    for bit, angle in enumerate(np.arange(8) * np.pi / 4):
+        offset = radius * np.sin(angle), -radius * np.cos(angle)
+        # Where an interpolated neighbour ties with the centre, rounding decides scikit-image's bit.
+        tied = np.abs(ndimage.shift(image.astype(float), offset, order=1) - image) < 1e-3 * (
+            bit % 2
+        )
+        assert not ((ours ^ theirs) >> bit & 1 & ~tied)[inner].any()
 
 
 def test_uniform_bins_group_codes_as_scikit_image_does():
