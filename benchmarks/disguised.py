@@ -10,7 +10,6 @@ from PIL import Image
 import curate
 from benchmarks.common import arguments, scratch, table
 from benchmarks.disguises import masked, swapped
-from curate.recognition.matching import identify
 from data_manifests.downloads import package_folder
 from periocular.eyes import locate
 from periocular.landmark_model import locate_model
@@ -101,7 +100,7 @@ def main():
             )
             for kind in kinds:
                 for subject, path, found in zip(
-                    own.subject, own[kind], identify(workspace, own[kind]), strict=True
+                    own.subject, own[kind], curate.identify(workspace, own[kind]), strict=True
                 ):
                     ours = found.candidates[0].subject if found.candidates else None
                     theirs = (

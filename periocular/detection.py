@@ -24,7 +24,7 @@ _SMALLEST_HINT = 58
 _MOST_ENLARGED = 1.3
 # A rival this wide, as a share of the main face, must not go unseen.
 _RIVAL_SHARE = 0.6
-_CERTAIN, _SURE, _WEAKEST = 0.6, 0.2, -0.7
+_BEYOND_DOUBT, _CERTAIN, _SURE, _WEAKEST = 0.9, 0.6, 0.2, -0.7
 _GOOD_FIT = 0.07
 _FAINTEST, _FAINT_TO_TRY, _CREDIBLE_IF_MASKED = -1.6, 8, -0.6
 # Ears and hair give weak detections too, but not again once they are levelled and mirrored.
@@ -201,10 +201,10 @@ def _box_around(eyes: np.ndarray, confidence: float) -> _Box:
 
 def _is_face(picture: Picture, box: _Box) -> bool:
     """A badge or a fold of cloth can please the detector once, but no landmarks fit it."""
-    if box.confidence >= _CERTAIN:
+    if box.confidence >= _BEYOND_DOUBT:
         return True
     face = _place_landmarks(picture, replace(box, confidence=0), [])
-    return face.confidence >= _SURE / 2 and face.fit_error <= _GOOD_FIT
+    return face.confidence >= _SURE and face.fit_error <= _GOOD_FIT
 
 
 def _look_again(canvas: np.ndarray, scale: float) -> list[float]:

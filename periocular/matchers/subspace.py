@@ -7,6 +7,8 @@ from periocular.lda import fit_lda
 from periocular.matchers.base import Features, Matcher, single_eyes, some_of
 from periocular.matchers.plain import TYPICAL_DISTANCE, equation_7
 
+_ENOUGH_PHOTOS = 1500
+
 
 class Lda(Matcher):
     """The cosine between square-rooted descriptors after LDA, for the mean of a photo's eyes.
@@ -15,7 +17,9 @@ class Lda(Matcher):
     """
 
     needs_training = True
-    dimensions = 192
+    dimensions = 256
+    # Each axis is divided by its spread to this power, or the first few would decide every cosine.
+    whitening = 0.5
     mean_: np.ndarray
     projection_: np.ndarray
 
@@ -29,6 +33,8 @@ class Lda(Matcher):
         self.mean_, self.projection_ = fit_lda(
             samples, classes, self.dimensions, spanning=self._spanning(values, subjects)
         )
+        projected = _photo_means(values[some_of(len(values), _ENOUGH_PHOTOS)]) @ self.projection_
+        self.projection_ /= (projected.std(axis=0) + np.float32(1e-6)) ** self.whitening
 
     def encode(self, features: Features) -> np.ndarray:
         projected = (
@@ -42,13 +48,14 @@ class Lda(Matcher):
     def _spanning(self, values: np.ndarray, subjects: np.ndarray) -> np.ndarray | None:
         if len(set(subjects)) > 2 * self.dimensions:
             return None
-        return _photo_means(values[some_of(len(values), 1500)])
+        return _photo_means(values[some_of(len(values), _ENOUGH_PHOTOS)])
 
 
 class PaperLda(Lda):
     """Classical LDA, with at most one dimension fewer than subjects, scored by equation 7."""
 
     dimensions = 425
+    whitening = 0
 
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         # Templates have unit length, so unrelated ones lie about the root of 2 apart.

@@ -1,0 +1,92 @@
+"""`add` on two-megapixel photos against a plain script, and the cost of the hash search."""
+
+import tracemalloc
+
+import dlib
+import imagehash
+import numpy as np
+from PIL import Image
+
+from benchmarks.common import arguments, run_curate, run_python, scratch, table, timed
+from benchmarks.variations import write_variations
+from curate.analysis import analyse
+from curate.duplicates.index import HashIndex
+from periocular.landmark_model import locate_model
+from periocular.reading import Picture
+
+_SIDE = 1414
+_OVERSIZED = """
+import json, resource, sys, time
+resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
+from curate.analysis import analyse
+started = time.perf_counter()
+print(json.dumps([analyse(open(sys.argv[1], "rb").read()), time.perf_counter() - started]))
+"""
+
+
+def plain(paths):
+    detector, predictor = (
+        dlib.get_frontal_face_detector(),
+        dlib.shape_predictor(str(locate_model())),
+    )
+    for path in paths:
+        image = Image.open(path).convert("RGB")
+        imagehash.phash(image)
+        pixels = np.asarray(image)
+        for box in detector(pixels, 0):
+            predictor(pixels, box)
+
+
+def search(paths):
+    """A million hashes whose bits are as lopsided as real faces', which crowds them together."""
+    real = [analyse(path.read_bytes()).face.fingerprint for path in paths[:200]]
+    odds = (
+        np.unpackbits(np.frombuffer(b"".join(real), np.uint8)).reshape(len(real), -1).mean(axis=0)
+    )
+    random, index = np.random.default_rng(0), HashIndex()
+    chunks = [
+        np.packbits(random.random((50_000, len(odds)), np.float32) < odds).tobytes()
+        for _ in range(20)
+    ]
+    tracemalloc.start()
+    for number, chunk in enumerate(chunks):
+        index.add(list(range(50_000 * number, 50_000 * (number + 1))), chunk)
+    index.candidates(real[0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    searching = np.median([timed(index.candidates, fingerprint) for fingerprint in real])
+    decoding = np.median([timed(lambda p: Picture(p.read_bytes()), path) for path in paths[:200]])
+    reading = np.median([timed(lambda p: analyse(p.read_bytes()), path) for path in paths[:200]])
+    return [
+        ("Search among 1,000,000 hashes", f"{1000 * searching:.1f} ms, {peak / 1e9:.2f} GB"),
+        (
+            "Reading one image: decoding alone, and in all",
+            f"{1000 * decoding:.1f} ms, {1000 * reading:.1f} ms",
+        ),
+    ]
+
+
+def main():
+    options = arguments(__doc__, "london", photos=1000)
+    with scratch() as folder:
+        enlarged = []
+        for path in sorted(options.london.glob("subjects/*/*.jpg")):
+            enlarged.append(folder / path.name)
+            Image.open(path).resize((_SIDE, _SIDE), Image.Resampling.LANCZOS).save(
+                enlarged[-1], quality=92
+            )
+        paths = write_variations(enlarged, folder / "photos", options.photos)
+        ours, theirs = run_curate("add", folder / "photos", "-w", folder / "w"), timed(plain, paths)
+        Image.new("1", (30_000, 30_000)).save(folder / "huge.png")
+        reason, seconds = run_python("-c", _OVERSIZED, folder / "huge.png").result
+        rows = [
+            (f"`add` of {len(paths):,}, keeping {ours.result['kept']:,}", f"{ours.seconds:.1f} s"),
+            ("The plain script", f"{theirs:.1f} s, {theirs / ours.seconds:.1f} times as long"),
+            *search(paths),
+            ("900 megapixels under a 2 GB cap", f"{reason.partition(':')[0]}, in {seconds:.2f} s"),
+        ]
+    table(("Work", "Cost"), rows)
+
+
+if __name__ == "__main__":
+    main()

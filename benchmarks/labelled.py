@@ -1,0 +1,57 @@
+"""FairFace and CelebA as workspaces, which are built once and kept in a folder."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import curate
+from attributes.features import RECIPES
+from curate.feature_cache import features_of
+from curate.splits import place_faces
+
+ATTRIBUTES = {
+    "fairface": ("male", "young", "old", "black", "white", "indian", "asian"),
+    "celeba": (
+        *("arched_eyebrows", "thick_eyebrows", "narrow_eyes", "bags_under_eyes"),
+        *("eyeglasses", "eye_makeup", "male", "young"),
+    ),
+}
+_TABLES = {
+    "fairface": ("fairface_label_val.csv",),
+    "celeba": ("list_attr_celeba.txt", "identity_CelebA.txt"),
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    features: np.ndarray
+    truth: np.ndarray
+    people: np.ndarray
+    held_out: np.ndarray
+
+
+def workspace_of(name, data, work):
+    workspace = curate.Workspace(work / name)
+    curate.add(workspace, [data], labels=[data / table for table in _TABLES[name]])
+    return workspace
+
+
+def problems(workspace, attributes):
+    """Each attribute's name, with the default features and the labels that training would use."""
+    recipe = RECIPES["rich"]
+    with workspace.writing() as db:
+        placements = place_faces(workspace)
+        features = features_of(workspace, list(placements), recipe)
+    people, held_out = (
+        np.array([getattr(p, k) for p in placements.values()]) for k in ("person", "held_out")
+    )
+    for name in attributes:
+        labels = dict(
+            db.execute("SELECT image_id, value FROM labels WHERE attribute = ?", (name,)).fetchall()
+        )
+        truth = np.array([labels.get(image) for image in placements], float)
+        known, columns = ~np.isnan(truth), recipe.columns(workspace.catalogue[name].region)
+        yield (
+            name,
+            Problem(features[known, columns], truth[known] == 1, people[known], held_out[known]),
+        )
