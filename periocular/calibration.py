@@ -39,19 +39,23 @@ class Tail:
 def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> dict[int, Tail]:
     """A tail for each number of eyes that a comparison can involve: 4, 3 or 2.
 
+    Each photo is scored against the best photo of each other subject. Strangers look most alike
+    in the same pose and light, and among all pairs those cases would be drowned out.
+
     It is empty with too few subjects. `matcher` must be refitted afterwards.
     """
     impostors: dict[int, list[np.ndarray]] = {}
     pairs = 0
-    for held_out, same, distinct in cross_fit(matcher, features, subjects, repeats=2):
+    for held_out, same, _ in cross_fit(matcher, features, subjects, repeats=2):
         whole, single = matcher.encode(held_out), matcher.encode(_one_eye(held_out))
         has_both = eye_counts(held_out).min() == 2
         cases = {4: (whole, whole), 3: (single, whole)} if has_both else {}
+        people = np.unique(same, axis=0)
         for eyes, (first, second) in (cases | {2: (single, single)}).items():
-            scores = matcher.compare(first, second)[~same & distinct]
-            impostors.setdefault(eyes, []).append(scores[np.isfinite(scores)])
-        people = len(np.unique(same, axis=0))
-        pairs += people * (people - 1) // 2
+            scores = matcher.compare(first, second)
+            best = np.concatenate([np.fmax.reduce(scores[~own][:, own], axis=1) for own in people])
+            impostors.setdefault(eyes, []).append(best[np.isfinite(best)])
+        pairs += len(people) * (len(people) - 1) // 2
     pooled = {eyes: np.concatenate(scores) for eyes, scores in impostors.items()}
     return {eyes: Tail.of(scores, pairs) for eyes, scores in pooled.items() if len(scores)}
 

@@ -7,10 +7,13 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from periocular.alignment import BAND, EYE, EYE_WITHOUT_BROW, transform
-from periocular.detection import face_around, find_face
+from periocular.alignment import BAND, EYE, EYE_WITHOUT_BROW, Frame, eye_centres, transform
+from periocular.detection import find_face
+from periocular.landmarks import fit_landmarks
+from periocular.masks import YAW_GAIN, Mask, find_masked_face, mask_of
 from periocular.quality import head_pose
 from periocular.reading import Picture, UnreadableImageError
+from periocular.scanning import Box
 
 Side = Literal["left", "right"]
 # The person's own sides, in the order in which a picture shows them.
@@ -62,18 +65,20 @@ class Location:
 
     eyes: np.ndarray
     landmarks: np.ndarray
+    mask: Mask | None
 
 
 def locate(picture: Picture, pupils: np.ndarray | None = None) -> Location | None:
     """Where the face is, if there is one. `pupils`, in the order of `SIDES`, replace detection."""
     if pupils is None:
-        face = find_face(picture, lenient=True)
-        return Location(face.eyes, face.landmarks) if face else None
+        return _detect(picture)
     if (pupils < 0).any() or (pupils >= (picture.width, picture.height)).any():
         raise UnreadableImageError("bad eye positions: they lie outside the picture")
     dx, dy = pupils[1] - pupils[0]
     eyes = pupils + _PUPIL_TO_CENTRE * np.array([-dy, dx])
-    return Location(eyes, face_around(picture, eyes).landmarks)
+    return Location(
+        eyes, fit_landmarks(picture, Box.around(eyes, 0)).landmarks, mask_of(picture, eyes)
+    )
 
 
 def lone_eye(picture: Picture, side: Side) -> Eyes:
@@ -86,19 +91,38 @@ def eyes_of(picture: Picture, location: Location, framing: Framing) -> Eyes:
     eyes, landmarks = location.eyes, location.landmarks
     frame = EYE if framing.brows else EYE_WITHOUT_BROW
     # Turning the head brings the eyes closer. Heights must not be stretched along with widths.
-    squeeze = math.cos(math.radians(min(abs(head_pose(landmarks)[0]), _STEEPEST_YAW)))
+    yaw = abs(head_pose(landmarks)[0]) * (YAW_GAIN if location.mask else 1)
+    squeeze = math.cos(math.radians(min(yaw, _STEEPEST_YAW)))
+
+    def unmasked(crop: np.ndarray, frame: Frame) -> np.ndarray:
+        mask = location.mask
+        return mask.paint_over(crop, frame.eye_height, frame.eye_distance) if mask else crop
 
     def crop_of(side: Side) -> np.ndarray | None:
         if framing.eye not in (None, side):
             return None
         matrix = frame.matrix(eyes, eyes[SIDES.index(side)])
         matrix[1] = squeeze * matrix[1] + (0, 0, (1 - squeeze) * frame.eye_height)
-        crop = picture.warp(matrix, (frame.width, frame.height))
+        crop = unmasked(picture.warp(matrix, (frame.width, frame.height)), frame)
         return cv2.flip(crop, 1) if side == "left" else crop
 
-    whole = framing.eye is None and framing.brows
-    band = Band.of(picture, eyes, landmarks) if whole else None
+    band = None
+    if framing == Framing():
+        whole = Band.of(picture, eyes, landmarks)
+        band = Band(unmasked(whole.pixels, BAND), whole.landmarks)
     return Eyes((crop_of("right"), crop_of("left")), band)
+
+
+def _detect(picture: Picture) -> Location | None:
+    face = find_face(picture)
+    if face and not face.is_doubtful and not mask_of(picture, face.eyes):
+        return Location(face.eyes, face.landmarks, None)
+    if (landmarks := find_masked_face(picture)) is not None:
+        eyes = eye_centres(landmarks)
+        # Without a mask, a doubtful whole face is still the better guide.
+        if (mask := mask_of(picture, eyes)) or not face:
+            return Location(eyes, landmarks, mask)
+    return Location(face.eyes, face.landmarks, mask_of(picture, face.eyes)) if face else None
 
 
 def _fill_frame(picture: Picture) -> np.ndarray:

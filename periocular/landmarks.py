@@ -1,0 +1,68 @@
+"""Placing the 68 landmarks in a box."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import cv2
+import dlib
+import numpy as np
+
+from periocular.alignment import MIRRORED, eye_centres, eye_distance, transform
+from periocular.landmark_model import locate_model
+from periocular.reading import Picture
+from periocular.scanning import Box, upright
+
+# A box is shown to the predictor at this width, in the middle of a canvas of this size.
+_BOX, CANVAS = 120, (200, 200)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`landmarks` is (68, 2), in the picture's pixels, and `canvas` is what the predictor saw.
+
+    `error` is the mean gap, in eye distances, to the landmarks found in the mirror image.
+    """
+
+    landmarks: np.ndarray
+    error: float
+    canvas: np.ndarray
+
+
+def fit_landmarks(picture: Picture, box: Box) -> Fit:
+    """Place them twice: in the detector's box, then in a level box fitted to the first result.
+
+    The second pass makes the landmarks nearly independent of where the box happened to fall.
+    """
+    matrix = canvas_matrix(box)
+    rough = transform(_predict(picture.sketch(matrix, CANVAS)), cv2.invertAffineTransform(matrix))
+    inner = rough[17:]
+    centre = inner.mean(axis=0)
+    spread = math.sqrt(((inner - centre) ** 2).sum(axis=1).mean())
+    matrix = canvas_matrix(Box(centre, 3.45 * spread, Box.around(eye_centres(rough), 0).angle, 0))
+    return fit_canvas(picture.sketch(matrix, CANVAS), matrix)
+
+
+def canvas_matrix(box: Box) -> np.ndarray:
+    return upright(box.centre, _BOX / box.width, box.angle, CANVAS)
+
+
+def fit_canvas(canvas: np.ndarray, matrix: np.ndarray) -> Fit:
+    direct = _predict(canvas)
+    mirrored = _predict(cv2.flip(canvas, 1))[MIRRORED] * (-1, 1) + (CANVAS[0] - 1, 0)
+    mean = (direct + mirrored) / 2
+    gap = np.linalg.norm(direct - mirrored, axis=1)[17:48].mean()
+    error = float(gap / max(eye_distance(eye_centres(mean)), 1))
+    return Fit(transform(mean, cv2.invertAffineTransform(matrix)), error, canvas)
+
+
+@cache
+def _predictor() -> Any:
+    return dlib.shape_predictor(str(locate_model()))
+
+
+def _predict(canvas: np.ndarray) -> np.ndarray:
+    start = (CANVAS[0] - _BOX) // 2
+    shape = _predictor()(canvas, dlib.rectangle(start, start, start + _BOX - 1, start + _BOX - 1))
+    return np.array([(point.x, point.y) for point in shape.parts()], float)
