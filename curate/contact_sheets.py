@@ -16,8 +16,8 @@ _KEPT, _A_CAUSE, _GROUPS, _A_GROUP, _ERRORS, _MOST_ATTRIBUTES = 60, 10, 20, 5, 1
 _SIDE, _LONGEST_TEXT = 128, 160
 _COLUMNS = """
     images.id, sources.id AS record, source, title, creator, licence, width, height, rejection
-    FROM images JOIN sources ON sources.id = record_id
 """
+_ONE_EACH = f"{_COLUMNS} FROM images JOIN sources ON sources.id = record_id"
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ def data_uri(data: bytes, kind: str) -> str:
 
 def kept_faces(workspace: Workspace) -> list[Tile]:
     """In the order of their hashes, which is as good as a random sample."""
-    query = f"SELECT {_COLUMNS} WHERE kept_id = images.id ORDER BY sha256 LIMIT {_KEPT}"
+    query = f"SELECT {_ONE_EACH} WHERE kept_id = images.id ORDER BY sha256 LIMIT {_KEPT}"
     return [_tile(workspace, row) for row in workspace.db.execute(query)]
 
 
 def rejected_faces(workspace: Workspace) -> dict[str, list[Tile]]:
     sheets: dict[str, list[Tile]] = defaultdict(list)
-    for row in workspace.db.execute(f"SELECT {_COLUMNS} WHERE rejection NOTNULL ORDER BY sha256"):
+    for row in workspace.db.execute(f"SELECT {_ONE_EACH} WHERE rejection NOTNULL ORDER BY sha256"):
         if len(sheet := sheets[cause_of(row["rejection"])]) < _A_CAUSE:
             sheet.append(_tile(workspace, row, row["rejection"].partition(": ")[2], landmarks=True))
     return sheets
@@ -51,9 +51,16 @@ def duplicate_groups(workspace: Workspace) -> list[list[Tile]]:
     """Each kept face, then its copies."""
     db = workspace.db
     kept = db.execute(
-        f"SELECT DISTINCT kept_id FROM images WHERE kept_id != id ORDER BY sha256 LIMIT {_GROUPS}"
+        f"""
+        SELECT kept_id FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
+        GROUP BY kept_id HAVING count(*) > 1 ORDER BY count(DISTINCT images.id) = 1, min(sha256)
+        LIMIT {_GROUPS}
+        """
     ).fetchall()
-    query = f"SELECT {_COLUMNS} WHERE kept_id = ? ORDER BY images.id != kept_id LIMIT {_A_GROUP}"
+    query = f"""
+        SELECT {_COLUMNS} FROM images JOIN sources ON image_id = images.id WHERE kept_id = ?
+        ORDER BY images.id != kept_id, sources.id != record_id LIMIT {_A_GROUP}
+    """
     return [
         [
             _tile(workspace, row, f"{'copy' if place else 'kept'}, {row['width']}x{row['height']}")
@@ -66,7 +73,7 @@ def duplicate_groups(workspace: Workspace) -> list[list[Tile]]:
 def worst_errors(workspace: Workspace) -> dict[str, list[Tile]]:
     """The held-out faces that each model got most wrong. Sensitive attributes have none."""
     query = f"""
-        SELECT score, value, {_COLUMNS} JOIN predictions ON predictions.image_id = images.id
+        SELECT score, value, {_ONE_EACH} JOIN predictions ON predictions.image_id = images.id
         WHERE attribute = ? AND held_out AND value != (score > 0)
         ORDER BY abs(score) DESC LIMIT {_ERRORS}
     """

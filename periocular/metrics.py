@@ -60,6 +60,10 @@ def subject_interval(hits: np.ndarray, subjects: np.ndarray, seed: int) -> tuple
     """A 95% bootstrap interval for the mean of `hits`. A subject's probes are drawn together."""
     members = np.unique(subjects, return_inverse=True)[1]
     right, total = np.bincount(members, hits), np.bincount(members)
+    if hits.all() or not hits.any():
+        # Every resample would agree, so Clopper and Pearson's exact bound takes over.
+        bound = 0.025 ** (1 / len(total))
+        return (bound, 1.0) if hits.any() else (0.0, 1 - bound)
     random = np.random.default_rng(seed)
     draws = (random.integers(len(total), size=len(total)) for _ in range(2000))
     low, high = np.percentile([right[d].sum() / total[d].sum() for d in draws], (2.5, 97.5))

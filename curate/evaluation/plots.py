@@ -25,7 +25,8 @@ def cmc(methods: Methods) -> bytes:
         rates = 100 * np.array(figures["cmc"])
         axes.plot(np.arange(1, len(rates) + 1), rates, marker=".", **style)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.set(xlabel="Rank", ylabel="Identified (%)")
+        lowest = min(rates.min(initial=100) - 1, axes.get_ylim()[0] if len(axes.lines) > 1 else 95)
+        axes.set(xlabel="Rank", ylabel="Identified (%)", ylim=(lowest, 100 + (100 - lowest) / 30))
 
     return _panels(methods, draw)
 

@@ -1,7 +1,7 @@
 """Protocols: who is enrolled, who is searched for, and who trains, in each fold."""
 
-import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -85,11 +85,13 @@ def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) 
 def _of_table(path: Path, capture: Capture) -> list[Row]:
     table = read_table(path, ("path",), _ALIASES)
     table.require(("subject", "role"))
+    if not table.grid:
+        raise CurateError(f"{path_text(path)} has no rows under its header.")
     rows: dict[Row, None] = {}  # A row that is typed twice counts once.
     for line, written in table.rows():
         cells = defaultdict(str, {column: plain(text) for column, text in written.items()})
         place, role, eye = table.place(line), cells["role"].lower(), cells["eye"].lower()
-        fold = re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", cells["fold"].lower())
+        fold = _key(cells["fold"])
         if role not in _ROLES:
             raise CurateError(f"{place}: the role must be gallery, probe or train, not {role!r}.")
         side = next((side for side in SIDES if eye in (side, side[0])), None)
@@ -104,8 +106,18 @@ def _of_table(path: Path, capture: Capture) -> list[Row]:
         portrait = Portrait(shot, subject_name(cells["subject"]), content_hash(photo))
         fold = fold or ("" if role == "train" else "0")
         condition = cells["condition"] or "all"
-        rows[Row(portrait, role, condition, fold, cells["session"].lower(), cells["pair"])] = None
+        rows[Row(portrait, role, condition, fold, _key(cells["session"]), _key(cells["pair"]))] = (
+            None
+        )
     return _one_spelling(_with_positions(list(rows), capture), path)
+
+
+def _key(text: str) -> str:
+    """One spelling for a name that a spreadsheet may have taken for a number."""
+    with suppress(ValueError):
+        if (number := float(text.replace(",", "."))).is_integer() and abs(number) < 1e15:
+            return str(int(number))
+    return text.casefold()
 
 
 def _photo(table: Path, written: str, place: str) -> Path:
@@ -134,7 +146,7 @@ def _one_spelling(rows: list[Row], path: Path) -> list[Row]:
     for row in rows:
         conditions.setdefault(row.condition.casefold(), row.condition)
         name = row.portrait.subject
-        if (other := subjects.setdefault(name.casefold().lstrip("0"), name)) != name:
+        if (other := subjects.setdefault(_key(name), name)) != name:
             raise CurateError(
                 f"{path_text(path)} has the subjects {other!r} and {name!r}. Spell one person "
                 "the same way throughout, and give two people clearly different names."

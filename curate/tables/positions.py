@@ -1,6 +1,7 @@
 """Pupil positions that the user supplies, in the pixels of the upright photo."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from data_manifests.errors import CurateError
 
 COLUMNS = ("x_image_left", "y_image_left", "x_image_right", "y_image_right")
 PATH_ALIASES = dict.fromkeys(("file", "filename", "file_name", "file_path", "image"), "path")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9],\d{3}")
 
 # The x and y of the pupil on the picture's left, then of the other.
 Pupils = tuple[tuple[float, float], tuple[float, float]]
@@ -45,6 +47,8 @@ def pupils_in(cells: Mapping[str, str], place: str) -> Pupils | None:
     texts = [cells.get(column, "") for column in COLUMNS]
     if not any(texts):
         return None
+    if unclear := next(filter(_THOUSANDS_OR_DECIMAL.fullmatch, texts), None):
+        raise CurateError(f"{place}: the comma in {unclear} could mean two things. Use a point.")
     try:
         x0, y0, x1, y1 = (float(text.replace(",", ".")) for text in texts)
     except ValueError:

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import curate
+from curate.evaluation.protocol import read_protocol
 from curate.tables.cells import write_csv
 from periocular.eyes import Framing, eyes_of, locate
 from periocular.reading import Picture
@@ -133,3 +134,15 @@ def test_attribute_models_that_saw_a_test_photo_are_refused(trained, cli, conten
     assert "--no-attributes" in cli.error("evaluate", path)
     assert not any(trained.runs.iterdir())
     cli("evaluate", path, "--no-attributes")
+
+
+def test_a_protocol_reads_the_same_after_a_spreadsheet(workspace):
+    rows = [[*row, 1] for row in rows_of(range(21, 25))]
+    clean = read_protocol(workspace, protocol(rows, "session").resolve(), curate.Capture(), 0)
+    lines = [
+        f"{path}; {who};{role.upper()};{what};{fold},0;1E+00"
+        for path, who, role, what, fold, _ in rows
+    ]
+    text = "\r\n".join(["Study 4", "Path;Subject;Role;Condition;Fold;Session", ";;;;;", *lines])
+    saved = save(Path("saved.csv"), text.replace("/", "\\").encode("utf-8-sig")).resolve()
+    assert read_protocol(workspace, saved, curate.Capture(), 0) == clean

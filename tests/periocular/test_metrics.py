@@ -78,6 +78,13 @@ def test_the_interval_counts_subjects_and_not_their_probes():
     assert ours == pytest.approx(tuple(theirs), abs=0.021)
 
 
+def test_a_flawless_score_has_an_exact_interval():
+    theirs = stats.binomtest(20, 20).proportion_ci()
+    assert metrics.subject_interval(np.ones(60, bool), np.arange(60) % 20, 0) == pytest.approx(
+        tuple(theirs)
+    )
+
+
 @pytest.mark.parametrize("templates", [1, 30, 1000])
 def test_the_share_of_strangers_named_holds_as_the_gallery_grows(templates):
     random = np.random.default_rng(0)
