@@ -4,7 +4,7 @@ import warnings
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -81,6 +81,8 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         self.cv_scores_ = tried[count, cost] - threshold
         platt = LogisticRegression(C=10).fit(self.cv_scores_[:, None], target, sample_weight=trust)
         self.calibration_ = float(platt.coef_[0, 0]), float(platt.intercept_[0])
+        if self.calibration_[0] < 0:  # A model no better than chance knows only the classes' mix.
+            self.calibration_ = 0.0, float(logit(np.average(target, weights=trust)))
         return self
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:  # noqa: N803

@@ -55,9 +55,9 @@ def resolve(claims: Iterable[Claim], excluded_by: Callable[[str], set[str]]) -> 
             if name in present:
                 labels[name] = replace(direct[name], value=None, disputed=True)
             elif own is None or RANK[own.origin] < RANK[origin]:
-                labels[name] = Label(
-                    False, origin, drawn=origin == "table" or bool(own and own.drawn)
-                )
+                causes = [labels[n] for n in present if name in excluded_by(n)]
+                drawn = any(label and label.drawn for label in (own, *causes))
+                labels[name] = Label(False, origin, drawn=drawn)
     return labels
 
 

@@ -37,5 +37,5 @@ def train_attribute(
     scores = classifier.fit(features, target, trust, people).cv_scores_
     wrong = chance_wrong(scores, target, np.isin(origins, _FALLIBLE))
     if max(wrong[target == side].mean() for side in (0, 1)) > _WORTH_A_REFIT:
-        classifier.fit(features, target, trust * np.maximum(1 - wrong, 1e-3), people)
+        classifier.fit(features, target, trust * np.maximum((1 - wrong) ** 2, 1e-3), people)
     return Fitted(classifier, scores, wrong > 0.5)

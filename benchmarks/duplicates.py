@@ -47,7 +47,7 @@ def by_cleanvision(files):
 
 
 def score(groups, usable):
-    """For each edit, the share found; the same over all; and the files merged with another photo."""
+    """The share found of each edit and of all, and the files merged with another photo."""
     named = {
         tuple(file.rpartition("/")[2].split(".")[:2]): (file, group)
         for file, group in groups.items()

@@ -10,7 +10,7 @@ from curate.recognition.model import load_model
 from curate.shots import Shot, read_shots
 from periocular.descriptors.lbp import umlbp
 from periocular.eyes import Framing, eyes_of, locate
-from periocular.gallery import Gallery
+from periocular.gallery import Entry, Gallery
 from periocular.reading import Picture, grey
 
 _TEMPLATES = 100_000
@@ -21,7 +21,8 @@ from curate.recognition.methods import METHODS
 from periocular.eyes import Eyes
 matcher, random = METHODS["fused"]((1, 3, 9, 12), None), np.random.default_rng(0)
 blank = Eyes((np.zeros((227, 241, 3), np.uint8),) * 2)
-features = {d.name: random.random((10_000, *d.compute(blank).shape), np.float32) for d in matcher.descriptors}
+shapes = {d.name: (10_000, *d.compute(blank).shape) for d in matcher.descriptors}
+features = {name: random.random(shape, np.float32) for name, shape in shapes.items()}
 matcher.fit(features, np.arange(10_000) // 20)
 print(0)
 """
@@ -59,7 +60,9 @@ def search(rows, folder):
 
     template, names = encode(), list(map(str, range(_TEMPLATES)))
     templates = np.random.default_rng(0).random((_TEMPLATES, len(template)), np.float32)
-    gallery = Gallery("").adding(names, names, [2] * _TEMPLATES, templates)
+    gallery = Gallery("").adding(
+        [Entry(n, n, "", 2, t) for n, t in zip(names, templates, strict=True)]
+    )
     searching = timed(gallery.search, matcher, template, 5, repeats=21)
     return [
         (f"Searching 100,000 templates of {len(template):,} values", f"{1000 * searching:.0f} ms"),

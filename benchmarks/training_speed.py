@@ -77,15 +77,10 @@ def enlarge(source, root, faces):
         cues = vectors[:, random.integers(vectors.shape[1], size=len(names))].astype(float)
         cues = (cues - cues.mean(axis=0)) / cues.std(axis=0)
         for n in range(faces):
-            row = {"n": n, "name": f"{n:064}"}
-            db.execute(
-                "INSERT INTO images VALUES (:n, :name, '', 1, 1, 1, 0, '', :n, NULL, NULL, :n, :name)",
-                row,
-            )
-            db.execute(
-                "INSERT INTO sources (id, source, crawled, image_id, added_at) VALUES (:name, :name, 0, :n, '')",
-                row,
-            )
+            name, image = f"{n:064}", "?1, ?2, '', 1, 1, 1, 0, '', ?1, NULL, NULL, ?1, ?2"
+            db.execute(f"INSERT INTO images VALUES ({image})", (n, name))
+            source = "(id, source, crawled, image_id, added_at) VALUES (?2, ?2, 0, ?1, '')"
+            db.execute(f"INSERT INTO sources {source}", (n, name))
             db.execute(
                 "INSERT INTO features VALUES (?, ?, ?)",
                 (n, recipe, vectors[n % len(vectors)].tobytes()),

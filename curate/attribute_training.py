@@ -52,6 +52,7 @@ class Training:
     seed: int
     version: str
     faces: int
+    held_out: int
     attributes: dict[str, TrainedAttribute]
     skipped: dict[str, str]
     card: str
@@ -85,7 +86,8 @@ def train_attributes(
     workspace.require_corpus()
     with workspace.writing() as db:
         follow_settings(workspace)
-        labels = _read_labels(db, place_faces(workspace))
+        placements = place_faces(workspace)
+        labels = _read_labels(db, placements)
         skipped = {
             name: shortfall
             for name in workspace.catalogue
@@ -122,7 +124,8 @@ def train_attributes(
 
         card = workspace.models / "attributes.md"
         about = features, reducer, seed, version("periocular-curate"), len(images)
-        training = Training(*about, results, skipped, str(card))
+        held_out = sum(placements[image].held_out for image in images.tolist())
+        training = Training(*about, held_out, results, skipped, str(card))
         text = render("model_card.md", training=training, catalogue=workspace.catalogue)
         save_attribute_models(workspace, _gather(workspace, recipe, fits), asdict(training))
         card.write_text(text, "utf-8")

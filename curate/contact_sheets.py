@@ -41,7 +41,9 @@ def kept_faces(workspace: Workspace) -> list[Tile]:
 
 def rejected_faces(workspace: Workspace) -> dict[str, list[Tile]]:
     sheets: dict[str, list[Tile]] = defaultdict(list)
-    for row in workspace.db.execute(f"SELECT {_ONE_EACH} WHERE rejection NOTNULL ORDER BY sha256"):
+    for row in workspace.db.execute(
+        f"SELECT {_ONE_EACH} WHERE rejection NOT LIKE 'minor%' ORDER BY sha256"
+    ):
         if len(sheet := sheets[cause_of(row["rejection"])]) < _A_CAUSE:
             sheet.append(_tile(workspace, row, row["rejection"].partition(": ")[2], landmarks=True))
     return sheets

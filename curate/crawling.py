@@ -225,10 +225,12 @@ class _Run:
         if source.id in self._tried or self._intake.is_forgotten(source):
             return
         known = self._workspace.db.execute(
-            "SELECT refusal, refusal_kind FROM sources WHERE id = ?", (source.id,)
+            "SELECT refusal, refusal_kind, provider FROM sources WHERE id = ?", (source.id,)
         ).fetchone()
         if known and known["refusal_kind"] != "passing" and known["refusal"] != _UNLICENSED.reason:
             self._at_most += 1  # Another search found it, and it may count for these too.
+            if not known["provider"]:  # It came by `add`, with no credit.
+                self._intake.record(source)
         elif result.licence or self._plan.allow_unlicensed:
             self._tried.add(source.id)
             self._at_most += 1

@@ -48,6 +48,10 @@ def describe(
     """Score photos and folders. A person's predicted ethnicity is never given."""
     trained = _require_models(workspace)
     models = trained.only([n for n in trained.names if not workspace.catalogue[n].sensitive])
+    if not models.names:
+        raise CurateError(
+            "Only sensitive attributes have models, and those are never shown. Train another."
+        )
     shots = named_shots(workspace, paths, Capture(eye_positions=eye_positions))
     matcher, descriptions = AttributeMatcher(models), []
     readings = read_shots(workspace, shots, matcher.descriptors, Framing())
@@ -65,7 +69,11 @@ def audit(workspace: Workspace, attribute: str | None = None) -> Audit:
     """The training labels that the last training run found likely to be wrong, worst first."""
     names = _require_models(workspace).names
     if attribute:
-        names = [workspace.catalogue.resolve(attribute)]
+        if (wanted := workspace.catalogue.resolve(attribute)) not in names:
+            raise CurateError(
+                f"{wanted} has no model. `curate train-attributes` says what it lacks."
+            )
+        names = [wanted]
     rows = workspace.db.execute(
         """
         SELECT record_id, source, attribute, value, origin, score

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from curate.attribute_store import training_images
 from curate.decisions import settle
+from curate.duplicates.fingerprint import words
 from curate.duplicates.groups import Groups
 from curate.evaluation.run_folder import discard_draft, listed_photos, strike_out
-from curate.marks import creator_mark, leave_marks, trace
+from curate.marks import creator_mark, leave_marks, same_picture, trace
 from curate.reporting import report
 from curate.review.link import Link
 from curate.review.withdrawal import withdraw_faces
@@ -71,10 +72,7 @@ def erase(
         strike_out(run, paths)
     if templates or remaining.outdated != gallery.outdated:
         remaining.save(workspace.gallery_file)
-    for sha256 in erasure.contents:
-        workspace.original(sha256).unlink(missing_ok=True)
-    for partial in workspace.root.glob("[mo]*/**/*.partial"):
-        partial.unlink()
+    _delete_files(workspace, erasure)
     _delete_rows(workspace, erasure)
     db.commit()
     # Pages that were freed, or are still in the log, would keep what they held.
@@ -98,11 +96,23 @@ def _widen(workspace: Workspace, erasure: Erasure, gallery: Gallery) -> dict[Pat
     }
     erasure.sources |= column("SELECT source FROM sources WHERE subject", erasure.subjects)
     erasure.images |= column("SELECT image_id FROM sources WHERE source", erasure.sources)
+    ids = set(map(source_id, erasure.sources))
+    erasure.images |= column("SELECT image_id FROM former_contents WHERE source_id", ids)
+    erasure.images |= column("SELECT image_id FROM former_contents WHERE subject", erasure.subjects)
     erasure.images |= column("SELECT id FROM images WHERE sha256", erasure.contents)
     erasure.images = Groups(db, workspace.settings).copies_of(erasure.images)
     erasure.sources |= column("SELECT source FROM sources WHERE image_id", erasure.images)
     erasure.contents |= column("SELECT sha256 FROM images WHERE id", erasure.images)
     erasure.pictures |= column("SELECT fingerprint FROM faces WHERE image_id", erasure.images)
+    pictures = words(b"".join(erasure.pictures))
+    for sha256, fingerprint in zip(
+        gallery.photos, map(bytes.fromhex, gallery.fingerprints), strict=True
+    ):
+        if fingerprint and (
+            sha256 in erasure.contents or same_picture(words(fingerprint)[0], pictures).any()
+        ):
+            erasure.contents.add(sha256)
+            erasure.pictures.add(fingerprint)
     runs = defaultdict(set)
     for run, path, subject, sha256 in listed:
         if subject in erasure.subjects or sha256 in erasure.contents:
@@ -129,6 +139,17 @@ def _earlier_exports(workspace: Workspace, erasure: Erasure) -> list[str]:
         for folder, newest in exports.items()
         if oldest is not None and oldest <= newest
     ]
+
+
+def _delete_files(workspace: Workspace, erasure: Erasure) -> None:
+    """An interrupted command leaves files that no row accounts for, and any may be this picture."""
+    wanted = {
+        row[0] for row in workspace.db.execute("SELECT sha256 FROM images")
+    } - erasure.contents
+    originals = (path for path in workspace.originals.glob("*/*") if path.name not in wanted)
+    unfinished = *workspace.models.glob("*.npz.partial"), workspace.root / "report.html.partial"
+    for path in (*originals, *unfinished):
+        path.unlink(missing_ok=True)
 
 
 def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:

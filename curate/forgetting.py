@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from curate.duplicates.fingerprint import words
 from curate.duplicates.lookalikes import Likeness, Lookalikes
 from curate.erasure import Erased, Erasure, erase
 from curate.evaluation.run_folder import listed_photos
-from curate.marks import Forgotten, creator_mark, trace
-from curate.recognition.consent import subject_name
+from curate.marks import Forgotten, creator_mark, same_picture, trace
 from curate.records import find_record
-from curate.sources import absolute, digest, is_url, path_text
+from curate.sources import absolute, digest, is_url, path_text, subject_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.detection import find_face
@@ -61,6 +61,7 @@ class _Finder:
         self._workspace, self._db = workspace, workspace.db
         self._forgotten = Forgotten(self._db)
         gallery = Gallery.as_stored(workspace.gallery_file)
+        self._enrolled = words(bytes.fromhex("".join(gallery.fingerprints)))
         runs = [text for entry in listed_photos(workspace) for text in entry[2:]]
         self._traces = set(
             map(trace, [*gallery.subjects, *gallery.outdated, *gallery.photos, *runs])
@@ -96,7 +97,10 @@ class _Finder:
     def subject(self, name: str) -> bool:
         self.erasure.subjects.add(name)
         known = trace(name) in self._traces or digest(name) in self._forgotten.subjects
-        return self._sources("subject = ?", name) or known
+        former = self._db.execute(
+            "SELECT 1 FROM former_contents WHERE subject = ?", (name,)
+        ).fetchall()
+        return self._sources("subject = ?", name) or known or bool(former)
 
     def _url(self, url: str) -> bool:
         hits = self._db.execute(
@@ -124,6 +128,8 @@ class _Finder:
             copies = Lookalikes(self._workspace).of(likeness)
             self.erasure.images.update(copies)
             self.erasure.pictures.add(likeness.fingerprint)
+            if same_picture(words(likeness.fingerprint)[0], self._enrolled).any():
+                return True
         stored = self._db.execute("SELECT 1 FROM images WHERE sha256 = ?", (content.hexdigest(),))
         elsewhere = (
             trace(content.hexdigest()) in self._traces

@@ -1,7 +1,7 @@
 """Adding the user's files, folders and lists of URLs."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -9,9 +9,11 @@ from pathlib import Path
 
 from curate.intake import Intake, open_intake
 from curate.licences import licence_url, open_licence
-from curate.photos import find_photos
+from curate.minors import COPY_OF_MINOR, MINOR
+from curate.photos import content_hash, find_photos
 from curate.records import Funnel, funnel
 from curate.sources import Provenance, RefusalError, Source, absolute, is_url, path_text
+from curate.store import held_by
 from curate.tables.labels import LabelTable, Problem, Row, read_labels
 from curate.tables.lists import read_list
 from curate.tables.matching import FileMatcher
@@ -20,7 +22,9 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.reading import UnreadableImageError, read_file
 
-_MINOR = RefusalError("minor: its table gives an age that may be under 18", "rejected")
+_WITHDRAWN = RefusalError(
+    "withdrawn: its subject or creator was forgotten; forget it too", "rejected"
+)
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,7 @@ class _Entry:
 
     source: Source
     read: Callable[[], bytes] | None
-    in_table: bool = False
-    is_minor: bool = False
+    is_minor: bool | None = None
     sha256: str | None = None
 
 
@@ -101,11 +104,16 @@ def add(
 def _take_in(
     workspace: Workspace, intake: Intake, entries: dict[str, _Entry], unread: set[str]
 ) -> None:
+    _record_ages(workspace, intake, entries.values())
     for name, entry in entries.items():
         if intake.is_forgotten(entry.source):
             intake.blocked += 1
+            if held_by(workspace.db, entry.source):
+                intake.record(
+                    Source(name, entry.source.crawled, stamp=entry.source.stamp), _WITHDRAWN
+                )
         elif entry.is_minor:
-            intake.record(entry.source, _MINOR)
+            intake.record(entry.source, MINOR)
         elif entry.read and name in unread:
             intake.submit(entry.source, partial(_checked, entry.read, entry.sha256))
         else:
@@ -113,6 +121,25 @@ def _take_in(
         workspace.progress("Adding", intake.done, len(entries))
     intake.finish()
     workspace.progress("Adding", len(entries), len(entries))
+
+
+def _record_ages(workspace: Workspace, intake: Intake, entries: Collection[_Entry]) -> None:
+    def hashes(some: Iterable[_Entry]) -> set[str]:
+        query = (
+            "SELECT sha256 FROM images JOIN sources ON image_id = images.id WHERE sources.id = ?"
+        )
+        found = set()
+        for entry in some:
+            found |= {row[0] for row in workspace.db.execute(query, (entry.source.id,))}
+            found.add(None if entry.source.crawled else content_hash(Path(entry.source.name)))
+        return found - {None}
+
+    refused = workspace.db.execute("SELECT id FROM sources WHERE refusal = ?", (MINOR.reason,))
+    earlier = {row[0] for row in refused}
+    intake.record_ages(
+        minors=hashes(entry for entry in entries if entry.is_minor),
+        adults=hashes(e for e in entries if e.is_minor is False and e.source.id in earlier),
+    )
 
 
 def _sort_out(
@@ -179,11 +206,13 @@ def _apply(table: LabelTable, rows: list[tuple[str, Row]], entries: dict[str, _E
                 ("table", table.witness): {
                     k: v for k, v in known.items() if k not in row.by_keyword
                 },
-                ("keyword", "a manifest"): {k: v for k, v in known.items() if k in row.by_keyword},
+                ("keyword", f"manifest {table.witness[:6]}"): {
+                    k: v for k, v in known.items() if k in row.by_keyword
+                },
             },
         )
-        entry.in_table = True
-        entry.is_minor |= row.is_minor
+        if row.is_minor is not None:
+            entry.is_minor = entry.is_minor or row.is_minor
 
 
 def _with_licence(provenance: Provenance) -> Provenance:
@@ -202,8 +231,10 @@ def _needs_reading(workspace: Workspace, entry: _Entry) -> bool:
     ).fetchone()
     if known is None:
         return True
-    if known["refusal"] == _MINOR.reason:  # Only a table can take back what a table said.
-        return entry.in_table
+    if known["refusal"] == MINOR.reason:  # Only an adult age can take that back.
+        return entry.is_minor is False
+    if known["refusal"] == COPY_OF_MINOR.reason:
+        return True
     return known["refusal_kind"] == "passing" or known["stamp"] != entry.source.stamp
 
 

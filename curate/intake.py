@@ -8,7 +8,7 @@ import hashlib
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -18,8 +18,9 @@ from curate.decisions import follow_settings, settle
 from curate.duplicates.groups import Groups
 from curate.duplicates.index import HashIndex
 from curate.marks import Forgotten, creator_mark
+from curate.minors import COPY_OF_MINOR, minors_in, record_ages
 from curate.sources import RefusalError, Source, digest
-from curate.store import insert_image, record_source, store_original
+from curate.store import drop_source, held_by, insert_image, record_source, store_original
 from curate.workers import Workers, start_workers
 from curate.workspace import Workspace
 from periocular.landmark_model import locate_model
@@ -46,6 +47,7 @@ class Intake:
         self._index = HashIndex.load(workspace.db)
         self._groups = Groups(workspace.db, workspace.settings)
         self._forgotten = Forgotten(workspace.db)
+        self._minors = minors_in(workspace.db)
         self._reader, self._shared = workspace.connect(), threading.Lock()
         self._touched: set[int] = set()
         self._committed_at = time.monotonic()
@@ -56,6 +58,10 @@ class Intake:
         marks = digest(source.name), creator_mark(source.provenance.creator)
         withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
+
+    def record_ages(self, minors: Collection[str], adults: Collection[str]) -> None:
+        self._touched.update(record_ages(self._workspace.db, minors, adults))
+        self._minors = minors_in(self._workspace.db)
 
     def submit(self, source: Source, read: Callable[[], bytes]) -> None:
         """Start on a source. `read` runs in a thread, and may raise `RefusalError`."""
@@ -110,6 +116,8 @@ class Intake:
         sha256 = content.hexdigest()
         if content.digest() in self._forgotten.contents:
             return Arrival(source)
+        if sha256 in self._minors:
+            return Arrival(source, refusal=COPY_OF_MINOR)
         with self._shared:
             if self._reader.execute("SELECT 1 FROM images WHERE sha256 = ?", (sha256,)).fetchall():
                 return Arrival(source, sha256)
@@ -138,9 +146,14 @@ class Intake:
                     "INSERT OR IGNORE INTO marks VALUES ('source', ?)",
                     (digest(arrival.source.name),),
                 )
+            self._touched |= drop_source(db, arrival.source)
             self.blocked += 1
         else:
             image_id = self._image_id(arrival.sha256, arrival.analysis)
+            former = held_by(db, arrival.source) - {image_id}
+            if former and not former & self._groups.copies_of([image_id]):
+                # The labels, credit and subject of one photo say nothing of another.
+                self._touched |= drop_source(db, arrival.source)
             self._touched |= record_source(db, arrival.source, image_id)
 
     def _image_id(self, sha256: str, analysis: Analysis | None) -> int:

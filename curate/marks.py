@@ -8,8 +8,10 @@ import numpy as np
 from curate.duplicates.fingerprint import distances, words
 from curate.sources import digest
 
-# Of 256 bits each. Both must hold: benchmarks/forgetting.py measures what they let in and block.
-_FACE_BITS, _WHOLE_BITS = 30, 10
+FORGOTTEN = "forgotten: this photo or its subject was erased"
+# Of 256 bits each. A pair must meet both limits of a rule: the first is for resized copies, whose
+# landmarks may move, and the second for retouched ones. benchmarks/forgetting.py measures them.
+_FACE_AND_WHOLE_BITS = (70, 12), (36, 24)
 
 
 def leave_marks(db: sqlite3.Connection, kind: str, hashes: Iterable[bytes]) -> None:
@@ -42,4 +44,4 @@ class Forgotten:
 
 def same_picture(fingerprint: np.ndarray, others: np.ndarray) -> np.ndarray:
     face, whole = distances(fingerprint, others)
-    return (face <= _FACE_BITS) & (whole <= _WHOLE_BITS)
+    return np.any([(face <= f) & (whole <= w) for f, w in _FACE_AND_WHOLE_BITS], axis=0)

@@ -1,13 +1,14 @@
 """Finding the photos among the files and folders that the user names."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from curate.sources import absolute, path_text
+from curate.sources import absolute, expanded, path_text
 from curate.workspace import DATABASE, Workspace
 from data_manifests.errors import CurateError
-from periocular.reading import starts_as_image
+from periocular.reading import UnreadableImageError, read_file, starts_as_image
 
 # A file with such a name is meant as an image, so deserves a reason if it is none.
 _IMAGE_SUFFIXES = frozenset(
@@ -21,11 +22,18 @@ def is_photo(path: Path) -> bool:
     return named_so or (path.is_file() and starts_as_image(path))
 
 
+def content_hash(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(read_file(path)).hexdigest()
+    except UnreadableImageError:
+        return None
+
+
 def find_photos(workspace: Workspace, paths: Iterable[str | Path]) -> list[Path]:
     """Each named file, and the photos at any depth in each named folder, once and in order."""
     found: list[Path] = []
-    for path in map(Path, paths):
-        if not path.expanduser().exists():
+    for path in map(expanded, paths):
+        if not path.exists():
             raise CurateError(f"There is no file or folder {path_text(path)}. Check the path.")
         found += _walk(workspace, path) if path.is_dir() else [path]
     return list(dict.fromkeys(found))

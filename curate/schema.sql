@@ -59,6 +59,14 @@ CREATE TABLE sources (
 );
 CREATE INDEX sources_by_image ON sources (image_id);
 
+-- What a source held before its file changed or was refused, so that `forget` can still find it.
+CREATE TABLE former_contents (
+    source_id TEXT,
+    image_id INTEGER REFERENCES images ON DELETE CASCADE,
+    subject TEXT,
+    PRIMARY KEY (image_id, source_id)
+) WITHOUT ROWID;
+
 CREATE VIEW records AS
 SELECT sources.*, images.kept_id,
     CASE
@@ -183,7 +191,8 @@ CREATE TABLE predictions (
 ) WITHOUT ROWID;
 
 -- Hashes that outlive their subject. 'source', 'content', 'picture' and 'subject' are what was
--- forgotten; 'exported' are crawled pictures as they left, which matchers must refuse too.
+-- forgotten; 'exported' are crawled pictures as they left, which matchers must refuse too;
+-- 'minor' is the content, in hexadecimal, to which a table gave an age under 18.
 CREATE TABLE marks (
     kind TEXT,
     hash BLOB,

@@ -1,6 +1,5 @@
 """From the user's photos to descriptors of their eyes. Nothing here enters the corpus."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 from curate.duplicates.groups import NO_FACE
 from curate.duplicates.lookalikes import Likeness
+from curate.marks import FORGOTTEN, Forgotten
 from curate.photos import find_photos
 from curate.sources import absolute, path_text
 from curate.tables.positions import Pupils, read_positions
@@ -82,22 +82,18 @@ def named_shots(workspace: Workspace, paths: Iterable[str | Path], capture: Capt
     raise CurateError("Found no images there. Name photos, or folders of them.")
 
 
-def content_hash(path: Path) -> str | None:
-    try:
-        return hashlib.sha256(read_file(path)).hexdigest()
-    except UnreadableImageError:
-        return None
-
-
 def read_shots(
     workspace: Workspace,
     shots: Sequence[Shot],
     descriptors: Sequence[Descriptor],
     framing: Framing,
-    *,
-    likenesses: bool = False,
 ) -> Iterator[Reading]:
     """A reading for each shot, in order. The corpus's quality limits do not apply."""
+    if not framing.brows and any(shot.lone_eye for shot in shots):
+        raise CurateError(
+            "An image of one eye is used whole, so --no-brows cannot apply. Crop the brows from "
+            "the images themselves."
+        )
     if not workspace.scheduler and not all(shot.lone_eye for shot in shots):
         locate_model()
 
@@ -107,11 +103,13 @@ def read_shots(
         except UnreadableImageError as error:
             return str(error)
 
-    calls = ((content(shot), shot, descriptors, framing, likenesses) for shot in shots)
+    forgotten = Forgotten(workspace.db)
+    calls = ((content(shot), shot, descriptors, framing) for shot in shots)
     with start_workers(workspace.scheduler, len(shots)) as workers:
         for done, reading in enumerate(workers.map(_read, calls), 1):
             workspace.progress("Reading photos", done, len(shots))
-            yield reading
+            erased = reading.likeness and forgotten.resembles(reading.likeness.fingerprint)
+            yield Reading(reason=FORGOTTEN) if erased else reading
 
 
 def stack(rows: Iterable[Features | None], most: int) -> tuple[Features, np.ndarray]:
@@ -133,7 +131,6 @@ def _read(
     shot: Shot,
     descriptors: Sequence[Descriptor],
     framing: Framing,
-    wants_likeness: bool,
 ) -> Reading:
     if isinstance(data, str):
         return Reading(reason=data)
@@ -144,7 +141,7 @@ def _read(
             eyes = lone_eye(picture, shot.lone_eye)
         elif location := locate(picture, np.array(shot.pupils) if shot.pupils else None):
             eyes = eyes_of(picture, location, framing)
-            likeness = Likeness.of(picture, location.eyes) if wants_likeness else None
+            likeness = Likeness.of(picture, location.eyes)
         else:
             return Reading(reason=NO_FACE)
     except UnreadableImageError as error:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -62,9 +63,19 @@ def path_text(path: str | Path) -> str:
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
+def expanded(path: str | Path) -> Path:
+    """Unlike `Path.expanduser`, this takes a name such as ~tmp.jpg."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def subject_name(text: str) -> str:
+    """macOS spells accents in folder names otherwise than a keyboard does."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def absolute(path: str | Path) -> Path:
     """One spelling for each file, which keeps its own name even if it is a link."""
-    path = Path(path).expanduser()
+    path = expanded(path)
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 

@@ -11,13 +11,13 @@ from curate.workspace import Workspace
 from periocular.storage import replacing
 
 _PROVENANCE = [field.name for field in fields(Provenance)]
-_KEEP_KNOWN = ", ".join(
+_MERGES = {name: f"coalesce(excluded.{name}, {name})" for name in _PROVENANCE} | {
     # The first query that found a source stays its query; the rest follows the latest word.
-    f"{name} = coalesce({name}, excluded.{name})"
-    if name in ("provider", "query")
-    else f"{name} = coalesce(excluded.{name}, {name})"
-    for name in _PROVENANCE
-)
+    "provider": "coalesce(provider, excluded.provider)",
+    "query": "coalesce(query, excluded.query)",
+    "licence_url": "iif(excluded.licence IS NULL, licence_url, excluded.licence_url)",
+}
+_KEEP_KNOWN = ", ".join(f"{name} = {merged}" for name, merged in _MERGES.items())
 
 
 def now() -> str:
@@ -57,6 +57,30 @@ def insert_image(db: sqlite3.Connection, sha256: str, analysis: Analysis) -> int
     return image_id
 
 
+def held_by(db: sqlite3.Connection, source: Source) -> set[int]:
+    """The source's image, if it has one."""
+    query = "SELECT image_id FROM sources WHERE id = ? AND image_id NOTNULL"
+    return {row[0] for row in db.execute(query, (source.id,))}
+
+
+def drop_source(db: sqlite3.Connection, source: Source) -> set[int]:
+    """Delete a source with its claims and credit. Returns the images that this touches."""
+    touched = held_by(db, source)
+    _remember_content(db, source)
+    db.execute("DELETE FROM sources WHERE id = ?", (source.id,))
+    return touched
+
+
+def _remember_content(db: sqlite3.Connection, source: Source) -> None:
+    db.execute(
+        """
+        REPLACE INTO former_contents
+        SELECT id, image_id, subject FROM sources WHERE id = ? AND image_id NOTNULL
+        """,
+        (source.id,),
+    )
+
+
 def record_source(
     db: sqlite3.Connection, source: Source, outcome: int | RefusalError | None
 ) -> set[int]:
@@ -64,8 +88,9 @@ def record_source(
 
     Returns the images that this touches.
     """
-    held = "SELECT image_id FROM sources WHERE id = ? AND image_id IS NOT NULL"
-    touched = {row[0] for row in db.execute(held, (source.id,))}
+    touched = held_by(db, source)
+    if outcome is not None and touched - {outcome}:
+        _remember_content(db, source)
     db.execute(
         f"""
         INSERT INTO sources (id, source, crawled, added_at, {", ".join(_PROVENANCE)})
@@ -80,8 +105,6 @@ def record_source(
     if isinstance(outcome, RefusalError):
         db.execute(update, (None, outcome.reason, outcome.kind, source.stamp, source.id))
     elif outcome is not None:
-        if touched - {outcome}:  # What was said of the file's old content says nothing of its new.
-            db.execute("DELETE FROM claims WHERE source_id = ?", (source.id,))
         db.execute(update, (outcome, None, None, source.stamp, source.id))
         touched.add(outcome)
     for (origin, witness), values in source.claims.items():

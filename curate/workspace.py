@@ -13,6 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from curate.settings import Settings, load_settings, settings_template
+from curate.sources import expanded
 from data_manifests.attributes import Catalogue
 from data_manifests.errors import CurateError
 
@@ -38,7 +39,7 @@ class Workspace:
         progress: Progress | None = None,
     ) -> None:
         chosen = root or os.environ.get("CURATE_WORKSPACE") or "curate-workspace"
-        self.root = Path(chosen).expanduser().resolve()
+        self.root = expanded(chosen).resolve()
         self.scheduler = scheduler
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.settings_file = self.root / "curate.toml"

@@ -1,5 +1,6 @@
 """A connection to a Label Studio server, whose errors never show a token or a cookie."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ def connect(url: str, token: str) -> Iterator[Connection]:
     from label_studio_sdk.core.api_error import ApiError
 
     url, token = url.strip().rstrip("/"), token.strip()
-    if not url.startswith(("http://", "https://")) or "@" in url:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?(/[^@\s]*)?", url):
         raise CurateError(
             "LABEL_STUDIO_URL must be a plain address, such as http://localhost:8080."
         )
@@ -51,7 +52,8 @@ def connect(url: str, token: str) -> Iterator[Connection]:
     try:
         with httpx.Client(timeout=300, trust_env=not is_local) as http:
             sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, timeout=300)
-            sdk.users.whoami(request_options=ONCE)
+            if not getattr(sdk.users.whoami(request_options=ONCE), "email", None):
+                raise CurateError(_refusal(url, 200))
             yield Connection(url, sdk, http)
     except ApiError as error:
         raise CurateError(_refusal(url, error.status_code)) from None

@@ -28,6 +28,8 @@ def cross_fit(
         fold_of = np.random.default_rng(repeat).permutation(len(names)) % _FOLDS
         for fold in range(_FOLDS):
             inside = fold_of[members] == fold
+            if (np.bincount(members[~inside]) > 1).sum() < 2:
+                continue
             matcher.refit(subset(features, ~inside), subjects[~inside])
             rows = np.flatnonzero(inside)[some_of(int(inside.sum()), _MOST_PHOTOS)]
             same = members[rows, None] == members[rows]

@@ -9,7 +9,7 @@ import numpy as np
 
 from periocular.alignment import BAND, EYE, EYE_WITHOUT_BROW, Frame, eye_centres, transform
 from periocular.detection import find_face
-from periocular.landmarks import fit_landmarks
+from periocular.landmarks import CANVAS, box_fitting, fit_landmarks, steadied
 from periocular.masks import YAW_GAIN, Mask, find_masked_face, mask_of
 from periocular.quality import head_pose
 from periocular.reading import Picture, UnreadableImageError
@@ -115,14 +115,20 @@ def eyes_of(picture: Picture, location: Location, framing: Framing) -> Eyes:
 
 def _detect(picture: Picture) -> Location | None:
     face = find_face(picture)
-    if face and not face.is_doubtful and not mask_of(picture, face.eyes):
-        return Location(face.eyes, face.landmarks, None)
-    if (landmarks := find_masked_face(picture)) is not None:
-        eyes = eye_centres(landmarks)
+    mask = mask_of(picture, face.eyes) if face else None
+    if (not face or face.is_doubtful or mask) and (
+        landmarks := find_masked_face(picture)
+    ) is not None:
+        found = Location(
+            eye_centres(landmarks), landmarks, mask_of(picture, eye_centres(landmarks))
+        )
         # Without a mask, a doubtful whole face is still the better guide.
-        if (mask := mask_of(picture, eyes)) or not face:
-            return Location(eyes, landmarks, mask)
-    return Location(face.eyes, face.landmarks, mask_of(picture, face.eyes)) if face else None
+        if found.mask or not face:
+            return found
+    if not face:
+        return None
+    landmarks = steadied(box_fitting(face.landmarks), lambda matrix: picture.sketch(matrix, CANVAS))
+    return Location(eye_centres(landmarks), landmarks, mask)
 
 
 def _fill_frame(picture: Picture) -> np.ndarray:

@@ -1,10 +1,11 @@
 """The templates of enrolled subjects, and the search among them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +19,19 @@ class Candidate:
     score: float
 
 
+class Entry(NamedTuple):
+    """`photo` is the content's hash, and `fingerprint` one that its copies share, or empty."""
+
+    subject: str
+    photo: str
+    fingerprint: str
+    eyes: int
+    template: np.ndarray
+
+
 @dataclass(frozen=True)
 class Gallery:
-    """One row for each photo, known by its content's hash. No pixels are kept.
+    """The columns of an `Entry` for each photo. No pixels are kept.
 
     `model` names what made the templates. `outdated` are subjects whose templates an earlier model
     made: those are dropped, and only the names remain until the subjects are enrolled again.
@@ -29,6 +40,7 @@ class Gallery:
     model: str
     subjects: list[str] = field(default_factory=list)
     photos: list[str] = field(default_factory=list)
+    fingerprints: list[str] = field(default_factory=list)
     eyes: list[int] = field(default_factory=list)
     templates: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     outdated: list[str] = field(default_factory=list)
@@ -48,18 +60,18 @@ class Gallery:
     def save(self, path: Path) -> None:
         save_state(path, {name: getattr(self, name) for name in self.__dataclass_fields__})
 
-    def adding(
-        self, subjects: list[str], photos: list[str], eyes: list[int], templates: np.ndarray
-    ) -> "Gallery":
+    def adding(self, entries: Sequence[Entry]) -> "Gallery":
         """A photo that is enrolled again replaces its old template."""
-        new = set(photos)
+        new = {entry.photo for entry in entries}
         kept = self._keeping([photo not in new for photo in self.photos])
+        subjects, photos, fingerprints, eyes, templates = map(list, zip(*entries, strict=True))
         return Gallery(
             self.model,
             kept.subjects + subjects,
             kept.photos + photos,
+            kept.fingerprints + fingerprints,
             kept.eyes + eyes,
-            np.vstack([kept.templates, templates]) if kept.subjects else templates,
+            np.vstack([kept.templates, *templates]) if kept.subjects else np.array(templates),
             sorted(set(self.outdated) - set(subjects)),
         )
 
@@ -84,7 +96,12 @@ class Gallery:
         return np.unique(self.subjects, return_inverse=True)
 
     def _keeping(self, rows: list[bool]) -> "Gallery":
-        columns = (self.subjects, self.photos, self.eyes)
-        subjects, photos, eyes = (list(compress(column, rows)) for column in columns)
-        templates = self.templates[np.array(rows, bool)]
-        return Gallery(self.model, subjects, photos, eyes, templates, list(self.outdated))  # type: ignore[arg-type]
+        return Gallery(
+            self.model,
+            list(compress(self.subjects, rows)),
+            list(compress(self.photos, rows)),
+            list(compress(self.fingerprints, rows)),
+            list(compress(self.eyes, rows)),
+            self.templates[np.array(rows, bool)],
+            list(self.outdated),
+        )

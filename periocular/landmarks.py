@@ -1,7 +1,8 @@
 """Placing the 68 landmarks in a box."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,13 @@ from periocular.scanning import Box, upright
 
 # A box is shown to the predictor at this width, in the middle of a canvas of this size.
 _BOX, CANVAS = 120, (200, 200)
+_JITTERS = (
+    (0, 0, 1),
+    (0.03, 0.02, 0.96),
+    (-0.03, 0.02, 1.04),
+    (0.03, -0.02, 1.04),
+    (-0.03, -0.02, 0.96),
+)
 
 
 @dataclass(frozen=True)
@@ -37,11 +45,26 @@ def fit_landmarks(picture: Picture, box: Box) -> Fit:
     """
     matrix = canvas_matrix(box)
     rough = transform(_predict(picture.sketch(matrix, CANVAS)), cv2.invertAffineTransform(matrix))
-    inner = rough[17:]
+    matrix = canvas_matrix(box_fitting(rough))
+    return fit_canvas(picture.sketch(matrix, CANVAS), matrix)
+
+
+def box_fitting(landmarks: np.ndarray) -> Box:
+    inner = landmarks[17:]
     centre = inner.mean(axis=0)
     spread = math.sqrt(((inner - centre) ** 2).sum(axis=1).mean())
-    matrix = canvas_matrix(Box(centre, 3.45 * spread, Box.around(eye_centres(rough), 0).angle, 0))
-    return fit_canvas(picture.sketch(matrix, CANVAS), matrix)
+    return Box(centre, 3.45 * spread, Box.around(eye_centres(landmarks), 0).angle, 0)
+
+
+def steadied(box: Box, view: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The median landmarks over boxes near this one. `view` makes the canvas for a matrix."""
+    nearby = (
+        replace(
+            box, centre=box.centre + box.width * np.array([right, down]), width=box.width * zoom
+        )
+        for right, down, zoom in _JITTERS
+    )
+    return np.median([fit_canvas(view(m), m).landmarks for m in map(canvas_matrix, nearby)], axis=0)
 
 
 def canvas_matrix(box: Box) -> np.ndarray:

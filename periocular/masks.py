@@ -5,12 +5,13 @@ Both cope once the mask is painted in the colour of the skin.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
 
 from periocular.alignment import eye_centres
-from periocular.landmarks import CANVAS, Fit, canvas_matrix, fit_canvas
+from periocular.landmarks import CANVAS, Fit, canvas_matrix, fit_canvas, steadied
 from periocular.reading import Picture, grey
 from periocular.scanning import Box, look_again, scan, scans
 from periocular.upper_face import upper_face_detector
@@ -76,18 +77,25 @@ def find_masked_face(picture: Picture) -> np.ndarray | None:
             evidence += _FOR_A_MASK
         if evidence > best:
             best, found = evidence, fit.landmarks
-    return found
+    return (
+        None
+        if found is None
+        else steadied(_box_around(eye_centres(found)), partial(_view, picture))
+    )
 
 
 def _fit(picture: Picture, box: Box) -> Fit:
     for _ in range(3):
         matrix = canvas_matrix(box)
-        canvas = picture.warp(matrix, CANVAS)
-        if mask := Mask.on(canvas):
-            canvas = mask.paint_over(canvas, _EYE_ROW, _EYE_DISTANCE)
-        fit = fit_canvas(grey(canvas), matrix)
+        fit = fit_canvas(_view(picture, matrix), matrix)
         box = _box_around(eye_centres(fit.landmarks))
     return fit
+
+
+def _view(picture: Picture, matrix: np.ndarray) -> np.ndarray:
+    canvas = picture.warp(matrix, CANVAS)
+    mask = Mask.on(canvas)
+    return grey(mask.paint_over(canvas, _EYE_ROW, _EYE_DISTANCE) if mask else canvas)
 
 
 def _box_around(eyes: np.ndarray) -> Box:

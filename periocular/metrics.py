@@ -44,16 +44,18 @@ def cumulative_match(probe_ranks: np.ndarray, depth: int) -> list[float]:
     return [float((probe_ranks <= rank).mean()) for rank in range(1, depth + 1)]
 
 
-def open_set_rate(
+def named_rightly(
     mated: np.ndarray, best_other: np.ndarray, false_identification_rate: float
-) -> float:
-    """The share of probes named rightly, at a threshold that names at most this share of strangers.
+) -> int:
+    """The probes that get their name, at a threshold that names at most this share of strangers.
 
     Each probe stands in for a stranger too, by leaving its own subject out of the gallery.
     """
     strangers = np.sort(best_other[~np.isnan(best_other)])[::-1]
-    threshold = strangers[int(false_identification_rate * len(strangers))]
-    return float(((mated > threshold) & ~(best_other >= mated)).mean())
+    threshold = (
+        strangers[int(false_identification_rate * len(strangers))] if len(strangers) else np.inf
+    )
+    return int(((mated > threshold) & ~(best_other >= mated)).sum())
 
 
 def subject_interval(hits: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float]:

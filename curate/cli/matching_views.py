@@ -22,6 +22,9 @@ def training(result: MatcherTraining) -> None:
         f"Trained {result.method} on {count(result.photos, 'photo')} of "
         f"{count(result.subjects, 'subject')}, with {count(len(result.attributes), 'attribute')}."
     )
+    if result.recognised is not None:
+        advice = " Train on more subjects to raise that." * (result.recognised < 0.8)
+        say(f"Of held-out subjects' own pairs, {result.recognised:.0%} pass `verify`.{advice}")
     _caveats(result)
 
 

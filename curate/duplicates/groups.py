@@ -16,6 +16,7 @@ import numpy as np
 from curate.duplicates.fingerprint import distances, words
 from curate.duplicates.index import HashIndex
 from curate.duplicates.pixel_check import Crop, similarity
+from curate.minors import COPY_OF_MINOR
 from curate.settings import LOOSEST_SIMILARITY, Settings
 from periocular.limits import Measures
 
@@ -48,20 +49,29 @@ class Groups:
                 (SELECT id FROM sources WHERE image_id = images.id
                     ORDER BY licence IS NULL, length(source), source LIMIT 1) AS best_source,
                 (EXISTS (SELECT 1 FROM corrections WHERE image_id = images.id)
-                    OR EXISTS (SELECT 1 FROM votes WHERE image_id = images.id)) AS answered
+                    OR EXISTS (SELECT 1 FROM votes WHERE image_id = images.id)) AS answered,
+                EXISTS (SELECT 1 FROM marks WHERE kind = 'minor' AND hash = CAST(sha256 AS BLOB))
+                    AS minor
             FROM images LEFT JOIN faces ON image_id = images.id
             WHERE cluster = ? ORDER BY merit DESC, sha256
             """,
             (cluster,),
         ).fetchall()
         faults = {member["id"]: self._fault(member) for member in members}
+        minors = [member["id"] for member in members if member["minor"]]
         kept: list[sqlite3.Row] = []
         for member in sorted(members, key=lambda member: faults[member["id"]] is not None):
             rejection, kept_id = faults[member["id"]], None
             # A person's answer outweighs a threshold.
             if member["answered"] and member["measures"] and member["best_source"]:
                 rejection = None
-            if rejection is None:
+            if any(m == member["id"] or self._copies(m, member["id"]) for m in minors):
+                rejection = COPY_OF_MINOR.reason
+            elif member["measures"] and not member["best_source"]:
+                # A file that was only saved again passes its answers and its split on.
+                kept_id = self._original_of(member, kept)
+                rejection = None if kept_id else rejection
+            elif rejection is None:
                 kept_id = self._original_of(member, kept) or member["id"]
                 if kept_id == member["id"]:
                     kept.append(member)

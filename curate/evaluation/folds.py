@@ -62,7 +62,8 @@ class Experiment:
             masks = train, inside & searched, inside & enrolled
             folds.append(Fold(str(name), *map(np.flatnonzero, masks)))
         if not folds:
-            raise CurateError("The protocol has no probe. Give some rows the role `probe`.")
+            remedy = "subjects a second photo" if BOTH in roles else "rows the role `probe`"
+            raise CurateError(f"There is no probe to search for. Give some {remedy}.")
         return folds
 
     def score(self, matcher: Matcher, fold: Fold, features: Features, usable: np.ndarray) -> Scores:

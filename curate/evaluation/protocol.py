@@ -1,21 +1,21 @@
 """Protocols: who is enrolled, who is searched for, and who trains, in each fold."""
 
+import re
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from curate.photos import content_hash
 from curate.recognition.consent import (
     Consent,
     Portrait,
     portraits_in,
     refuse_shared_photos,
-    subject_name,
 )
-from curate.shots import Capture, Shot, content_hash
-from curate.sources import absolute, path_text
+from curate.shots import Capture, Shot
+from curate.sources import absolute, path_text, subject_name
 from curate.tables.cells import plain, read_table
 from curate.tables.positions import PATH_ALIASES, pupils_in
 from curate.workspace import Workspace
@@ -114,9 +114,9 @@ def _of_table(path: Path, capture: Capture) -> list[Row]:
 
 def _key(text: str) -> str:
     """One spelling for a name that a spreadsheet may have taken for a number."""
-    with suppress(ValueError):
-        if (number := float(text.replace(",", "."))).is_integer() and abs(number) < 1e15:
-            return str(int(number))
+    is_number = re.fullmatch(r"\d{1,15}([.,]\d*)?([eE]\+\d\d)?", text)
+    if is_number and (number := float(text.replace(",", "."))).is_integer():
+        return str(int(number))
     return text.casefold()
 
 
@@ -168,7 +168,11 @@ def _refuse_leaks(rows: list[Row]) -> None:
         if sha256 and row.role != "train":
             earlier = photos.setdefault(sha256, row)
             if earlier is not row and (earlier.role != row.role or row.role == BOTH):
-                raise CurateError(
-                    f"One photo is both gallery and probe: {earlier.portrait.shot.name} and "
-                    f"{row.portrait.shot.name}. It would match itself, so remove one."
-                )
+                raise self_match_error(earlier, row)
+
+
+def self_match_error(first: Row, second: Row) -> CurateError:
+    return CurateError(
+        f"One photo is both gallery and probe: {first.portrait.shot.name} and "
+        f"{second.portrait.shot.name}. It would match itself, so remove one."
+    )

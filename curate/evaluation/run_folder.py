@@ -10,6 +10,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from curate.evaluation.folds import Experiment, Scores
 from curate.evaluation.plots import PLOTS
@@ -72,8 +73,7 @@ def write_scores(folder: Path, method: str, experiment: Experiment, scores: Scor
         + [None if math.isnan(value) else round(value, 7) for value in values.tolist()]
         for row, values in zip(probes, scores.values, strict=True)
     )
-    number = [fold.name for fold in experiment.folds].index(scores.fold.name)
-    path = folder / "scores" / f"{method}-{number}.csv"
+    path = folder / "scores" / f"{method}-{quote(scores.fold.name, safe='')}.csv"
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(write_csv([*_PROBE, *(row.portrait.shot.name for row in gallery)], rows))
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from curate.attribute_store import training_images
-from curate.duplicates.lookalikes import Lookalikes
 from curate.evaluation.folds import Experiment, Scores
+from curate.evaluation.leaks import Learnt, SelfMatches
 from curate.evaluation.protocol import Row, read_protocol, samples_of
 from curate.evaluation.run_folder import new_run, write_protocol, write_results, write_scores
 from curate.evaluation.summary import Figures, MethodResult, summarise
@@ -22,7 +22,7 @@ from curate.recognition.training import attributes_for
 from curate.records import cause_of
 from curate.shots import Capture, Reading, read_shots, stack
 from curate.sources import absolute
-from curate.workspace import AMONG, Workspace, among
+from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.eyes import Framing
 from periocular.matchers.base import Features
@@ -81,9 +81,9 @@ def evaluate(
 
     with workspace.writing(), new_run(workspace) as (draft, folder):
         descriptors = list({d.name: d for m in matchers.values() for d in m.descriptors}.values())
-        seen = _Seen(workspace, training_images(workspace) if models else [])
+        seen = Learnt(workspace, training_images(workspace) if models else [])
         shots = [row.portrait.shot for sample in samples for row in sample]
-        readings = read_shots(workspace, shots, descriptors, framing, likenesses=bool(models))
+        readings = read_shots(workspace, shots, descriptors, framing)
         reasons: dict[Row, str] = {}
         features, usable = stack(_joined(samples, readings, seen, reasons), len(samples))
         if not len(usable):
@@ -127,30 +127,11 @@ def evaluate(
     return evaluation
 
 
-class _Seen:
-    """The photos that the attribute models learnt from, and their copies."""
-
-    def __init__(self, workspace: Workspace, image_ids: list[int]) -> None:
-        query = f"SELECT sha256 FROM images WHERE id {AMONG} OR kept_id {AMONG}"
-        self._hashes = {row[0] for row in workspace.db.execute(query, (among(image_ids),) * 2)}
-        self._lookalikes = Lookalikes(workspace, image_ids)
-
-    def refuse(self, row: Row, reading: Reading) -> None:
-        if row.portrait.sha256 in self._hashes or (
-            reading.likeness and self._lookalikes.of(reading.likeness)
-        ):
-            raise CurateError(
-                f"The attribute models were trained on {row.portrait.shot.name}, or on a copy of "
-                "it, and this protocol tests on it. Add --no-attributes, or train them in a "
-                "workspace that does not hold the test photos."
-            )
-
-
 def _joined(
-    samples: list[list[Row]], readings: Iterator[Reading], seen: _Seen, reasons: dict[Row, str]
+    samples: list[list[Row]], readings: Iterator[Reading], seen: Learnt, reasons: dict[Row, str]
 ) -> Iterator[Features | None]:
     """Each sample's features. Why a row has none is put in `reasons`."""
-    pending = iter(samples)
+    pending, copies = iter(samples), SelfMatches()
     for first in readings:
         sample, found = next(pending), []
         for row, reading in zip(
@@ -158,6 +139,7 @@ def _joined(
         ):
             if row.role != "train":
                 seen.refuse(row, reading)
+                copies.refuse(row, reading)
             if reading.features:
                 found.append(reading.features)
             else:

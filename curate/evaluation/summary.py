@@ -58,6 +58,8 @@ class _Trial:
     genuine: np.ndarray
     impostor: np.ndarray
     enrolled: int
+    # The probes whose subject has a gallery row, usable or not. The others are strangers.
+    known: int
 
 
 def summarise(experiment: Experiment, folds: list[Scores], seed: int) -> MethodResult:
@@ -101,7 +103,14 @@ def _trial(experiment: Experiment, scores: Scores, probe: str, gallery: str | No
     enrolled = int((~np.isnan(best)).any(axis=0).sum())
     ranks = metrics.ranks(mated, others)
     return _Trial(
-        searched, ranks, mated, best_other, values[same & scored], values[~same & scored], enrolled
+        searched,
+        ranks,
+        mated,
+        best_other,
+        values[same & scored],
+        values[~same & scored],
+        enrolled,
+        int(is_own.any(axis=1).sum()),
     )
 
 
@@ -111,7 +120,6 @@ def _figures(trials: list[_Trial], seed: int) -> Figures:
         for name in ("ranks", "subjects", "genuine", "impostor")
     )
     gallery = max(trial.enrolled for trial in trials)
-    searchable = [trial for trial in trials if not np.isnan(trial.best_other).all()]
     det = (
         metrics.miss_rates_at(genuine, impostor, DET_RATES)
         if len(genuine) and len(impostor)
@@ -125,18 +133,19 @@ def _figures(trials: list[_Trial], seed: int) -> Figures:
         fnmr={
             str(rate): _over_folds(partial(_miss_rate, rate), trials) for rate in FALSE_MATCH_RATES
         },
-        open_set={
-            str(rate): _mean(
-                [metrics.open_set_rate(t.mated, t.best_other, rate) for t in searchable]
-            )
-            for rate in FALSE_IDENTIFICATION_RATES
-        },
+        open_set={str(rate): _open_set(trials, rate) for rate in FALSE_IDENTIFICATION_RATES},
         probes=len(ranks),
         unscored=int(np.isinf(ranks).sum()),
         gallery=gallery,
         cmc=metrics.cumulative_match(ranks, min(gallery, _CMC_DEPTH)),
         det=det,
     )
+
+
+def _open_set(trials: list[_Trial], rate: float) -> float | None:
+    named = sum(metrics.named_rightly(trial.mated, trial.best_other, rate) for trial in trials)
+    known = sum(trial.known for trial in trials)
+    return named / known if known else None
 
 
 def _miss_rate(false_match_rate: float, genuine: np.ndarray, impostor: np.ndarray) -> float:

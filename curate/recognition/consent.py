@@ -1,19 +1,17 @@
 """Which photos a matcher may see: the user's own, of subjects who have not withdrawn."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.marks import marks_of
-from curate.photos import find_photos
-from curate.shots import Capture, Shot, content_hash
-from curate.sources import digest, path_text
+from curate.marks import FORGOTTEN, marks_of
+from curate.photos import content_hash, find_photos
+from curate.shots import Capture, Shot
+from curate.sources import digest, expanded, path_text, subject_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 CRAWLED = "crawled: faces from the web are never enrolled, identified or used to train a matcher"
-FORGOTTEN = "forgotten: this photo or its subject was erased"
 
 
 @dataclass(frozen=True)
@@ -50,14 +48,9 @@ class Consent:
         return objection is None and digest(portrait.subject) not in self._withdrawn
 
 
-def subject_name(text: str) -> str:
-    """macOS spells accents in folder names otherwise than a keyboard does."""
-    return unicodedata.normalize("NFC", text.strip())
-
-
 def portraits_in(workspace: Workspace, folder: str | Path, capture: Capture) -> list[Portrait]:
     """The photos of `folder/SUBJECT/`, at any depth."""
-    folder = Path(folder).expanduser()
+    folder = expanded(folder)
     layout = f"Arrange the photos as {path_text(folder / 'SUBJECT' / 'photo.jpg')}."
     photos = find_photos(workspace, [folder])
     if not photos or not folder.is_dir():

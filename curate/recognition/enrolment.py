@@ -5,17 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from curate.recognition.consent import FORGOTTEN, Consent, Portrait, portraits_in, subject_name
+from curate.marks import FORGOTTEN
+from curate.recognition.consent import Consent, Portrait, portraits_in
 from curate.recognition.model import load_model
 from curate.shots import Capture, read_shots
-from curate.sources import digest
+from curate.sources import digest, subject_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import eye_counts
 from periocular.eyes import Framing
-from periocular.gallery import Gallery
+from periocular.gallery import Entry, Gallery
 
 
 @dataclass(frozen=True)
@@ -50,20 +49,24 @@ def enroll(
         _refuse_renaming(gallery, portraits)
         shots, framing = [p.shot for p in portraits], Framing(capture.side, model.brows)
         readings = read_shots(workspace, shots, model.matcher.descriptors, framing)
-        subjects, photos, eyes, templates = [], [], [], []
+        entries = []
         for portrait, reading in zip(portraits, readings, strict=True):
             if reading.features is None:
                 skipped[portrait.shot.name] = str(reading.reason)
                 continue
-            subjects.append(portrait.subject)
-            photos.append(str(portrait.sha256))
-            eyes.append(int(eye_counts(reading.features)[0]))
-            templates.append(model.matcher.encode(reading.features)[0])
-        if not templates:
+            fingerprint = reading.likeness.fingerprint.hex() if reading.likeness else ""
+            eyes, template = (
+                int(eye_counts(reading.features)[0]),
+                model.matcher.encode(reading.features)[0],
+            )
+            entries.append(
+                Entry(portrait.subject, str(portrait.sha256), fingerprint, eyes, template)
+            )
+        if not entries:
             name, reason = next(iter(skipped.items()))
             raise CurateError(f"No photo could be enrolled. The first, {name}, gave: {reason}.")
-        gallery.adding(subjects, photos, eyes, np.array(templates)).save(workspace.gallery_file)
-    return Enrolment(**vars(list_gallery(workspace)), enrolled=len(templates), skipped=skipped)
+        gallery.adding(entries).save(workspace.gallery_file)
+    return Enrolment(**vars(list_gallery(workspace)), enrolled=len(entries), skipped=skipped)
 
 
 def list_gallery(workspace: Workspace) -> Roster:

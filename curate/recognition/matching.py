@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from curate.photos import content_hash
 from curate.recognition.consent import Consent
 from curate.recognition.model import load_model
-from curate.shots import Capture, content_hash, named_shots, read_shots
-from curate.sources import path_text
+from curate.shots import Capture, named_shots, read_shots
+from curate.sources import expanded, path_text
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.calibration import eye_counts
+from periocular.calibration import USUAL_RATE, eye_counts
 from periocular.cross_fitting import FEWEST_SUBJECTS
 from periocular.eyes import Framing
 from periocular.gallery import Candidate, Gallery
@@ -74,9 +75,11 @@ def identify(
         limits = (t.search_threshold(false_identification_rate, len(gallery.photos)) for t in tails)
         threshold = max(limits, default=None)
         match = reason = None
-        if threshold is None:
+        if not candidates:
+            reason = "not comparable: no enrolled photo shows the eyes that it needs"
+        elif threshold is None:
             reason = _UNCALIBRATED
-        elif candidates and candidates[0].score > threshold:
+        elif candidates[0].score > threshold:
             match = candidates[0].subject
         else:
             reason = "no match: nobody enrolled is close enough"
@@ -89,13 +92,13 @@ def verify(
     first: str | Path,
     second: str | Path,
     *,
-    false_match_rate: float = 0.001,
+    false_match_rate: float = USUAL_RATE,
     capture: Capture | None = None,
 ) -> Verification:
     """Decide one pair. About the given share of pairs of different people would pass."""
     _require_rate(false_match_rate)
     capture, model, consent = capture or Capture(), load_model(workspace), Consent(workspace)
-    paths = [Path(path).expanduser() for path in (first, second)]
+    paths = [expanded(path) for path in (first, second)]
     for path in paths:
         if objection := consent.objection(content_hash(path)):
             raise CurateError(f"{path_text(path)} cannot be compared ({objection}).")

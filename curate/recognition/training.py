@@ -8,8 +8,8 @@ import numpy as np
 
 from attributes.models import AttributeModels
 from curate.attribute_store import load_attribute_models, training_images
-from curate.marks import trace
-from curate.recognition.consent import FORGOTTEN, Consent, portraits_in
+from curate.marks import FORGOTTEN, trace
+from curate.recognition.consent import Consent, portraits_in
 from curate.recognition.methods import DEFAULT_METHOD, METHODS, method_named, uses_attributes
 from curate.recognition.model import Model
 from curate.shots import Capture, read_shots, stack
@@ -24,7 +24,10 @@ from periocular.matchers.base import Features
 
 @dataclass(frozen=True)
 class MatcherTraining:
-    """`calibrated` is whether it can name matches. `outdated` subjects must be enrolled again."""
+    """`calibrated` is whether it can name matches. `outdated` subjects must be enrolled again.
+
+    `recognised` is the share of held-out pairs of one subject that `verify` would pass.
+    """
 
     method: str
     model: str
@@ -32,6 +35,7 @@ class MatcherTraining:
     photos: int
     attributes: list[str]
     calibrated: bool
+    recognised: float | None
     skipped: dict[str, str]
     outdated: list[str]
 
@@ -76,10 +80,9 @@ def train_matcher(
         workspace.progress("Training", 0, 2)
         matcher.fit(features, subjects)
         workspace.progress("Training", 1, 2)
-        tails = calibrate(matcher, features, subjects)
-        matcher.refit(features, subjects)
+        calibration = calibrate(matcher, features, subjects)
         workspace.progress("Training", 2, 2)
-        model = Model(method, radii, brows, matcher, models, tails)
+        model = Model(method, radii, brows, matcher, models, calibration.tails)
         learnt_from: dict[str, list] = {
             "traces": sorted({trace(str(text)) for p in used for text in (p.subject, p.sha256)}),
             "images": training_images(workspace) if models else [],
@@ -89,7 +92,15 @@ def train_matcher(
     outdated = Gallery.load(workspace.gallery_file, model.id).outdated
     names = models.names if models else []
     return MatcherTraining(
-        method, model.id, len(set(subjects)), len(used), names, bool(tails), skipped, outdated
+        method,
+        model.id,
+        len(set(subjects)),
+        len(used),
+        names,
+        bool(model.tails),
+        calibration.recognised,
+        skipped,
+        outdated,
     )
 
 

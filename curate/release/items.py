@@ -54,37 +54,46 @@ def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item],
             """
         )
     }
-    items, withheld = [], Counter[str]()
+    copies = defaultdict(list)
     for row in db.execute(
         """
-        SELECT sources.*, sha256, EXISTS (
+        SELECT sources.*, sha256, kept_id, EXISTS (
             SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
         ) AS from_web
-        FROM images JOIN sources ON sources.id = record_id WHERE kept_id = images.id ORDER BY sha256
+        FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
+        ORDER BY merit DESC, sha256, sources.id != record_id, source
         """
     ):
-        image_id, reason = row["image_id"], None
-        if not allows_derivatives(row["licence"]):
-            reason = "its licence does not allow it" if row["licence"] else "no licence is recorded"
-        elif row["from_web"] and image_id not in seen:
-            reason = "no person has reviewed it"
+        copies[row["kept_id"]].append((_why_no_pixels(row, row["kept_id"] in seen), row))
+    items, withheld = [], Counter[str]()
+    for kept_id, placement in placements.items():
+        # The best copy may be one that cannot leave, where a lesser one can.
+        reason, row = min(
+            copies[kept_id], key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"])
+        )
         if reason:
             withheld[reason] += 1
         if row["crawled"] or not reason:
-            split = "test" if placements[image_id].held_out else "train"
+            split = "test" if placement.held_out else "train"
             items.append(
                 Item(
-                    image_id,
+                    row["image_id"],
                     row["sha256"],
                     split,
                     row["source"] if row["crawled"] else None,
                     None if reason else f"{split}/{row['sha256'][:16]}.jpg",
                     _credits(row),
-                    labels[image_id],
-                    by_keyword[image_id],
+                    labels[kept_id],
+                    by_keyword[kept_id],
                 )
             )
     return items, dict(withheld)
+
+
+def _why_no_pixels(row: sqlite3.Row, is_reviewed: bool) -> str | None:
+    if not allows_derivatives(row["licence"]):
+        return "its licence does not allow it" if row["licence"] else "no licence is recorded"
+    return "no person has reviewed it" if row["from_web"] and not is_reviewed else None
 
 
 def _credits(row: sqlite3.Row) -> dict[str, str | None]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from curate.sources import Provenance, digest, path_text
+from curate.sources import Provenance, digest, path_text, subject_name
 from curate.tables.cells import Table, plain, read_table, read_text
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
@@ -49,7 +49,7 @@ class Row:
     name: str
     claims: Claims
     provenance: Provenance
-    is_minor: bool
+    is_minor: bool | None
     sha256: str | None
     # In a manifest, the claims that nothing but a search query vouches for.
     by_keyword: frozenset[str] = frozenset()
@@ -89,6 +89,8 @@ def read_labels(path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file",
             except ValueError:
                 labels.report(line, f"{column} has the unreadable value {cells[column]!r}")
         facts = {name: plain(cells[name]) for name in _PROVENANCE if cells.get(name)}
+        if "subject" in facts:
+            facts["subject"] = subject_name(facts["subject"])
         if facts.get("split", "").lower() in ("train", "test"):
             facts["split"] = facts["split"].lower()
         else:
@@ -99,7 +101,7 @@ def read_labels(path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file",
                 written,
                 {name: value for name, value in claims.items() if name in catalogue},
                 Provenance(**facts),
-                is_minor=claims.get(_MINOR, False),
+                is_minor=claims.get(_MINOR),
                 sha256=cells.get("sha256", "").lower() or None,
                 by_keyword=frozenset(cells.get("keyword_labels", "").split()),
             )

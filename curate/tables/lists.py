@@ -46,7 +46,7 @@ def _plain_list(path: Path) -> LabelTable | None:
         return None
     entries = [(number, line.strip().strip('"')) for number, line in enumerate(lines, 1)]
     rows = [
-        Row(number, text, {}, Provenance(), is_minor=False, sha256=None)
+        Row(number, text, {}, Provenance(), is_minor=None, sha256=None)
         for number, text in entries
         if text and not text.startswith("#")
     ]

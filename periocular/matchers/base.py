@@ -22,6 +22,8 @@ class Matcher(ABC):
     descriptors: tuple[Descriptor, ...]
     # If False, `fit` only finds the scores' range, and the gallery itself will do for that.
     needs_training = False
+    # If False, each fit scores on a scale of its own, so a threshold holds for that fit alone.
+    keeps_its_scale = True
     # Whether templates are points of one space, so that their scatter means something.
     has_vector_templates = True
 
@@ -29,8 +31,9 @@ class Matcher(ABC):
         """Learn from these photos, forgetting any earlier ones."""
 
     def refit(self, features: Features, subjects: np.ndarray) -> None:
-        """Like `fit`, but keep what was itself chosen by cross-fitting."""
-        self.fit(features, subjects)
+        """Like `fit`, but keep the scores' scale, and whatever cross-fitting chose."""
+        if self.needs_training:
+            self.fit(features, subjects)
 
     @abstractmethod
     def encode(self, features: Features) -> np.ndarray:

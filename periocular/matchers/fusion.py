@@ -30,6 +30,14 @@ class WeightedSum(Matcher):
     def fit(self, features: Features, subjects: np.ndarray) -> None:
         for part in self.parts:
             part.fit(features, subjects)
+        self._measure_widths(features)
+
+    def refit(self, features: Features, subjects: np.ndarray) -> None:
+        for part in self.parts:
+            part.refit(features, subjects)
+        self._measure_widths(features)
+
+    def _measure_widths(self, features: Features) -> None:
         first = subset(features, np.arange(1))
         self.widths_ = [part.encode(first).shape[1] for part in self.parts]
 
@@ -86,9 +94,6 @@ class LearntSum(WeightedSum):
         if sum(map(len, genuine)) and sum(map(len, impostor)):
             self._weigh(np.concatenate(genuine), np.concatenate(impostor))
         self.refit(features, subjects)
-
-    def refit(self, features: Features, subjects: np.ndarray) -> None:
-        super().fit(features, subjects)
 
     def _weigh(self, genuine: np.ndarray, impostor: np.ndarray) -> None:
         known = np.ma.masked_invalid(impostor)

@@ -24,6 +24,7 @@ class SembLbp(EyeByEye):
     """Liao et al., 2007: block LBP, its 63 commonest codes, and Gentle AdaBoost on differences."""
 
     needs_training = True
+    keeps_its_scale = False
     codes_: np.ndarray
     chosen_: np.ndarray
     thresholds_: np.ndarray
@@ -77,6 +78,7 @@ class Mslbp(EyeByEye):
     """Nikisins and Greitans, 2012: smoothed multiscale LBP with feature and block weights."""
 
     needs_training = True
+    keeps_its_scale = False
     weights_: np.ndarray
 
     def __init__(self) -> None:

@@ -75,3 +75,8 @@ def test_alpha_is_that_of_the_krippendorff_package(seed):
 def test_a_guesser_gets_little_weight():
     weights = annotator_weights(simulated((0.95, 0.95, 0.9, 0.5), 0)[1])
     assert 4 * weights[3] < min(weights[0], weights[1], weights[2])
+
+
+def test_what_a_random_review_implies_is_fit_to_test_on_too():
+    assert resolve([Claim("male", "annotator", True, drawn=True)], excluded_by)["female"].drawn
+    assert not resolve([Claim("male", "annotator", True)], excluded_by)["female"].drawn

@@ -120,3 +120,10 @@ def test_a_likely_error_is_asked_about_though_the_model_is_sure():
         np.zeros(50), suspects, suspects, scores, np.random.default_rng(0).normal(size=(50, 4))
     )
     assert 49 in choose(pool, 5, np.random.default_rng(0))
+
+
+def test_probability_never_falls_as_the_score_rises():
+    slopes = [
+        AttributeClassifier().fit(*sample(40, seed, gap=0)).calibration_[0] for seed in range(12)
+    ]
+    assert min(slopes) == 0

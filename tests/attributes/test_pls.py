@@ -42,7 +42,7 @@ def test_the_svm_sees_the_features_on_scikit_learns_weight_vectors(problem):
 
 
 def test_components_past_the_rank_are_zero(problem):
-    data, target = problem
+    data, _ = problem
     scores = fit_pls(data[:6], np.arange(6) % 2, np.ones((1, 6)), 10).scores[0]
     assert not scores[:, 5:].any()
     assert scores[:, 0].any()

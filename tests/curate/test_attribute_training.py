@@ -28,7 +28,7 @@ def test_training_again_uses_the_cache_and_gives_the_same_model(trained, cli, mo
 def test_held_out_labels_do_not_touch_the_model(trained):
     before = load_state(trained.attributes_file)
     trained.db.execute(
-        "UPDATE claims SET value = NOT value WHERE source_id IN (SELECT id FROM sources WHERE split = 'test')"
+        "UPDATE claims SET value = NOT value FROM sources WHERE id = source_id AND split = 'test'"
     )
     curate.redecide(trained)
     assert curate.train_attributes(trained).attributes["eyeglasses"].accuracy.auc < 0.1
@@ -110,3 +110,11 @@ def test_an_attribute_of_the_users_own_trains_and_fuses_and_a_disabled_one_does_
 def test_a_model_of_other_features_is_refused(trained, cli, tmp_path):
     save_state(trained.attributes_file, load_state(trained.attributes_file) | {"recipe": "rich-0"})
     assert "train-attributes" in cli.error("describe", save(tmp_path / "a.jpg", face(1)))
+
+
+def test_two_names_for_one_photo_are_one_person(workspace, tmp_path):
+    for name, photo in ("a", 1), ("copy", 1), ("b", 4):
+        save(tmp_path / f"p/{name}.jpg", face(1, photo))
+    table = save(tmp_path / "t.csv", b"file,subject\np/a.jpg,b0\np/b.jpg,b0\np/copy.jpg,a7")
+    curate.add(workspace, ["p"], labels=[table])
+    assert len(set(place_faces(workspace).values())) == 1

@@ -146,3 +146,17 @@ def test_a_protocol_reads_the_same_after_a_spreadsheet(workspace):
     text = "\r\n".join(["Study 4", "Path;Subject;Role;Condition;Fold;Session", ";;;;;", *lines])
     saved = save(Path("saved.csv"), text.replace("/", "\\").encode("utf-8-sig")).resolve()
     assert read_protocol(workspace, saved, curate.Capture(), 0) == clean
+
+
+def test_a_gallery_photo_in_another_format_is_no_probe(cli):
+    path = protocol(rows_of(range(21, 25)))
+    save(Path("s21/2.jpg"), encoded(face(21, 1), "PNG"))
+    assert "both gallery and probe" in cli.error("evaluate", path, "--method", "ulbp")
+
+
+def test_the_open_set_rate_counts_faceless_probes_but_not_strangers(cli):
+    rows = rows_of(range(21, 25), (1, 2)) + rows_of([25], [2])
+    for subject in 22, 24:
+        save(Path(f"s{subject}/2.jpg"), Image.new("RGB", (70 + subject, 99)))
+    figures = cli.json("evaluate", protocol(rows), "--method", "gist")["conditions"]["photo 2"]
+    assert (figures["rank1"], figures["open_set"]["0.1"]) == (2 / 5, 2 / 4)

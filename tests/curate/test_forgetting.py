@@ -34,8 +34,11 @@ def test_no_trace_is_left_and_the_photo_stays_out(crawled, workspace, cli, tmp_p
         jpeg(30)[700:760],
         hashlib.sha256(jpeg(30)).hexdigest().encode(),
     ]
-    query = "SELECT jpeg, landmarks FROM thumbnails NATURAL JOIN faces NATURAL JOIN sources WHERE id = ?"
-    traces += [blob[-90:-30] for blob in workspace.db.execute(query, (record.id,)).fetchone()]
+    query = "SELECT jpeg, landmarks FROM thumbnails NATURAL JOIN faces NATURAL JOIN sources"
+    traces += [
+        blob[-90:-30]
+        for blob in workspace.db.execute(f"{query} WHERE id = ?", (record.id,)).fetchone()
+    ]
     pictures = curate.report(workspace).read_text().count("<img")
     assert all(trace in all_bytes(workspace.root) for trace in traces)
 
@@ -111,3 +114,12 @@ def test_it_leaves_our_label_studio_too(crawled, workspace, own_server):
     (task,) = Annotator(own_server).tasks(batch)
     assert name not in str(task)
     assert len(shown_in(workspace, task)) == 1
+
+
+def test_a_resized_copy_reaches_the_gallery_and_cannot_be_enrolled(cli, tmp_path):
+    cli("enroll", subject_folders(tmp_path / "people", [21], (1, 2)))
+    copy = save(tmp_path / "people/s21/small.jpg", face(21).resize((140, 170)))
+    other = save(tmp_path / "other.jpg", face(21).resize((160, 195)))
+    assert cli.json("forget", other, "--yes")["templates"] == 1
+    result = cli.json("enroll", tmp_path / "people")
+    assert (result["subjects"], result["skipped"][str(copy)][:9]) == ({"s21": 1}, "forgotten")

@@ -98,3 +98,26 @@ def test_a_matcher_refuses_to_go_on_with_a_disabled_attribute(trained, cli, few,
     cli("train-matcher", few)
     configure('disabled_attributes = ["white"]')
     assert "disabled_attributes" in cli.error("enroll", few)
+
+
+@pytest.mark.parametrize("method", ["fused", "umlbp", "mslbp"])
+def test_the_smallest_training_set_passes_a_photo_itself_and_no_stranger(
+    workspace, few, eight, method
+):
+    curate.train_matcher(workspace, eight, method=method)
+    verdicts = [
+        curate.verify(workspace, few / "s21/1.jpg", few / f"s{n}/1.jpg").match
+        for n in range(21, 25)
+    ]
+    assert verdicts == [True, False, False, False]
+
+
+def test_a_training_set_in_which_few_have_two_photos(workspace, eight):
+    for subject in 25, 27, 28, 29, 31, 32:
+        (eight / f"s{subject}/2.jpg").unlink()
+    assert (
+        curate.train_matcher(
+            workspace, eight, method="mslbp", capture=curate.Capture("left")
+        ).photos
+        == 10
+    )

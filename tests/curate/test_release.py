@@ -139,3 +139,13 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(trained, mixed, p
         headings
     )
     assert "Worst errors: white" not in headings
+
+
+def test_a_better_copy_with_no_licence_does_not_keep_a_licensed_one_in(workspace, tmp_path):
+    curate.add(
+        workspace, [save(tmp_path / "rough.jpg", encoded(face(1), quality=20))], licence="CC0"
+    )
+    curate.add(workspace, [save(tmp_path / "best.jpg", jpeg(1))], attribute="old")
+    assert curate.list_records(workspace, "kept")[0].licence is None
+    assert curate.export(workspace).images == 1
+    assert (manifest()[""]["licence"], manifest()[""]["old"]) == ("CC0-1.0", "yes")

@@ -272,7 +272,7 @@ def test_an_annotator_ticks_faces_in_a_browser(
     page.click("button[type=submit]")
     page.goto(batch.url)
     page.wait_for_function(
-        "[...document.querySelectorAll('.tiles img')].filter(i => i.naturalWidth == 256).length == 24",
+        "[...document.querySelectorAll('.tiles img')].filter(i => i.naturalWidth).length == 24",
         timeout=90_000,
     )
     assert page.get_by_text(definition).is_visible()

@@ -60,9 +60,9 @@ def test_xlsx(tmp_path):
 
 
 def test_celebas_list(tmp_path):
-    text = b"1\n5_o_Clock_Shadow Bushy_Eyebrows Heavy_Makeup Male Smiling \n000001.jpg -1  1 -1 -1  1\n"
+    text = b"1\n5_o_Clock_Shadow Bushy_Eyebrows Heavy_Makeup Male Hat \n1.jpg -1  1 -1 -1  1\n"
     claims = {"thick_eyebrows": True, "eye_makeup": False, "male": False, "female": True}
-    assert read(tmp_path / "list_attr.txt", text) == ({"000001.jpg": claims}, [])
+    assert read(tmp_path / "list_attr.txt", text) == ({"1.jpg": claims}, [])
 
 
 def test_fairfaces_table_leaves_out_possible_minors(cli, tmp_path):

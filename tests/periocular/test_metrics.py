@@ -50,11 +50,7 @@ def test_a_tie_or_a_missing_score_is_a_miss():
 
 def test_open_set_rate_by_hand():
     mated, others = np.array([9, 5, 3.5, np.nan]), np.array([1.0, 6, 2, 4])
-    assert [metrics.open_set_rate(mated, others, rate) for rate in (0, 0.25, 0.5)] == [
-        0.25,
-        0.25,
-        0.5,
-    ]
+    assert [metrics.named_rightly(mated, others, rate) for rate in (0, 0.25, 0.5)] == [1, 1, 2]
 
 
 def test_d_prime_of_known_normals():
@@ -88,5 +84,7 @@ def test_a_flawless_score_has_an_exact_interval():
 @pytest.mark.parametrize("templates", [1, 30, 1000])
 def test_the_share_of_strangers_named_holds_as_the_gallery_grows(templates):
     random = np.random.default_rng(0)
-    threshold = Tail.of(random.normal(2, 3, 100_000), pairs=5000).search_threshold(0.01, templates)
-    assert 1 - stats.norm(2, 3).cdf(threshold) ** templates == pytest.approx(0.01, rel=0.25)
+    threshold = Tail.of(2 + random.exponential(3, 100_000), pairs=5000).search_threshold(
+        0.01, templates
+    )
+    assert 1 - stats.expon(2, 3).cdf(threshold) ** templates == pytest.approx(0.01, rel=0.25)

@@ -1,0 +1,51 @@
+"""The leaks that only show once the photos are read."""
+
+from collections import defaultdict
+
+from curate.duplicates.fingerprint import distances, words
+from curate.duplicates.lookalikes import Lookalikes
+from curate.evaluation.protocol import BOTH, Row, self_match_error
+from curate.shots import Reading
+from curate.workspace import AMONG, Workspace, among
+from data_manifests.errors import CurateError
+
+# Of 256. Far stricter than for duplicates, since two frames of a video may be tested on.
+_FACE_BITS, _WHOLE_BITS = 24, 8
+
+
+class Learnt:
+    """The photos that the attribute models learnt from, and their copies."""
+
+    def __init__(self, workspace: Workspace, image_ids: list[int]) -> None:
+        query = f"SELECT sha256 FROM images WHERE id {AMONG} OR kept_id {AMONG}"
+        self._hashes = {row[0] for row in workspace.db.execute(query, (among(image_ids),) * 2)}
+        self._lookalikes = Lookalikes(workspace, image_ids)
+
+    def refuse(self, row: Row, reading: Reading) -> None:
+        if row.portrait.sha256 in self._hashes or (
+            reading.likeness and self._lookalikes.of(reading.likeness)
+        ):
+            raise CurateError(
+                f"The attribute models were trained on {row.portrait.shot.name}, or on a copy of "
+                "it, and this protocol tests on it. Add --no-attributes, or train them in a "
+                "workspace that does not hold the test photos."
+            )
+
+
+class SelfMatches:
+    """A gallery photo that comes back as a probe in another format or size."""
+
+    def __init__(self) -> None:
+        self._earlier: dict[str, list[tuple[Row, bytes]]] = defaultdict(list)
+
+    def refuse(self, row: Row, reading: Reading) -> None:
+        if reading.likeness is None:
+            return
+        own, earlier = reading.likeness.fingerprint, self._earlier[row.portrait.subject]
+        face, whole = distances(words(own)[0], words(b"".join(entry[1] for entry in earlier)))
+        for (other, _), alike in zip(
+            earlier, (face <= _FACE_BITS) & (whole <= _WHOLE_BITS), strict=True
+        ):
+            if alike and (other.role != row.role or row.role == BOTH):
+                raise self_match_error(other, row)
+        earlier.append((row, own))
