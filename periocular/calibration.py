@@ -10,6 +10,7 @@ from periocular.cross_fitting import cross_fit
 from periocular.matchers.base import Features, Matcher
 
 USUAL_RATE = 0.001
+_FEWEST_PAIRS = 6
 _WIDEST, _NARROWEST = 0.2, 0.002
 
 
@@ -79,8 +80,10 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
                 genuine[eyes].append(scores[same & distinct])
                 ceilings[eyes].append((np.nanmax(best) + 9 * np.nanmedian(scores.diagonal())) / 10)
         pairs += len(people) * (len(people) - 1) // 2
-    if matcher.keeps_its_scale:
+    if matcher.keeps_its_scale or pairs < _FEWEST_PAIRS:
         matcher.refit(features, subjects)
+    if pairs < _FEWEST_PAIRS:
+        return Calibration({}, None)
     tails = {
         eyes: Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])))
         for eyes, own in impostors.items()

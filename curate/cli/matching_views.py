@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from curate.recognition.matching import Identification, Verification
     from curate.recognition.training import MatcherTraining
 
-_UNCALIBRATED = "Naming a match takes `curate train-matcher` on 8 or more subjects."
+_UNCALIBRATED = "Naming a match takes `curate train-matcher` on more subjects (8 at least)."
 
 
 def training(result: MatcherTraining) -> None:

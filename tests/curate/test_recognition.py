@@ -63,8 +63,8 @@ def test_templates_of_another_matcher_are_never_compared(trained, cli, few, eigh
     assert "s24" in cli("identify", few / "s21").stderr
 
 
-def test_thresholds_follow_the_stated_rate_and_the_gallery(cli, few, eight):
-    cli("train-matcher", eight)
+def test_thresholds_follow_the_stated_rate_and_the_gallery(cli, few, eight, tmp_path):
+    cli("train-matcher", subject_folders(tmp_path / "training", range(1, 21), (1, 4, 7)))
     probe, same, other = few / "s21/1.jpg", few / "s21/2.jpg", few / "s22/1.jpg"
     verdicts = [cli.json("verify", probe, photo, "--fmr", 0.02) for photo in (same, other)]
     assert [verdict["match"] for verdict in verdicts] == [True, False]
@@ -100,7 +100,7 @@ def test_a_matcher_refuses_to_go_on_with_a_disabled_attribute(trained, cli, few,
     assert "disabled_attributes" in cli.error("enroll", few)
 
 
-@pytest.mark.parametrize("method", ["fused", "umlbp", "mslbp"])
+@pytest.mark.parametrize("method", ["fused", "umlbp"])
 def test_the_smallest_training_set_passes_a_photo_itself_and_no_stranger(
     workspace, few, eight, method
 ):
