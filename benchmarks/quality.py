@@ -9,6 +9,7 @@ from PIL import Image, ImageFilter
 import curate
 from benchmarks.common import arguments, scratch, table
 from benchmarks.edits import scaled
+from benchmarks.labelled import workspace_of
 from curate.records import cause_of
 
 
@@ -76,12 +77,12 @@ def formats(workspace, data):
 
 
 def main():
-    options = arguments(__doc__, "london", "fairface", "formats")
+    options = arguments(__doc__, "london", "fairface", "formats", "work")
     with scratch() as folder:
         workspace = curate.Workspace(folder / "workspace")
         london(workspace, options.london, folder)
         formats(workspace, options.formats)
-        fairface(workspace, options.fairface)
+    fairface(workspace_of("fairface", options.fairface, options.work), options.fairface)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def trial(rows, seed, training, folder):
 
 
 def main():
-    options = arguments(__doc__, "london", splits=3)
+    options = arguments(__doc__, "london", splits=2)
     rows, results = read_london(options.london), []
     for training in 34, 52:
         right, named = [], []

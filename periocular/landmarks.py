@@ -17,6 +17,7 @@ from periocular.scanning import Box, upright
 
 # A box is shown to the predictor at this width, in the middle of a canvas of this size.
 _BOX, CANVAS = 120, (200, 200)
+_CLOSE_FIT = 0.025
 _JITTERS = (
     (0, 0, 1),
     (0.03, 0.02, 0.96),
@@ -57,14 +58,33 @@ def box_fitting(landmarks: np.ndarray) -> Box:
 
 
 def steadied(box: Box, view: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """The median landmarks over boxes near this one. `view` makes the canvas for a matrix."""
+    """The median landmarks over boxes near this one. `view` makes the canvas for a matrix.
+
+    Where they fit badly, the light is evened out, and the better of the two tries is taken.
+    """
     nearby = (
         replace(
             box, centre=box.centre + box.width * np.array([right, down]), width=box.width * zoom
         )
         for right, down, zoom in _JITTERS
     )
-    return np.median([fit_canvas(view(m), m).landmarks for m in map(canvas_matrix, nearby)], axis=0)
+    canvases = [(view(matrix), matrix) for matrix in map(canvas_matrix, nearby)]
+    fits = [fit_canvas(*entry) for entry in canvases]
+    if _typical_error(fits) > _CLOSE_FIT:
+        again = [fit_canvas(evenly_lit(canvas), matrix) for canvas, matrix in canvases]
+        fits = min(fits, again, key=_typical_error)
+    return np.median([fit.landmarks for fit in fits], axis=0)
+
+
+def evenly_lit(canvas: np.ndarray) -> np.ndarray:
+    """The predictor compares raw brightness, so it sees little in dark skin or deep shadow."""
+    rows = np.median(canvas[:, 70:130], axis=1, keepdims=True).astype(np.uint8)
+    level = cv2.medianBlur(rows, 41).clip(8, 240)
+    return (255 * (canvas / 255) ** (np.log(0.6) / np.log(level / 255))).astype(np.uint8)
+
+
+def _typical_error(fits: list[Fit]) -> float:
+    return float(np.mean([fit.error for fit in fits]))
 
 
 def canvas_matrix(box: Box) -> np.ndarray:
