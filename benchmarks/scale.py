@@ -4,12 +4,16 @@ import subprocess
 import sys
 
 import numpy as np
+from PIL import Image
 
 import curate
 from benchmarks.common import arguments, run_curate, scratch, table, timed
 from benchmarks.variations import write_variations
 from curate.tables.cells import write_csv
 from data_manifests.attributes import Catalogue
+
+# Small pictures keep the run short, and make any cost that grows with the corpus stand out.
+_FACE = (34, 68, 144, 188)
 
 
 def measure(photos, folder, count):
@@ -44,12 +48,14 @@ def main():
         timed(python, *a, repeats=9) for a in (("-m", "curate", "--help"), ("-c", "import typer"))
     )
     print(f"`curate --help` takes {ours:.2f} s, {ours / bare:.1f} times a bare `import typer`.")
-    photos = sorted(options.celeba.glob("images/*.jpg"))
 
     def rows():
-        for count in options.images // 10, options.images:
-            with scratch() as folder:
-                yield measure(photos, folder, count)
+        with scratch() as faces:
+            for path in options.celeba.glob("images/*.jpg"):
+                Image.open(path).crop(_FACE).save(faces / path.name, quality=95)
+            for count in options.images // 10, options.images:
+                with scratch() as folder:
+                    yield measure(sorted(faces.iterdir()), folder, count)
 
     table(
         (
