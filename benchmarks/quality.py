@@ -1,7 +1,6 @@
 """What the quality limits keep of London and FairFace, and how the formats folder is read."""
 
 from collections import Counter
-from pathlib import Path
 
 import pandas as pd
 from PIL import Image, ImageFilter
@@ -67,13 +66,6 @@ def formats(workspace, data):
     files = [path for path in data.rglob("*") if path.suffix in (".png", ".jpg")]
     outcomes = causes(workspace, files)
     table(("Format files", "Count"), Counter(outcomes).items())
-    print(
-        *(
-            Path(file).name
-            for file, cause in zip(files, outcomes, strict=True)
-            if cause != "no face"
-        )
-    )
 
 
 def main():

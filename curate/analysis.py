@@ -86,4 +86,5 @@ def _merit(picture: Picture, measures: Measures, aligned: np.ndarray, whole: np.
         - 1.0 * math.log2(max(picture.quantisation / _VISIBLE_QUANTISATION, 1))
         + 0.2 * math.log2(measures.highlights + 1)
         - 0.3 * bool(colourless)
+        - 4 * min(float((whole <= 4).mean()), 0.06)  # Even the slim corners of a slight tilt.
     )

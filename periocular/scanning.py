@@ -17,6 +17,8 @@ from periocular.reading import Picture
 SMALLEST_BOX = 72
 _FIRST_SCAN_PIXELS, _LAST_SCAN_PIXELS = 90_000, 4_000_000
 _MOST_ENLARGED = 1.3
+# Enlarged enough, any icon with two dots passes for a face.
+_SMALLEST_PICTURE = 36
 _TURNS = (40, -40, 90, -90, 180)
 
 
@@ -56,7 +58,8 @@ def scans(picture: Picture) -> Iterator[tuple[float, float]]:
     """Each scale and angle, the likeliest and cheapest first."""
     largest = largest_scale(picture)
     first = scale = min(math.sqrt(_FIRST_SCAN_PIXELS / (picture.width * picture.height)), largest)
-    if min(picture.width, picture.height) * largest < SMALLEST_BOX / 2:
+    side = min(picture.width, picture.height)
+    if side < _SMALLEST_PICTURE or side * largest < SMALLEST_BOX / 2:
         return
     while scale < largest / 1.2:
         yield scale, 0

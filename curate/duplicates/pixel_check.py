@@ -60,7 +60,10 @@ def similarity(first: Crop, second: Crop) -> float:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     moved = cv2.warpAffine(moving, matrix, (_WIDTH, _HEIGHT), flags=flags)
     correlations = _cell_correlations(fixed, moved, max(first.noise, second.noise))
-    return float(np.percentile(correlations, _DECIDING_PERCENTILE))
+    difference = 1 - np.percentile(correlations, _DECIDING_PERCENTILE)
+    # In large faces two photographs differ far more, while compression shows more too.
+    weight = np.interp(min(first.eye_distance, second.eye_distance), (70, 90), (1, 0.65))
+    return float(1 - weight * difference)
 
 
 def _band(pixels: np.ndarray, fine: float, wide: float) -> np.ndarray:
