@@ -27,14 +27,20 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
     The classes weigh the same, and a score above 0 means present. `predict_proba` is calibrated
     to the training labels' own mix of classes, so for a rare attribute it is under 0.5 at 0.
 
+    Set `hard_cases` where the samples were picked for lying near an earlier model's boundary.
+    Cross-validation among those rewards overfitting, so only well regularised models are tried.
+
     After `fit`: `coef_` and `intercept_`; the chosen `n_components_` and `cost_`; `cv_scores_`,
     each training sample's score from a model that did not see it; and `calibration_`, the slope
     and offset from score to log-odds.
     """
 
-    def __init__(self, reducer: str = "pls", folds: int = 10, random_state: int = 0) -> None:
+    def __init__(
+        self, reducer: str = "pls", folds: int = 10, random_state: int = 0, hard_cases: bool = False
+    ) -> None:
         self.reducer = reducer
         self.folds = folds
+        self.hard_cases = hard_cases
         self.random_state = random_state
 
     def fit(
@@ -63,10 +69,11 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
             projections = reduce(data, target, weights, counts[-1], self.random_state)
             inputs = list(projections.scores)
 
+        costs, counts = (COSTS[:2], counts[-2:]) if self.hard_cases else (COSTS, counts)
         tried = {
             (count, cost): self._cross_validate(inputs, target, weights, held_out, count, cost)
             for count in sorted({min(count, inputs[0].shape[1]) for count in counts})
-            for cost in (cost / data.shape[1] for cost in COSTS)
+            for cost in (cost / data.shape[1] for cost in costs)
         }
         count, cost = max(tried, key=lambda choice: _merit(tried[choice], target, weights[-1]))
         weight, bias = self._svm(inputs[-1][:, :count], target, weights[-1], cost)

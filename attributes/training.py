@@ -33,7 +33,9 @@ def train_attribute(
 ) -> Fitted:
     """Fit, then fit again with less weight on likely errors. A person's answer is never doubted."""
     trust = np.array([ORIGIN_WEIGHTS[origin] for origin in origins])
-    classifier = AttributeClassifier(reducer, random_state=seed)
+    # Review asks about the faces that the last model was least sure of.
+    hard_cases = bool((origins == "annotator").mean() > 0.5)
+    classifier = AttributeClassifier(reducer, random_state=seed, hard_cases=hard_cases)
     scores = classifier.fit(features, target, trust, people).cv_scores_
     wrong = chance_wrong(scores, target, np.isin(origins, _FALLIBLE))
     if max(wrong[target == side].mean() for side in (0, 1)) > _WORTH_A_REFIT:

@@ -3,8 +3,9 @@
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from attributes.classifier import AttributeClassifier, in_blocks
+from attributes.classifier import in_blocks
 from attributes.selection import Pool, choose, looks_of
+from attributes.training import train_attribute
 from benchmarks.common import arguments, table
 from benchmarks.labelled import problems, workspace_of
 from curate.records import FEWEST_LABELS
@@ -19,9 +20,9 @@ def answers_needed(problem, seed):
     looks = looks_of(problem.features)
 
     def learn(rows):
-        model = AttributeClassifier(random_state=seed).fit(
-            problem.features[rows], problem.truth[rows]
-        )
+        origins = np.full(len(rows), "annotator")
+        fit = train_attribute(problem.features[rows], problem.truth[rows], origins, seed=seed)
+        model = fit.classifier
         scores = in_blocks(problem.features, model.coef_) + model.intercept_
         return scores, average_precision_score(
             problem.truth[problem.held_out], scores[problem.held_out]
