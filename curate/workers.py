@@ -20,6 +20,11 @@ Result = TypeVar("Result")
 # Starting the processes takes as long as this many images do.
 _WORTH_A_POOL = 24
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Each image needs the same large buffers again. Keeping them saves a tenth of a worker's time.
+_KEEP_MEMORY = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000"
+    ":glibc.malloc.mmap_threshold=0x2000000"
+}
 
 
 class Workers:
@@ -72,7 +77,7 @@ def _local_pool() -> Iterator[Workers]:
 
     count = loky.cpu_count()
     pool = loky.ProcessPoolExecutor(
-        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY
     )
     try:
         with threadpool_limits(1):

@@ -61,9 +61,11 @@ def scans(picture: Picture) -> Iterator[tuple[float, float]]:
     side = min(picture.width, picture.height)
     if side < _SMALLEST_PICTURE or side * largest < SMALLEST_BOX / 2:
         return
-    while scale < largest / 1.2:
+    if first < largest / 1.2:
+        yield first, 0
+    # By now most pictures have no usable face, so a step must cost far less than the last scan.
+    while (scale := 1.9 * scale) < largest / 2:
         yield scale, 0
-        scale *= 1.9
     yield largest, 0
     # The detector's pyramid is coarse: a face between two of its steps may show at this one.
     yield first * 0.75, 0

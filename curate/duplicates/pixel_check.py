@@ -14,7 +14,8 @@ _CELLS = 6
 _DECIDING_PERCENTILE = 40
 _COARSE_STEP = 3
 _WORTH_A_FINE_LOOK = 0.55
-_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-3)
+# From the coarse fit a copy settles in a few steps. Two photographs would use up any number.
+_COARSE_ITERATIONS, _FINE_ITERATIONS = 12, 4
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def similarity(first: Crop, second: Crop) -> float:
     pixel = max(1.0, FACE.eye_distance / min(first.eye_distance, second.eye_distance))
     fixed, moving = (_band(face.pixels, 0.85 * pixel, 2 * pixel) for face in (first, view))
     fixed = fixed[_TOP : _TOP + _HEIGHT, _LEFT : _LEFT + _WIDTH]
-    _, matrix = _register(_levelled(fixed, 9), _levelled(moving, 9), matrix)
+    _, matrix = _register(_levelled(fixed, 9), _levelled(moving, 9), matrix, _FINE_ITERATIONS)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     moved = cv2.warpAffine(moving, matrix, (_WIDTH, _HEIGHT), flags=flags)
     correlations = _cell_correlations(fixed, moved, max(first.noise, second.noise))
@@ -81,7 +82,7 @@ def _register_coarsely(first: Crop, second: Crop) -> tuple[float, np.ndarray]:
     left, top, width, height = (n // _COARSE_STEP for n in (_LEFT, _TOP, _WIDTH, _HEIGHT))
     start = np.array([[1, 0, left], [0, 1, top]], np.float32)
     fixed = first.coarse[top : top + height, left : left + width]
-    agreement, matrix = _register(fixed, second.coarse, start)
+    agreement, matrix = _register(fixed, second.coarse, start, _COARSE_ITERATIONS)
     # The same map, from the full-size region to the full-size face.
     middle = (_COARSE_STEP - 1) / 2
     origin = np.array([_LEFT, _TOP]) - _COARSE_STEP * np.array([left, top]) - middle
@@ -89,9 +90,12 @@ def _register_coarsely(first: Crop, second: Crop) -> tuple[float, np.ndarray]:
     return agreement, matrix
 
 
-def _register(fixed: np.ndarray, moving: np.ndarray, start: np.ndarray) -> tuple[float, np.ndarray]:
+def _register(
+    fixed: np.ndarray, moving: np.ndarray, start: np.ndarray, steps: int
+) -> tuple[float, np.ndarray]:
+    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, steps, 1e-3
     try:
-        return cv2.findTransformECC(fixed, moving, start.copy(), cv2.MOTION_AFFINE, _STOP, None, 1)
+        return cv2.findTransformECC(fixed, moving, start.copy(), cv2.MOTION_AFFINE, stop, None, 1)
     except cv2.error:  # It raises where the two have nothing in common.
         return 0.0, start
 
