@@ -21,19 +21,23 @@ class Tail:
     A large gallery needs rates far below any that the training pairs can show, so the tail is
     carried on. Some strangers look alike, which makes it heavier than a normal one. `pairs` of
     subjects stand behind it: the fewer, the more cautious the threshold. No threshold passes
-    `ceiling`, above which only copies of a photo score.
+    `ceiling`, above which only copies of a photo score. Each score was the best over about
+    `photos` photos of one subject.
     """
 
     intercept: float
     slope: float
     pairs: int
     ceiling: float
+    photos: float
 
     @classmethod
-    def of(cls, scores: np.ndarray, pairs: int, ceiling: float = np.inf) -> "Tail":
+    def of(
+        cls, scores: np.ndarray, pairs: int, ceiling: float = np.inf, photos: float = 1
+    ) -> "Tail":
         rates = np.geomspace(_WIDEST, np.clip(1 / len(scores), _NARROWEST, _WIDEST / 2), 20)
         slope, intercept = np.polyfit(-np.log(rates), np.quantile(scores, 1 - rates), 1)
-        return cls(float(intercept), float(slope), pairs, ceiling)
+        return cls(float(intercept), float(slope), pairs, ceiling, photos)
 
     def threshold(self, false_match_rate: float) -> float:
         # An exponential whose scale is itself uncertain is a Lomax distribution.
@@ -41,9 +45,12 @@ class Tail:
         depth = evidence * (false_match_rate ** (-1 / evidence) - 1)
         return float(min(self.intercept + self.slope * depth, self.ceiling))
 
-    def search_threshold(self, false_identification_rate: float, templates: int) -> float:
-        """A stranger has a chance to match each template, so this rises with the gallery."""
-        return self.threshold(-np.expm1(np.log1p(-false_identification_rate) / templates))
+    def search_threshold(
+        self, false_identification_rate: float, photos_by_subject: np.ndarray
+    ) -> float:
+        """A stranger has a chance to match each subject, and more where they have more photos."""
+        chances = np.maximum(photos_by_subject / self.photos, 1).sum()
+        return self.threshold(-np.expm1(np.log1p(-false_identification_rate) / chances))
 
 
 @dataclass(frozen=True)
@@ -84,8 +91,9 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
         matcher.refit(features, subjects)
     if pairs < _FEWEST_PAIRS:
         return Calibration({}, None)
+    photos = float(np.median(np.unique(subjects, return_counts=True)[1]))
     tails = {
-        eyes: Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])))
+        eyes: Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])), photos)
         for eyes, own in impostors.items()
     }
     mated = np.concatenate(genuine[max(tails)]) if tails else np.empty(0)

@@ -92,6 +92,10 @@ class Gallery:
         return [Candidate(str(names[i]), float(best[i])) for i in ranked if np.isfinite(best[i])]
 
     @cached_property
+    def photos_by_subject(self) -> np.ndarray:
+        return np.bincount(self._people[1])
+
+    @cached_property
     def _people(self) -> tuple[np.ndarray, np.ndarray]:
         return np.unique(self.subjects, return_inverse=True)
 

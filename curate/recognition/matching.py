@@ -72,7 +72,9 @@ def identify(
             continue
         candidates = gallery.search(model.matcher, model.matcher.encode(reading.features)[0], top)
         tails = model.tails_for({eye_counts(reading.features)[0] + n for n in enrolled_eyes})
-        limits = (t.search_threshold(false_identification_rate, len(gallery.photos)) for t in tails)
+        limits = (
+            t.search_threshold(false_identification_rate, gallery.photos_by_subject) for t in tails
+        )
         threshold = max(limits, default=None)
         match = reason = None
         if not candidates:

@@ -85,6 +85,15 @@ def test_a_flawless_score_has_an_exact_interval():
 def test_the_share_of_strangers_named_holds_as_the_gallery_grows(templates):
     random = np.random.default_rng(0)
     threshold = Tail.of(2 + random.exponential(3, 100_000), pairs=5000).search_threshold(
-        0.01, templates
+        0.01, np.ones(templates)
     )
     assert 1 - stats.expon(2, 3).cdf(threshold) ** templates == pytest.approx(0.01, rel=0.25)
+
+
+@pytest.mark.parametrize("enrolled_photos", [6, 18])
+def test_a_subjects_photos_are_not_counted_twice(enrolled_photos):
+    best_of_six = np.random.default_rng(0).exponential(3, (100_000, 6)).max(axis=1)
+    tail = Tail.of(best_of_six, pairs=5000, photos=6)
+    threshold = tail.search_threshold(0.01, np.full(20, enrolled_photos))
+    named = 1 - stats.expon(0, 3).cdf(threshold) ** (20 * enrolled_photos)
+    assert named == pytest.approx(0.01, rel=0.3)
