@@ -13,7 +13,7 @@ import numpy as np
 from periocular.alignment import eye_centres
 from periocular.landmarks import CANVAS, Fit, canvas_matrix, fit_canvas, steadied
 from periocular.reading import Picture, grey
-from periocular.scanning import Box, look_again, scan, scans
+from periocular.scanning import Box, face_detector, look_again, scan, scans
 from periocular.upper_face import upper_face_detector
 
 # Places in the landmark canvas.
@@ -23,7 +23,9 @@ _EYE_ROW, _EYE_DISTANCE = 74, 52
 _ALIKE, _COVERED = 30, 0.85
 _WEAKEST, _BOXES_TO_TRY = 1.0, 4
 # A cat passes for an upper face too, so one without a plain mask must be very convincing.
-_CREDIBLE, _FOR_A_MASK = 4.0, 1.0
+_CREDIBLE, _FOR_A_MASK = 4.0, 1.5
+# With the mask painted over, the whole-face detector rates faces above this, and clutter below.
+_FACE_LIKE = -1.4
 # With no nose to go by, the landmarks show too little of a turn.
 YAW_GAIN = 1.15
 
@@ -74,7 +76,9 @@ def find_masked_face(picture: Picture) -> np.ndarray | None:
         fit = _fit(picture, replace(box, width=box.width / 1.1))
         evidence = box.confidence + look_again(fit.canvas, 0.6, detector) - 10 * fit.error
         if mask_of(picture, eye_centres(fit.landmarks)):
-            evidence += _FOR_A_MASK
+            evidence += _FOR_A_MASK + 2 * (
+                look_again(fit.canvas, 0.7, face_detector()) - _FACE_LIKE
+            )
         if evidence > best:
             best, found = evidence, fit.landmarks
     return (

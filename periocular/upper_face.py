@@ -11,10 +11,23 @@ _PLANES, _CELLS, _ROWS_KEPT = 31, 10, 4
 _WEIGHTS = _PLANES * _CELLS * _CELLS
 _FILTER_START = b"\x82" + (_WEIGHTS + 1).to_bytes(2, "little") + b"\x81\x01"
 _ZERO = b"\x01\x00\x01\x00"
+_LIFTED = np.sqrt(255 * np.arange(256)).astype(np.uint8)
 
 
-@cache
-def upper_face_detector() -> Any:
+class UpperFaceDetector:
+    """Lifts the shadows first: beside a bright mask, a dark face's edges would count for little."""
+
+    def __init__(self) -> None:
+        self._detector = _cut_down_detector()
+
+    def run(self, pixels: np.ndarray, upsampling: int, weakest: float) -> Any:
+        return self._detector.run(_LIFTED[pixels], upsampling, weakest)
+
+
+upper_face_detector = cache(UpperFaceDetector)
+
+
+def _cut_down_detector() -> Any:
     """dlib shows its filters only in serialised form, so the lower rows are zeroed there."""
     (state,) = dlib.get_frontal_face_detector().__getstate__()
     head, *filters = state.split(_FILTER_START)
