@@ -15,13 +15,14 @@ class Pool:
     """Faces that no person has answered about, one entry each.
 
     `claims` is 1, 0 or NaN, from keywords. `settled` faces have a table's label, and come last.
-    `scores` and `looks` (from `looks_of`) need a model.
+    `chances` and `looks` (from `looks_of`) need a model. Doubt goes by the calibrated chance, since
+    a rare attribute's score of 0 is still a likely no.
     """
 
     claims: np.ndarray
     settled: np.ndarray
     suspects: np.ndarray
-    scores: np.ndarray | None = None
+    chances: np.ndarray | None = None
     looks: np.ndarray | None = None
 
 
@@ -34,15 +35,13 @@ def choose(pool: Pool, count: int, random: np.random.Generator) -> list[int]:
     """Up to `count` entries, the most useful first."""
     shuffled = random.permutation(len(pool.claims))
     open_ = shuffled[~pool.settled[shuffled]]
-    if pool.scores is None or pool.looks is None:
+    if pool.chances is None or pool.looks is None:
         sides = (open_[pool.claims[open_] == side] for side in (1, 0))
         first = [entry for pair in zip_longest(*sides) for entry in pair if entry is not None]
     else:
-        suspects = np.flatnonzero(pool.suspects)
-        worst = suspects[np.argsort(-np.abs(pool.scores[suspects]))][
-            : int(_MOST_SUSPECTS * count) + 1
-        ]
-        doubtful = open_[np.argsort(np.abs(pool.scores[open_]))][: _SHORTLIST * count]
+        suspects, sureness = np.flatnonzero(pool.suspects), np.abs(pool.chances - 0.5)
+        worst = suspects[np.argsort(-sureness[suspects])][: int(_MOST_SUSPECTS * count) + 1]
+        doubtful = open_[np.argsort(sureness[open_])][: _SHORTLIST * count]
         first = [*worst, *doubtful[_spread_out(pool.looks[doubtful], count)], *suspects]
     return [int(entry) for entry in dict.fromkeys(chain(first, open_, shuffled))][:count]
 

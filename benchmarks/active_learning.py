@@ -3,7 +3,6 @@
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from attributes.classifier import in_blocks
 from attributes.selection import Pool, choose, looks_of
 from attributes.training import train_attribute
 from benchmarks.common import arguments, table
@@ -22,26 +21,24 @@ def answers_needed(problem, seed):
     def learn(rows):
         origins = np.full(len(rows), "annotator")
         fit = train_attribute(problem.features[rows], problem.truth[rows], origins, seed=seed)
-        model = fit.classifier
-        scores = in_blocks(problem.features, model.coef_) + model.intercept_
-        return scores, average_precision_score(
-            problem.truth[problem.held_out], scores[problem.held_out]
-        )
+        chances, test = fit.classifier.predict_proba(problem.features)[:, 1], problem.held_out
+        scores = fit.classifier.decision_function(problem.features[test])
+        return chances, average_precision_score(problem.truth[test], scores)
 
     _, goal = learn(random.choice(pool, _RANDOM_LABELS, replace=False))
-    asked, scores = np.empty(0, int), None
+    asked, chances = np.empty(0, int), None
     while len(asked) < _RANDOM_LABELS:
         rest = np.setdiff1d(pool, asked)
         none, model = (
             np.zeros(len(rest), bool),
-            () if scores is None else (scores[rest], looks[rest]),
+            () if chances is None else (chances[rest], looks[rest]),
         )
         asked = np.r_[
             asked,
             rest[choose(Pool(np.full(len(rest), np.nan), none, none, *model), _BATCH, random)],
         ]
         if np.bincount(problem.truth[asked], minlength=2).min() >= FEWEST_LABELS:
-            scores, precision = learn(asked)
+            chances, precision = learn(asked)
             if precision >= goal:
                 break
     return goal, min(len(asked), _RANDOM_LABELS)

@@ -123,8 +123,8 @@ def _pool(workspace: Workspace, attribute: str, faces: list[_Face]) -> Pool:
     models = load_attribute_models(workspace)
     if not (faces and models and attribute in models.names):
         return Pool(claims, settled, suspects)
-    model, scores, looks = models.only([attribute]), [], []
+    model, chances, looks = models.only([attribute]), [], []
     for vector in each_vector(workspace, [face.id for face in faces], models.recipe):
-        scores.append(model.scores(vector)[0])
+        chances.append(model.probabilities(model.scores(vector))[0])
         looks.append(looks_of(vector))
-    return Pool(claims, settled, suspects, np.array(scores), np.array(looks))
+    return Pool(claims, settled, suspects, np.array(chances), np.array(looks))

@@ -102,7 +102,7 @@ def test_eyebrow_attributes_do_not_see_the_eyes(recipe):
 @given(st.integers(0, 60), st.integers(0, 80), st.booleans())
 def test_a_batch_is_always_filled_and_has_no_repeat(size, count, has_model):
     random = np.random.default_rng(size)
-    model = (random.normal(size=size), random.normal(size=(size, 4))) if has_model else ()
+    model = (random.random(size), random.normal(size=(size, 4))) if has_model else ()
     pool = Pool(random.choice([0, 1, np.nan], size), *(random.random((2, size)) < 0.3), *model)
     chosen = choose(pool, count, random)
     assert len(chosen) == len(set(chosen)) == min(size, count)
@@ -115,11 +115,18 @@ def test_with_no_model_keyword_positives_and_contrasts_come_first():
 
 
 def test_a_likely_error_is_asked_about_though_the_model_is_sure():
-    scores, suspects = np.linspace(0, 3, 50), np.arange(50) == 49
+    chances, suspects = np.linspace(0.5, 1, 50), np.arange(50) == 49
     pool = Pool(
-        np.zeros(50), suspects, suspects, scores, np.random.default_rng(0).normal(size=(50, 4))
+        np.zeros(50), suspects, suspects, chances, np.random.default_rng(0).normal(size=(50, 4))
     )
     assert 49 in choose(pool, 5, np.random.default_rng(0))
+
+
+def test_the_faces_nearest_an_even_chance_are_asked_about():
+    random, none = np.random.default_rng(0), np.zeros(201, bool)
+    chances = np.linspace(0, 1, 201)
+    pool = Pool(np.full(201, np.nan), none, none, chances, random.normal(size=(201, 4)))
+    assert np.abs(chances[choose(pool, 10, random)] - 0.5).max() < 0.06
 
 
 def test_probability_never_falls_as_the_score_rises():
