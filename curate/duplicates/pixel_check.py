@@ -13,7 +13,7 @@ _LEFT, _TOP, _WIDTH, _HEIGHT = 56, 58, 144, 144
 _CELLS = 6
 _DECIDING_PERCENTILE = 40
 _COARSE_STEP = 3
-_WORTH_A_FINE_LOOK = 0.55
+_WORTH_A_FINE_LOOK, _WORTH_A_FINE_FIT = 0.55, 0.8
 # From the coarse fit a copy settles in a few steps. Two photographs would use up any number.
 _COARSE_ITERATIONS, _FINE_ITERATIONS = 12, 4
 
@@ -57,7 +57,16 @@ def similarity(first: Crop, second: Crop) -> float:
     pixel = max(1.0, FACE.eye_distance / min(first.eye_distance, second.eye_distance))
     fixed, moving = (_band(face.pixels, 0.85 * pixel, 2 * pixel) for face in (first, view))
     fixed = fixed[_TOP : _TOP + _HEIGHT, _LEFT : _LEFT + _WIDTH]
+    if (rough := _compare(first, view, fixed, moving, matrix)) < _WORTH_A_FINE_FIT:
+        return rough
     _, matrix = _register(_levelled(fixed, 9), _levelled(moving, 9), matrix, _FINE_ITERATIONS)
+    return _compare(first, view, fixed, moving, matrix)
+
+
+def _compare(
+    first: Crop, second: Crop, fixed: np.ndarray, moving: np.ndarray, matrix: np.ndarray
+) -> float:
+    """`fixed` and `moving` are the two faces' fine bands, which `matrix` registers."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     moved = cv2.warpAffine(moving, matrix, (_WIDTH, _HEIGHT), flags=flags)
     correlations = _cell_correlations(fixed, moved, max(first.noise, second.noise))
