@@ -4,7 +4,7 @@ A vector is the eyes' features and then the brows'. Eyebrow attributes get only 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import cv2
@@ -12,7 +12,8 @@ import numpy as np
 
 from data_manifests.attributes import Region
 from data_manifests.errors import CurateError
-from periocular.alignment import BAND, MIRRORED
+from periocular.alignment import BAND
+from periocular.crops import Band
 from periocular.descriptors.gradients import (
     cell_means,
     gradients,
@@ -20,11 +21,10 @@ from periocular.descriptors.gradients import (
     spots_and_lines,
 )
 from periocular.descriptors.lbp import cell_histograms, lbp_codes
-from periocular.eyes import Band
-from periocular.reading import grey
+from periocular.finders import FORMAT_1_FINDER, finder_named
+from periocular.image import grey
 
 _HALF, _BROW_HEIGHT = BAND.width // 2, 32
-_BROW, _EYE = list(range(17, 22)), list(range(36, 42))
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,14 @@ class Recipe:
     mirrored: bool
     # Whether the other attributes see the brow boxes too. The eye regions already hold the brows.
     four_regions: bool
+    # The id of the finder whose landmarks place the regions.
+    finder: str = FORMAT_1_FINDER
 
     @property
     def key(self) -> str:
-        return f"{self.name}-{self.version}"
+        """Names these values in caches and models. Keys of format 1 do not name their finder."""
+        key = f"{self.name}-{self.version}"
+        return key if self.finder == FORMAT_1_FINDER else f"{key}-{self.finder}"
 
     @property
     def width(self) -> int:
@@ -59,18 +63,21 @@ class Recipe:
 
     @cached_property
     def _widths(self) -> list[int]:
-        blank = Band(np.zeros((BAND.height, BAND.width, 3), np.uint8), np.zeros((68, 2)))
+        scheme = finder_named(self.finder).scheme
+        pixels = np.zeros((BAND.height, BAND.width, 3), np.uint8)
+        blank = Band(pixels, np.zeros((len(scheme.mirror), 2)), scheme)
         return [len(part) for part in self._regions(blank)]
 
     def _regions(self, band: Band) -> list[np.ndarray]:
-        flipped = band.landmarks[MIRRORED] * (-1, 1) + (BAND.width - 1, 0)
+        flipped = band.landmarks[band.scheme.mirror] * (-1, 1) + (BAND.width - 1, 0)
+        brow, eye = band.scheme.regions["left_brow"], band.scheme.regions["left_eye"]
         eyes, brows = [], []
         for pixels, points in (band.pixels, band.landmarks), (band.pixels[:, ::-1], flipped):
             side = np.ascontiguousarray(pixels[:, :_HALF])
-            top = round(points[_BROW, 1].mean() - _BROW_HEIGHT / 2)
+            top = round(points[brow, 1].mean() - _BROW_HEIGHT / 2)
             top = min(max(top, 0), BAND.height - _BROW_HEIGHT)
-            eyes.append(self.describe(side, points[_BROW + _EYE]))
-            brows.append(self.describe(side[top : top + _BROW_HEIGHT], points[_BROW]))
+            eyes.append(self.describe(side, points[brow + eye]))
+            brows.append(self.describe(side[top : top + _BROW_HEIGHT], points[brow]))
         return [
             np.mean(part, axis=0) if self.mirrored else np.ravel(part) for part in (eyes, brows)
         ]
@@ -174,7 +181,8 @@ RECIPES = {
 DEFAULT_RECIPE = "rich"
 
 
-def recipe_named(name: str) -> Recipe:
+@cache
+def recipe_named(name: str, finder: str) -> Recipe:
     if name not in RECIPES:
         raise CurateError(f"There are no features {name!r}. Choose from {', '.join(RECIPES)}.")
-    return RECIPES[name]
+    return replace(RECIPES[name], finder=finder)

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from attributes.models import AttributeModels
-from periocular.descriptors.of_eyes import Descriptor
-from periocular.eyes import Eyes
+from periocular.crops import Eyes
+from periocular.descriptors.base import Descriptor
 from periocular.matchers.base import Features, Matcher
 
 _NAME = "attributes"

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import product, starmap
 
 import numpy as np
 from scipy.special import expit
 
-from attributes.features import RECIPES, Recipe
+from attributes.features import RECIPES, Recipe, recipe_named
 from data_manifests.errors import CurateError
+from periocular.finders import FINDERS
 from periocular.storage import State
 
 
@@ -43,7 +45,7 @@ class AttributeModels:
 
     @classmethod
     def from_state(cls, state: State) -> "AttributeModels":
-        recipes = {recipe.key: recipe for recipe in RECIPES.values()}
+        recipes = {r.key: r for r in starmap(recipe_named, product(RECIPES, FINDERS))}
         if state["recipe"] not in recipes:
             raise CurateError(
                 f"The attribute models were trained on the features {state['recipe']}, but this "

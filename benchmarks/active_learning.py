@@ -7,7 +7,7 @@ from attributes.selection import Pool, choose, looks_of
 from attributes.training import train_attribute
 from benchmarks.common import arguments, table
 from benchmarks.labelled import problems, workspace_of
-from curate.records import FEWEST_LABELS
+from curate.corpus.records import FEWEST_LABELS
 
 _ATTRIBUTES = "thick_eyebrows", "narrow_eyes", "bags_under_eyes", "eyeglasses", "eye_makeup"
 _RANDOM_LABELS, _BATCH = 2000, 96

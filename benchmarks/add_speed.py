@@ -9,16 +9,16 @@ from PIL import Image
 
 from benchmarks.common import arguments, run_curate, run_python, scratch, table, timed
 from benchmarks.variations import write_variations
-from curate.analysis import analyse
 from curate.duplicates.index import HashIndex
-from periocular.landmark_model import locate_model
-from periocular.reading import Picture
+from curate.ingest.analysis import analyse
+from periocular.finders.dlib.model_file import locate_model
+from periocular.image import Picture
 
 _SIDE = 1414
 _OVERSIZED = """
 import json, resource, sys, time
 resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
-from curate.analysis import analyse
+from curate.ingest.analysis import analyse
 started = time.perf_counter()
 print(json.dumps([analyse(open(sys.argv[1], "rb").read()), time.perf_counter() - started]))
 """

@@ -11,9 +11,9 @@ import curate
 from benchmarks.common import arguments, scratch, table
 from benchmarks.disguises import masked, swapped
 from data_manifests.downloads import package_folder
-from periocular.eyes import locate
-from periocular.landmark_model import locate_model
-from periocular.reading import Picture
+from periocular.crops import locate
+from periocular.finders.dlib.model_file import locate_model
+from periocular.image import Picture
 
 
 def disguise(probes, folder):

@@ -5,10 +5,10 @@ from PIL import Image
 
 from benchmarks.common import arguments, table
 from benchmarks.edits import EDITS
-from curate.analysis import analyse
+from curate.common.workers import start_workers
+from curate.corpus.blocklist import same_picture
 from curate.duplicates.fingerprint import words
-from curate.marks import same_picture
-from curate.workers import start_workers
+from curate.ingest.analysis import analyse
 
 
 def fingerprints(images):

@@ -6,8 +6,8 @@ import numpy as np
 
 import curate
 from attributes.features import RECIPES
-from curate.feature_cache import features_of
-from curate.splits import place_faces
+from curate.classifiers.feature_cache import features_of
+from curate.corpus.splits import place_faces
 
 ATTRIBUTES = {
     "fairface": ("male", "young", "old", "black", "white", "indian", "asian"),

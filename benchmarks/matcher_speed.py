@@ -6,19 +6,19 @@ from skimage.feature import local_binary_pattern
 import curate
 from benchmarks.common import arguments, run_python, scratch, table, timed
 from benchmarks.disguised import lay_out, read_london
+from curate.extraction import Shot, read_shots
 from curate.recognition.model import load_model
-from curate.shots import Shot, read_shots
+from periocular.crops import Framing, eyes_of, locate
 from periocular.descriptors.lbp import umlbp
-from periocular.eyes import Framing, eyes_of, locate
 from periocular.gallery import Entry, Gallery
-from periocular.reading import Picture, grey
+from periocular.image import Picture, grey
 
 _TEMPLATES = 100_000
 # The whole default matcher, on random features of the true sizes.
 _LARGE_FIT = """
 import numpy as np
 from curate.recognition.methods import METHODS
-from periocular.eyes import Eyes
+from periocular.crops import Eyes
 matcher, random = METHODS["fused"]((1, 3, 9, 12), None), np.random.default_rng(0)
 blank = Eyes((np.zeros((227, 241, 3), np.uint8),) * 2)
 shapes = {d.name: (10_000, *d.compute(blank).shape) for d in matcher.descriptors}

@@ -3,7 +3,7 @@
 import curate
 from benchmarks.common import arguments, table
 from benchmarks.labelled import workspace_of
-from curate.figures import percent
+from curate.common.formatting import percent
 from curate.recognition.methods import METHODS
 
 

@@ -9,7 +9,7 @@ import curate
 from benchmarks.common import arguments, scratch, table
 from benchmarks.edits import scaled
 from benchmarks.labelled import workspace_of
-from curate.records import cause_of
+from curate.corpus.records import cause_of
 
 
 def causes(workspace, paths):

@@ -12,10 +12,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from curate.common.names import expanded
 from curate.settings import Settings, load_settings, settings_template
-from curate.sources import expanded
 from data_manifests.attributes import Catalogue
 from data_manifests.errors import CurateError
+from periocular.finders import DEFAULT_FINDER
 
 FORMAT_VERSION = 1
 DATABASE = "corpus.sqlite"
@@ -61,6 +62,11 @@ class Workspace:
     @cached_property
     def catalogue(self) -> Catalogue:
         return Catalogue(self.settings.attributes, self.settings.disabled_attributes)
+
+    @property
+    def finder(self) -> str:
+        """The id of the finder that measures this workspace's faces."""
+        return DEFAULT_FINDER
 
     @cached_property
     def db(self) -> sqlite3.Connection:

@@ -4,19 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from periocular.reading import Picture
-
-LEFT_EYE, RIGHT_EYE = slice(36, 42), slice(42, 48)
-# Where each of the 68 landmarks goes when a face is mirrored.
-MIRRORED = np.r_[
-    16:-1:-1, 26:16:-1, 27:31, 35:30:-1, 45:41:-1, 47, 46, 39:35:-1, 41, 40,
-    54:47:-1, 59:54:-1, 64:59:-1, 67:64:-1,
-]  # fmt: skip
-
-
-def eye_centres(landmarks: np.ndarray) -> np.ndarray:
-    """(2, 2): the x and y of the left eye, then of the right."""
-    return np.array([landmarks[LEFT_EYE].mean(axis=0), landmarks[RIGHT_EYE].mean(axis=0)])
+from periocular.image import Picture
 
 
 def eye_distance(eyes: np.ndarray) -> float:

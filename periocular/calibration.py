@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from periocular.cross_fitting import cross_fit
 from periocular.matchers.base import Features, Matcher
+from periocular.matchers.cross_fitting import cross_fit
 
 USUAL_RATE = 0.001
 _FEWEST_PAIRS = 6

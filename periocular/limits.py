@@ -37,7 +37,7 @@ class QualityLimits(BaseModel):
     min_confidence: float = Field(-0.3, description="The face detector's margin")
     max_fit_error: float = Field(0.08, description="Landmark disagreement, in eye distances")
 
-    def rejection(self, measures: Measures) -> str | None:
+    def rejection(self, measures: Measures, finder: str) -> str | None:
         """The first limit that is broken, as `cause: measure value is above limit`."""
         for setting, limit in self:
             bound, name = setting.split("_", 1)

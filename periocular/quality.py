@@ -4,32 +4,21 @@ None looks at how open the eyes are or at the skin's mean brightness, which woul
 narrow eyes and dark skin.
 """
 
-import math
-
 import cv2
 import numpy as np
 
 from periocular.alignment import FACE, eye_distance
-from periocular.detection import Face
+from periocular.face import Face
+from periocular.image import Picture, grey
 from periocular.limits import Measures
-from periocular.reading import Picture, grey
-
-# A rough adult head in millimetres, by landmark: x right, y down, z towards the camera.
-_HEAD = {
-    0: (-72, 5, -60), 16: (72, 5, -60), 8: (0, 118, 5),
-    36: (-45, 0, -10), 39: (-17, 0, -2), 42: (17, 0, -2), 45: (45, 0, -10),
-    27: (0, -2, 10), 30: (0, 38, 32), 33: (0, 51, 19), 31: (-13, 47, 12), 35: (13, 47, 12),
-    48: (-26, 73, 2), 54: (26, 73, 2),
-}  # fmt: skip
-_HEAD_POINTS = np.array(list(_HEAD.values()), float)
-_HEAD_INVERSE = np.linalg.pinv(_HEAD_POINTS - _HEAD_POINTS.mean(axis=0))
 
 
 def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
     """Measure a face, given its crop in the `FACE` frame."""
-    yaw, pitch = head_pose(face.landmarks)
+    yaw, pitch = face.scheme.head_pose(face.landmarks)
     region = _eye_region(grey(aligned))
-    eye_points = face.landmarks[36:48]
+    regions = face.scheme.regions
+    eye_points = face.landmarks[regions["left_eye"] + regions["right_eye"], :2]
     margin = np.minimum(eye_points, (picture.width - 1, picture.height - 1) - eye_points).min()
     distance = eye_distance(face.eyes)
     return Measures(
@@ -44,15 +33,6 @@ def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
         eye_margin=float(margin / distance),
         rival=face.rival,
     )
-
-
-def head_pose(landmarks: np.ndarray) -> tuple[float, float]:
-    """Yaw and pitch in degrees, from the scaled orthographic view that best fits the landmarks."""
-    points = landmarks[list(_HEAD)]
-    across, down = (_HEAD_INVERSE @ (points - points.mean(axis=0))).T
-    towards = np.cross(across, down)
-    x, y, z = towards / np.linalg.norm(towards)
-    return math.degrees(math.atan2(-x, z)), math.degrees(math.asin(y))
 
 
 def sharpness(region: np.ndarray) -> float:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from curate.cli import matching_views, model_views
 from curate.cli.text import say, some_lines, table
-from curate.figures import count, percent
+from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
-    from curate.crawling import Crawled, Plan
-    from curate.decisions import Redecision
-    from curate.demonstration import Demo
-    from curate.importing import Added
-    from curate.overview import Status
-    from curate.records import Funnel, Record
+    from curate.corpus.decisions import Redecision
+    from curate.corpus.records import Funnel, Record
+    from curate.corpus.status import Status
+    from curate.ingest.add import Added
+    from curate.ingest.crawl import Crawled, Plan
+    from curate.workflows.demo import Demo
 
 
 def funnel(result: Funnel) -> None:

@@ -6,13 +6,13 @@ import sys
 from typing import TYPE_CHECKING
 
 from curate.cli.text import left_out, say, table
-from curate.figures import count, percent
+from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
-    from curate.evaluation.running import Evaluation
-    from curate.recognition.enrolment import Enrolment, Roster
-    from curate.recognition.matching import Identification, Verification
-    from curate.recognition.training import MatcherTraining
+    from curate.evaluation.evaluate import Evaluation
+    from curate.recognition.enroll import Enrolment, Roster
+    from curate.recognition.identify import Identification, Verification
+    from curate.recognition.train import MatcherTraining
 
 _UNCALIBRATED = "Naming a match takes `curate train-matcher` on more subjects (8 at least)."
 

@@ -6,11 +6,11 @@ import sys
 from typing import TYPE_CHECKING
 
 from curate.cli.text import say, table
-from curate.figures import count, percent
+from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
-    from curate.attribute_training import TrainedAttribute, Training
-    from curate.describing import Audit, Description
+    from curate.classifiers.describe import Audit, Description
+    from curate.classifiers.train import TrainedAttribute, Training
     from curate.workspace import Workspace
 
 _MOST_SUSPECTS = 10
@@ -74,7 +74,7 @@ def audit(result: Audit) -> None:
 
 
 def stale_notice(workspace: Workspace, model: str) -> None:
-    from curate.staleness import RETRAIN, stale_models
+    from curate.corpus.staleness import RETRAIN, stale_models
 
     if model in stale_models(workspace):
         cause = "this model is stale, since it learnt from something now forgotten"

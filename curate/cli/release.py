@@ -12,12 +12,12 @@ import curate
 from curate.cli.review_views import left_behind
 from curate.cli.session import DryRunOption, Session, command, group
 from curate.cli.text import say, some_lines
-from curate.figures import count
+from curate.common.formatting import count
 from data_manifests.errors import CurateError
 
 if TYPE_CHECKING:
-    from curate.erasure import Erased
-    from curate.release.exporting import Exported
+    from curate.erasure.delete import Erased
+    from curate.release.export import Exported
 
 app = group()
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from curate.cli.text import say, table
-from curate.figures import count, percent
+from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
-    from curate.review.collecting import Pulled
-    from curate.review.progress import Annotator, ReviewStatus
-    from curate.review.sending import Batch
+    from curate.review.pull import Pulled
+    from curate.review.push import Batch
+    from curate.review.status import Annotator, ReviewStatus
 
 
 def access(result: dict[str, str]) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 from periocular.alignment import scaling
-from periocular.reading import Picture
+from periocular.image import Picture
 
 # Brows to nostrils in the aligned face: above most captions, and inside most crops.
 _FACE_BOX = (56, 60, 200, 168)

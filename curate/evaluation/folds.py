@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from curate.evaluation.protocol import BOTH, Row
-from curate.recognition.training import require_training_set
+from curate.recognition.train import require_training_set
 from data_manifests.errors import CurateError
 from periocular.matchers.base import Features, Matcher, subset
 from periocular.metrics import scatter_ratio

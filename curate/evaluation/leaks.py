@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
+from curate.corpus.copies import Lookalikes
 from curate.duplicates.fingerprint import distances, words
-from curate.duplicates.lookalikes import Lookalikes
 from curate.evaluation.protocol import BOTH, Row, self_match_error
-from curate.shots import Reading
+from curate.extraction import Reading
 from curate.workspace import AMONG, Workspace, among
 from data_manifests.errors import CurateError
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.photos import content_hash
+from curate.common.names import absolute, path_text, subject_name
+from curate.discovery import content_hash
+from curate.extraction import Capture, Shot
 from curate.recognition.consent import (
     Consent,
     Portrait,
     portraits_in,
     refuse_shared_photos,
 )
-from curate.shots import Capture, Shot
-from curate.sources import absolute, path_text, subject_name
 from curate.tables.cells import plain, read_table
 from curate.tables.positions import PATH_ALIASES, pupils_in
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.eyes import SIDES
+from periocular.crops import SIDES
 
 # The role of each photo of a folder: in turn the probe, and otherwise in the gallery.
 BOTH = "both"

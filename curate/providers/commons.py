@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from curate.licences import open_licence
+from curate.common.licences import open_licence
 from curate.providers.base import BusyError, Page, Provider, ProviderError, Result, valid_rows
 from curate.web.transport import retry_after
 

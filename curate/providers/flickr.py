@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from curate.licences import licence_url
+from curate.common.licences import licence_url
 from curate.providers.base import BusyError, Page, Provider, ProviderError, Result, valid_rows
 from curate.web.transport import Transport
 from data_manifests.errors import CurateError

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from curate.licences import open_licence
+from curate.common.licences import open_licence
 from curate.providers.base import Page, Provider, ProviderError, Reply, Result, valid_rows
 
 # The caps for anonymous callers. Going past either is answered with HTTP 401.

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.marks import FORGOTTEN, marks_of
-from curate.photos import content_hash, find_photos
-from curate.shots import Capture, Shot
-from curate.sources import digest, expanded, path_text, subject_name
+from curate.common.names import digest, expanded, path_text, subject_name
+from curate.corpus.blocklist import FORGOTTEN, marks_of
+from curate.discovery import content_hash, find_photos
+from curate.extraction import Capture, Shot
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 

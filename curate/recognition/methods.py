@@ -6,10 +6,10 @@ from functools import partial
 from attributes.matcher import AttributeMatcher
 from attributes.models import AttributeModels
 from data_manifests.errors import CurateError
-from periocular.descriptors import of_eyes as descriptors
+from periocular.descriptors import builtin as descriptors
 from periocular.matchers.base import Matcher
+from periocular.matchers.distance import ChiSquare, Euclidean, Keypoints
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
-from periocular.matchers.plain import ChiSquare, Euclidean, Keypoints
 from periocular.matchers.subspace import Lda, PaperLda
 from periocular.matchers.weighted_lbp import Mslbp, SembLbp
 

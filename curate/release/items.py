@@ -4,8 +4,8 @@ import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from curate.licences import allows_derivatives, licence_url
-from curate.splits import place_faces
+from curate.common.licences import allows_derivatives, licence_url
+from curate.corpus.splits import place_faces
 from curate.workspace import Workspace
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from curate.sources import digest
+from curate.common.names import digest
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import Connection, connect

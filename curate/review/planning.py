@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from attributes.selection import Pool, choose, looks_of
-from curate.attribute_store import load_attribute_models
-from curate.feature_cache import each_vector
-from curate.splits import Placement
+from curate.classifiers.feature_cache import each_vector
+from curate.classifiers.saved import load_attribute_models
+from curate.corpus.splits import Placement
 from curate.workspace import Workspace
 from labelstudio.forms import GRID_SIZE, Form
 

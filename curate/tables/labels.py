@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from curate.sources import Provenance, digest, path_text, subject_name
+from curate.common.names import digest, path_text, subject_name
+from curate.common.sources import Provenance
 from curate.tables.cells import Table, plain, read_table, read_text
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError

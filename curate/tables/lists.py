@@ -4,8 +4,9 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from curate.photos import is_photo
-from curate.sources import Provenance, absolute, is_url, path_text
+from curate.common.names import absolute, is_url, path_text
+from curate.common.sources import Provenance
+from curate.discovery import is_photo
 from curate.tables.cells import MAX_TABLE_BYTES, read_text
 from curate.tables.labels import LabelTable, Row, read_labels
 from data_manifests.attributes import Catalogue

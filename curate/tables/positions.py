@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from curate.sources import absolute, path_text
+from curate.common.names import absolute, path_text
 from curate.tables.cells import plain, read_table
-from curate.tables.matching import FileMatcher
+from curate.tables.file_names import FileMatcher
 from data_manifests.errors import CurateError
 
 COLUMNS = ("x_image_left", "y_image_left", "x_image_right", "y_image_right")

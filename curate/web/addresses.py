@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from urllib3.util import parse_url
 
-from curate.sources import RefusalError
+from curate.common.sources import RefusalError
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 

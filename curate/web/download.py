@@ -15,8 +15,8 @@ from protego import Protego
 from requests import Response
 from requests.utils import requote_uri
 
+from curate.common.sources import RefusalError
 from curate.settings import Settings
-from curate.sources import RefusalError
 from curate.web import opt_out
 from curate.web.addresses import Origin, configured_origins, refuse_private, resolve
 from curate.web.transport import (

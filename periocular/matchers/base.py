@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from periocular.descriptors.of_eyes import Descriptor
+from periocular.descriptors.base import Descriptor
 from periocular.storage import State
 
 # For each descriptor's name, its values for each photo: (photos, 2, values) for one that is taken

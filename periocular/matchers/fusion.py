@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from periocular.cross_fitting import cross_fit
 from periocular.matchers.base import Features, Matcher, some_of, subset
+from periocular.matchers.cross_fitting import cross_fit
 from periocular.storage import State
 
 # Pulls learnt weights towards equal ones, since few subjects give few hard pairs.

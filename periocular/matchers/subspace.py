@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from periocular.descriptors.of_eyes import Descriptor
-from periocular.lda import fit_lda
+from periocular.descriptors.base import Descriptor
 from periocular.matchers.base import Features, Matcher, single_eyes, some_of
-from periocular.matchers.plain import TYPICAL_DISTANCE, equation_7
+from periocular.matchers.distance import TYPICAL_DISTANCE, equation_7
+from periocular.matchers.lda import fit_lda
 
 _ENOUGH_PHOTOS = 1500
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from periocular.descriptors.of_eyes import BLOCK_LBP, BLOCK_SIDES, SMOOTHED_LBP
+from periocular.descriptors.builtin import BLOCK_LBP, BLOCK_SIDES, SMOOTHED_LBP
 from periocular.matchers.base import EyeByEye, Features, distances, single_eyes
 
 _PAIRS = 1500

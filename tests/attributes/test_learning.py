@@ -13,8 +13,8 @@ from attributes.matcher import equation_10
 from attributes.reducers import REDUCERS
 from attributes.selection import Pool, choose
 from attributes.training import train_attribute
-from periocular.eyes import Band, locate
-from periocular.reading import Picture
+from periocular.crops import Band, locate
+from periocular.image import Picture
 from tests.support.faces import astronaut, encoded
 
 

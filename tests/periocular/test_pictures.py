@@ -7,17 +7,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
-from curate.analysis import analyse
+from curate.ingest import analysis
 from data_manifests.errors import CurateError
-from periocular.alignment import eye_centres
-from periocular.eyes import Framing, eyes_of, locate
-from periocular.landmark_model import locate_model
+from periocular.crops import Framing, eyes_of
+from periocular.finders.dlib.model_file import locate_model
+from periocular.finders.dlib.scheme import SCHEME
+from periocular.image import Picture, UnreadableImageError
 from periocular.limits import QualityLimits
-from periocular.reading import Picture, UnreadableImageError
-from tests.support.faces import astronaut, encoded, face
+from tests.support.faces import astronaut, encoded, face, locate
 
 PORTRAIT = astronaut().crop((100, 0, 360, 300))
 EYES = np.array([[103, 101], [147, 104]])
+
+
+def analyse(data):
+    return analysis.analyse(data, "dlib")
+
+
+def eye_centres(stored):
+    return SCHEME.eye_centres(SCHEME.from_bytes(stored))
 
 
 def eyes_in(data):
@@ -26,7 +34,7 @@ def eyes_in(data):
 
 def rejection(picture):
     found = analyse(encoded(picture)).face
-    return QualityLimits().rejection(found.measures) if found else "no face"
+    return QualityLimits().rejection(found.measures, "dlib") if found else "no face"
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
@@ -60,7 +68,7 @@ def test_a_48_megapixel_photo_is_read_and_sharp():
     large = PORTRAIT.resize((6448, 7440), Image.Resampling.BICUBIC)
     found = analyse(encoded(large)).face
     assert eye_centres(found.landmarks) / 24.8 == pytest.approx(EYES, abs=2.5)
-    assert QualityLimits().rejection(found.measures) is None
+    assert QualityLimits().rejection(found.measures, "dlib") is None
 
 
 def test_a_sharp_face_on_a_big_plain_backdrop_is_not_blurred():

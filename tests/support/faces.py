@@ -5,8 +5,9 @@ from functools import cache
 
 from PIL import Image
 
-from curate.orl import orl_faces
+from curate.workflows.orl import orl_faces
 from data_manifests.downloads import package_folder
+from periocular.finders import DEFAULT_FINDER, finder_named
 
 
 @cache
@@ -44,3 +45,8 @@ def subject_folders(folder, subjects, photos):
         for photo in photos:
             save(folder / f"s{subject:02}" / f"{photo}.jpg", jpeg(subject, photo))
     return folder
+
+
+def locate(picture, finder=DEFAULT_FINDER):
+    finder = finder_named(finder)
+    return finder.locate(picture, finder.find(picture).landmarks)

@@ -1,0 +1,1 @@
+"""Small things that every stage uses: names, sources, licences, templates and workers."""

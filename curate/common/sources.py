@@ -1,0 +1,48 @@
+"""A path or URL on its way into the corpus, and what became of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from curate.common.names import source_id
+
+RefusalKind = Literal["rejected", "failed", "passing"]
+
+
+class RefusalError(Exception):
+    """Why one source gives no image. It is recorded, and the job goes on.
+
+    `rejected` is our choice, `failed` is the source's fault, and `passing` may mend itself.
+    """
+
+    def __init__(self, reason: str, kind: RefusalKind = "failed") -> None:
+        super().__init__(reason)
+        self.reason, self.kind = reason, kind
+
+
+@dataclass(frozen=True)
+class Provenance:
+    provider: str | None = None
+    query: str | None = None
+    title: str | None = None
+    creator: str | None = None
+    licence: str | None = None
+    licence_url: str | None = None
+    landing_page: str | None = None
+    subject: str | None = None
+    split: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """`claims` maps an origin and a witness to all that the witness says of this source."""
+
+    name: str
+    crawled: bool
+    provenance: Provenance = Provenance()
+    claims: Mapping[tuple[str, str], Mapping[str, bool]] = field(default_factory=dict)
+    stamp: str | None = None
+
+    @property
+    def id(self) -> str:
+        return source_id(self.name)

@@ -1,0 +1,42 @@
+"""Whether a photo from outside is a copy of one in the corpus. The corpus is not changed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from curate.corpus.clusters import stored_crop
+from curate.duplicates.fingerprint import fingerprint, whole_view
+from curate.duplicates.index import HashIndex
+from curate.duplicates.pixel_check import Crop, similarity
+from curate.workspace import Workspace
+from periocular.alignment import FACE, eye_distance
+from periocular.image import Picture, grey
+
+
+@dataclass(frozen=True)
+class Likeness:
+    fingerprint: bytes
+    crop: Crop
+
+    @classmethod
+    def of(cls, picture: Picture, eyes: np.ndarray) -> "Likeness":
+        aligned = FACE.crop(picture, eyes)
+        crop = Crop(grey(aligned), eye_distance(eyes), picture.quantisation)
+        return cls(fingerprint(aligned, whole_view(picture)), crop)
+
+
+class Lookalikes:
+    """A search among these images, or among all."""
+
+    def __init__(self, workspace: Workspace, image_ids: Collection[int] | None = None) -> None:
+        self._db = workspace.db
+        self._threshold = workspace.settings.duplicates.min_similarity
+        self._index = HashIndex.load(self._db, image_ids)
+
+    def of(self, likeness: Likeness) -> list[int]:
+        return [
+            image_id
+            for image_id in self._index.candidates(likeness.fingerprint)
+            if similarity(likeness.crop, stored_crop(self._db, image_id)[1]) >= self._threshold
+        ]

@@ -1,0 +1,1 @@
+"""Erasing photos and subjects for good."""

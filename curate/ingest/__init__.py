@@ -1,0 +1,1 @@
+"""Getting pictures into the corpus, from files or from the web."""

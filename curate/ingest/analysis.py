@@ -1,0 +1,72 @@
+"""All that is learnt from an image's pixels when it arrives. This runs in the workers."""
+
+import io
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from curate.duplicates.fingerprint import fingerprint, whole_view
+from curate.duplicates.merit import merit
+from curate.web.opt_out import forbids_mining
+from periocular.alignment import FACE, scaling
+from periocular.finders import finder_named
+from periocular.image import Picture, UnreadableImageError
+from periocular.limits import Measures
+from periocular.quality import measure
+
+_THUMBNAIL_SIDE = 128
+
+
+@dataclass(frozen=True)
+class FaceAnalysis:
+    landmarks: bytes
+    measures: Measures
+    fingerprint: bytes
+    merit: float
+
+
+@dataclass(frozen=True)
+class Analysis:
+    format: str
+    width: int
+    height: int
+    quantisation: float
+    forbids_mining: bool
+    thumbnail: bytes
+    face: FaceAnalysis | None
+
+
+def analyse(data: bytes, finder: str) -> Analysis | str:
+    """The analysis, or the reason why the bytes cannot be read."""
+    try:
+        picture = Picture(data)
+        face = finder_named(finder).find(picture)
+        if face is None:
+            shown, found = _whole(picture), None
+        else:
+            shown = FACE.crop(picture, face.eyes)
+            measures = measure(picture, face, shown)
+            whole = whole_view(picture)
+            worth = merit(picture, measures, shown, whole)
+            found = FaceAnalysis(face.to_bytes(), measures, fingerprint(shown, whole), worth)
+    except UnreadableImageError as error:
+        return str(error)
+    jpeg = io.BytesIO()
+    Image.fromarray(shown).save(jpeg, "JPEG", quality=90)
+    return Analysis(
+        picture.format,
+        picture.width,
+        picture.height,
+        picture.quantisation,
+        forbids_mining(picture.xmp),
+        jpeg.getvalue(),
+        found,
+    )
+
+
+def _whole(picture: Picture) -> np.ndarray:
+    scale = min(1, _THUMBNAIL_SIDE / max(picture.width, picture.height))
+    size = (math.ceil(picture.width * scale), math.ceil(picture.height * scale))
+    return picture.warp(scaling(scale), size)

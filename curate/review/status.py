@@ -1,0 +1,133 @@
+"""How the review is going, from the answers pulled so far."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from attributes.consensus import agreement_with_others, krippendorff_alpha
+from curate.corpus.records import label_counts
+from curate.review.votes import ballots
+from curate.workspace import Workspace
+
+# An annotator stands out who agrees this much less than the others do, over enough votes.
+_OUTLIER_GAP, _FEWEST_COMPARISONS = 0.12, 15
+
+
+@dataclass(frozen=True)
+class AttributeProgress:
+    """In faces. `alpha` is Krippendorff's, over the `overlap` faces that several people saw."""
+
+    waiting: int
+    answered: int
+    disputed: int
+    overlap: int
+    alpha: float | None
+    seconds_a_face: float | None
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """`agreement` is the share of the others' votes on the same faces that agree."""
+
+    answers: int
+    seconds_a_face: float | None
+    agreement: float | None
+    stands_out: bool
+    excluded: bool
+
+
+@dataclass(frozen=True)
+class QueryPrecision:
+    """Of a query's `reviewed` faces, the share of which its claim was true."""
+
+    query: str
+    attribute: str
+    claim: bool
+    reviewed: int
+    precision: float
+
+
+@dataclass(frozen=True)
+class ReviewStatus:
+    attributes: dict[str, AttributeProgress]
+    annotators: dict[str, Annotator]
+    queries: list[QueryPrecision]
+
+
+def review_status(workspace: Workspace) -> ReviewStatus:
+    """Progress, agreement, speed, and the precision of each query. No server is needed."""
+    return ReviewStatus(_attributes(workspace), _annotators(workspace), _queries(workspace))
+
+
+def _attributes(workspace: Workspace) -> dict[str, AttributeProgress]:
+    db, votes, counts = workspace.db, ballots(workspace), label_counts(workspace)
+    progress = {}
+    for name, waiting in db.execute(
+        """
+        SELECT attribute, sum(state IN ('planned', 'open')) FROM tasks JOIN tiles ON task_key = key
+        GROUP BY attribute
+        """
+    ).fetchall():
+        if name in counts:
+            own = {key: ballot for key, ballot in votes.items() if key[1] == name}
+            times = db.execute("SELECT seconds FROM votes WHERE attribute = ?", (name,))
+            progress[name] = AttributeProgress(
+                waiting,
+                answered=len(own),
+                disputed=counts[name].disputed,
+                overlap=sum(len(ballot) > 1 for ballot in own.values()),
+                alpha=krippendorff_alpha(own),
+                seconds_a_face=_typical([row[0] for row in times]),
+            )
+    return progress
+
+
+def _annotators(workspace: Workspace) -> dict[str, Annotator]:
+    times, votes = defaultdict(list), ballots(workspace)
+    for name, seconds in workspace.db.execute("SELECT annotator, seconds FROM answers"):
+        times[name].append(seconds)
+    tally = agreement_with_others(votes)
+
+    def stands_out(name: str, agreed: int, compared: int) -> bool:
+        without = {k: {n: v for n, v in b.items() if n != name} for k, b in votes.items()}
+        others = agreement_with_others(without).values()
+        alike, total = sum(pair[0] for pair in others), sum(pair[1] for pair in others)
+        # Of two people who disagree, nobody can say which is wrong.
+        enough = min(compared, total) >= _FEWEST_COMPARISONS
+        return enough and agreed / compared < alike / total - _OUTLIER_GAP
+
+    annotators = {}
+    for name, excluded in workspace.db.execute(
+        "SELECT name, excluded FROM annotators ORDER BY name"
+    ):
+        agreed, compared = tally.get(name, (0, 0))
+        annotators[name] = Annotator(
+            len(times[name]),
+            _typical(times[name]),
+            agreed / compared if compared else None,
+            stands_out(name, agreed, compared),
+            bool(excluded),
+        )
+    return annotators
+
+
+def _queries(workspace: Workspace) -> list[QueryPrecision]:
+    rows = workspace.db.execute(
+        """
+        SELECT witness, attribute, claim, count(*), avg(claim = value) FROM (
+            SELECT DISTINCT witness, claims.attribute, claims.value AS claim, labels.value, kept_id
+            FROM claims JOIN sources ON sources.id = source_id
+            JOIN images ON images.id = sources.image_id
+            JOIN labels ON labels.image_id = kept_id AND labels.attribute = claims.attribute
+            WHERE claims.origin = 'keyword' AND labels.origin IN ('annotator', 'correction')
+                AND labels.value NOTNULL
+        ) GROUP BY witness, attribute, claim ORDER BY attribute, witness
+        """
+    )
+    return [QueryPrecision(query, name, bool(claim), *rest) for query, name, claim, *rest in rows]
+
+
+def _typical(seconds: list[float | None]) -> float | None:
+    """The median, since a screen left open over lunch would spoil a mean."""
+    known = [value for value in seconds if value is not None]
+    return median(known) if known else None

@@ -1,0 +1,118 @@
+import json
+import re
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer.main
+
+import curate
+from curate.cli import app
+from curate.settings import Settings, load_settings, settings_template
+from tests.support.faces import jpeg, save
+
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+def commands(group=None, prefix="curate"):
+    for name, command in (group or typer.main.get_command(app)).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+def test_the_reference_lists_exactly_the_commands_and_their_options():
+    sections = re.findall(
+        r"^### `(curate[a-z -]*[a-z]).*?`\n(.*?)(?=^#|\Z)",
+        (DOCS / "commands.md").read_text(),
+        re.S | re.M,
+    )
+    documented = {name: set(re.findall(r"^- `(--[\w-]+)", text, re.M)) for name, text in sections}
+    common = {"--workspace", "--json", "--scheduler"}
+    actual = {
+        name: {p.opts[0] for p in command.params if p.opts[0][0] == "-"} - common
+        for name, command in commands()
+    }
+    assert documented == actual
+
+
+def test_the_api_page_names_every_public_name():
+    page = (DOCS / "python.md").read_text()
+    assert [
+        name
+        for name in curate.__all__
+        if f"`{name}" not in page or not getattr(curate, name).__doc__
+    ] == []
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import sys, curate.cli; print(sorted({'numpy', 'pydantic', 'cv2'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_common_options_go_before_or_after_the_command(cli, tmp_path, monkeypatch):
+    cli("--workspace", "here", "add", save(tmp_path / "a.jpg", jpeg(1)))
+    assert json.loads(cli("--json", "status", "-w", "here").stdout)["kept"] == 1
+    monkeypatch.setenv("CURATE_WORKSPACE", "here")
+    assert cli.json("status")["kept"] == 1
+    assert stat.S_IMODE(Path("here").stat().st_mode) == 0o700
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train-attributes",
+        "audit",
+        "report",
+        "export",
+        "review pull",
+        "review push old",
+        "add nowhere",
+        "identify .",
+        "label 123456 old yes",
+        "forget 123456 --yes",
+        "evaluate nowhere.csv",
+        "crawl",
+    ],
+)
+def test_a_command_that_cannot_work_says_why_and_makes_no_workspace(cli, workspace, command):
+    assert re.fullmatch(r"Error: .+\.\n", cli.error(*command.split()))
+    assert not workspace.root.exists()
+
+
+def test_a_file_name_cannot_control_the_terminal(cli, tmp_path):
+    cli("add", save(tmp_path / "\x1b[2J\udcff.jpg", jpeg(1)).parent)
+    assert r"\x1b[2J\xff.jpg" in cli("list").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[quality]\nmax_yow = 3", "max_yow"),
+        ("max = ", "TOML"),
+        ('disabled_attributes = ["x"]', "no attribute"),
+    ],
+)
+def test_a_wrong_setting_is_named(cli, configure, text, cause):
+    configure(text)
+    assert cause in cli.error("status")
+
+
+def test_the_settings_template_holds_the_defaults(tmp_path):
+    uncommented = re.sub(r"^# (?=\[|\w+ = )", "", settings_template(), flags=re.M)
+    loaded = load_settings(save(tmp_path / "curate.toml", uncommented.encode()))
+    assert loaded.model_copy(update={"attributes": {}}) == Settings()
+
+
+def test_a_newer_or_damaged_workspace_is_refused(cli, workspace):
+    with workspace.writing() as db:
+        db.execute("PRAGMA user_version = 99")
+    assert "newer" in cli.error("status")
+    workspace.close()
+    save(Path("broken/corpus.sqlite"), b"junk" * 999)
+    assert "backup" in cli.error("status", "-w", "broken")

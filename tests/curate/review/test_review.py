@@ -1,0 +1,300 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+import curate
+from tests.support.annotators import (
+    Annotator,
+    choices,
+    grid,
+    key_of,
+    one_face,
+    project_of,
+    shown_in,
+)
+from tests.support.faces import subject_folders
+
+
+@pytest.fixture
+def corpus(workspace, tmp_path, own_server):
+    """30 faces that a keyword says are old."""
+    photos = subject_folders(tmp_path / "photos", range(1, 31), [1])
+    for start in "s0", "s1", "s2", "s3":  # In parts, which is quicker than starting workers.
+        curate.add(workspace, photos.glob(f"{start}*"), attribute="old")
+    return workspace
+
+
+@pytest.fixture
+def annotator(label_studio):
+    return Annotator(label_studio)
+
+
+def labels(workspace, attribute="old"):
+    return {record.source: record.labels[attribute] for record in curate.list_records(workspace)}
+
+
+def number(source):
+    return int(Path(source).parent.name[1:])
+
+
+def odd(source):
+    return "yes" if number(source) % 2 else "no"
+
+
+def even(source):
+    return "no" if number(source) % 2 else "yes"
+
+
+def test_repeated_pushes_send_each_face_once_and_repeated_pulls_change_nothing(corpus, annotator):
+    batches = [curate.push(corpus, "old", limit=20) for _ in range(3)]
+    assert [[batch.faces for batch in sent] for sent in batches] == [[20], [10], []]
+    (batch,) = batches[0]
+    shown = [
+        source for task in annotator.tasks(batch) for source in shown_in(corpus, task).values()
+    ]
+    assert sorted(shown) == sorted(labels(corpus))
+    assert not any(task["predictions"] for task in annotator.tasks(batch))
+
+    annotator.answer(corpus, batch, odd)
+    assert curate.pull(corpus).changed == 30
+    assert labels(corpus) == {source: odd(source) == "yes" for source in shown}
+    before = list(corpus.db.iterdump())
+    assert curate.pull(corpus).changed == 0
+    assert list(corpus.db.iterdump()) == before
+    assert curate.push(corpus, "old") == []
+    status = curate.review_status(corpus)
+    assert (status.queries[0].precision, status.attributes["old"].answered) == (0.5, 30)
+
+
+KILLED_PUSH = """
+import os, curate, labelstudio.push as push
+push._TASKS_AN_IMPORT = push._FILES_A_REQUEST = 5
+batches, left = push._batches, [int(os.environ["STEPS"])]
+def dying(items, size):
+    for batch in batches(items, size):
+        yield batch
+        left[0] -= 1
+        if not left[0]:
+            os.kill(os.getpid(), 9)
+push._batches = dying
+curate.push(curate.Workspace(), "old", limit=15, form="face")
+"""
+
+
+@pytest.mark.parametrize("steps", [1, 4, 6], ids=["uploading", "importing", "at the end"])
+def test_a_killed_push_is_finished_without_a_duplicate(corpus, annotator, monkeypatch, steps):
+    monkeypatch.setenv("STEPS", str(steps))
+    assert subprocess.run([sys.executable, "-c", KILLED_PUSH]).returncode == -9
+    (batch,) = curate.push(corpus, "old", limit=15, form="face")
+    shown = [shown_in(corpus, task)[0] for task in annotator.tasks(batch)]
+    assert batch.resumed
+    assert len(shown) == len(set(shown)) == 15
+
+
+def test_each_kind_of_submission_comes_out_right(corpus, annotator):
+    (batch,) = curate.push(corpus, "old", limit=8, form="face")
+    tasks = annotator.tasks(batch)
+    skipped, drafted, edited, deleted, invalid, twice, unsure, replaced = tasks
+    annotator.submit(skipped, one_face("no"), was_cancelled=True)
+    annotator.call("POST", f"/api/tasks/{drafted['id']}/drafts", json={"result": one_face("no")})
+    to_edit, to_delete = (annotator.submit(task, one_face("no")) for task in (edited, deleted))
+    annotator.submit(invalid, one_face("banana"))
+    annotator.submit(twice, one_face("yes"))
+    annotator.submit(twice, one_face("no"))
+    annotator.submit(unsure, one_face("unsure"))
+
+    def values():
+        return [labels(corpus)[shown_in(corpus, task)[0]] for task in tasks]
+
+    pulled = curate.pull(corpus)
+    assert (pulled.skipped, pulled.invalid) == (1, 1)
+    assert values() == [True, True, False, False, True, False, None, True]
+
+    annotator.call(
+        "PATCH", f"/api/annotations/{to_edit['id']}/", json={"result": one_face("unsure")}
+    )
+    annotator.call("DELETE", f"/api/annotations/{to_delete['id']}/")
+    annotator.call("DELETE", f"/api/tasks/{replaced['id']}/")
+    (other,) = curate.push(corpus, "eyeglasses", limit=1, form="face")
+    (successor,) = annotator.tasks(other)
+    assert successor["id"] == replaced["id"]
+    annotator.submit(successor, one_face("no"))
+    assert curate.pull(corpus).withdrawn == 1
+    assert values() == [True, True, None, True, True, False, None, True]
+    assert labels(corpus, "eyeglasses")[shown_in(corpus, successor)[0]] is False
+    # The deleted task's face, and the one with the invalid answer, can be asked about again.
+    assert curate.push(corpus, "old")[0].faces == 30 - 8 + 2
+
+
+def test_a_grid_without_its_confirmation_is_no_answer(corpus, annotator):
+    (batch,) = curate.push(corpus, "old", limit=5)
+    annotator.submit(annotator.tasks(batch)[0], [])
+    annotator.submit(annotator.tasks(batch)[0], [choices("marks", "help", ["yes-0"])])
+    assert curate.pull(corpus).invalid == 2
+    assert all(labels(corpus).values())
+
+
+def test_a_deleted_project_or_a_lost_server_erases_no_answer(corpus, annotator, cli):
+    (batch,) = curate.push(corpus, "old")
+    annotator.answer(corpus, batch, odd)
+    curate.pull(corpus)
+    before = labels(corpus)
+    annotator.call("DELETE", f"/api/projects/{project_of(batch)}/")
+    curate.pull(corpus)
+    corpus.label_studio.unlink()
+    assert "curate review serve" in cli.error("review", "pull")
+    assert labels(corpus) == before
+
+
+def test_consensus_disputes_and_exclusion(corpus, label_studio, cli):
+    careful, also_careful, contrary = (Annotator(label_studio) for _ in range(3))
+    (batch,) = curate.push(corpus, "old")
+    project = careful.call("GET", f"/api/projects/{project_of(batch)}/")
+    assert (project["maximum_annotations"], project["overlap_cohort_percentage"]) == (2, 20)
+    careful.answer(corpus, batch, odd)
+    contrary.answer(corpus, batch, even)
+    curate.pull(corpus)
+    assert set(labels(corpus).values()) == {None}
+    (dispute,) = curate.push(corpus, "old", limit=4)
+    assert (dispute.form, dispute.faces) == ("face", 4)
+
+    also_careful.answer(corpus, batch, odd)
+    curate.pull(corpus)
+    truth = {source: odd(source) == "yes" for source in labels(corpus)}
+    assert labels(corpus) == truth
+    status = curate.review_status(corpus)
+    assert [name for name, a in status.annotators.items() if a.stands_out] == [contrary.email]
+    assert "disagrees with the rest" in cli("review", "status").stdout
+
+    cli("review", "exclude", contrary.email.upper())
+    assert curate.review_status(corpus).attributes["old"].alpha == 1
+    for other in careful, also_careful:
+        curate.exclude(corpus, other.email)
+    assert all(labels(corpus).values())
+    curate.exclude(corpus, careful.email, excluded=False)
+    assert labels(corpus) == truth
+
+
+def test_remove_erases_the_face_here_and_on_the_server(corpus, annotator, label_studio):
+    (batch,) = curate.push(corpus, "old", limit=5)
+    (task,) = annotator.tasks(batch)
+    shown, uploads = (
+        shown_in(corpus, task),
+        label_studio.server.folder / f"media/upload/{project_of(batch)}",
+    )
+    annotator.submit(task, grid({0: "yes", 1: "remove", 2: "unsure"}))
+    assert curate.pull(corpus).removed == 1
+    assert shown[1] not in labels(corpus)
+    assert [labels(corpus)[shown[place]] for place in (0, 2, 3)] == [True, None, False]
+    assert list(shown_in(corpus, annotator.tasks(batch)[0])) == [0, 2, 3, 4]
+    assert len(list(uploads.iterdir())) == 4
+    assert curate.pull(corpus).changed == 0
+
+
+def test_a_server_of_the_users_own_takes_a_personal_token(
+    corpus, annotator, label_studio, monkeypatch
+):
+    corpus.label_studio.unlink()
+    monkeypatch.setenv("LABEL_STUDIO_URL", f"{label_studio.url}/")
+    monkeypatch.setenv(
+        "LABEL_STUDIO_API_KEY", annotator.call("POST", "/api/token/")["token"] + "\n"
+    )
+    (batch,) = curate.push(corpus, "old", limit=2, form="face")
+    first, second = annotator.tasks(batch)
+    sources = [shown_in(corpus, task)[0] for task in (first, second)]
+    (left,) = curate.forget(corpus, sources[:1]).left_behind
+    assert label_studio.url in left
+    assert left.endswith(first["data"]["image"][-29:])
+    assert [key_of(task) for task in annotator.tasks(batch)] == [key_of(second)]
+    monkeypatch.delenv("LABEL_STUDIO_URL")
+    assert key_of(second) in curate.forget(corpus, sources[1:]).left_behind[0]
+
+
+@pytest.mark.parametrize(
+    "token",
+    ["0123456789abcdef" * 2, "eyJhbGciOiJIUzI1NiJ9.eyJleHAiOjQxMDI0NDQ4MDB9.c2ln", "two\nlines"],
+)
+def test_no_error_shows_a_token_or_a_cookie(corpus, label_studio, cli, monkeypatch, token):
+    corpus.label_studio.unlink()
+    monkeypatch.setenv("LABEL_STUDIO_URL", label_studio.url)
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", token)
+    message = cli.error("review", "push", "old")
+    assert "LABEL_STUDIO_API_KEY" in message
+    assert not any(secret in message for secret in (token, "sessionid", "csrftoken"))
+
+
+def test_sign_up_is_closed_without_the_invite(label_studio):
+    with httpx.Client(base_url=label_studio.url, trust_env=False) as http:
+        http.get("/user/signup/")
+        form = {
+            "email": "x@example.org",
+            "password": "long enough 123",
+            "csrfmiddlewaretoken": http.cookies["csrftoken"],
+        }
+        assert http.post("/user/signup/", data=form).status_code == 403
+
+
+def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trained, own_server):
+    trained.db.execute("DELETE FROM claims")
+    curate.redecide(trained)
+    curate.push(trained, "eyeglasses", limit=20)
+    tiles = trained.db.execute(
+        "SELECT id, drawn, split FROM tiles JOIN images ON id = image_id"
+    ).fetchall()
+    assert (
+        sorted((drawn, split) for _, drawn, split in tiles)
+        == [(0, "train")] * 17 + [(1, "test")] * 3
+    )
+    records = {r.id: r.source for r in curate.list_records(trained, "kept")}
+    rows = trained.db.execute(
+        "SELECT id, record_id FROM images WHERE split = 'train' AND kept_id = id"
+    ).fetchall()
+    scores = curate.describe(trained, [records[record] for _, record in rows])
+    doubt = sorted(range(len(rows)), key=lambda i: abs(scores[i].scores["eyeglasses"]))
+    assert {id_ for id_, drawn, _ in tiles if not drawn} <= {rows[i][0] for i in doubt[:34]}
+
+
+def test_an_annotator_ticks_faces_in_a_browser(
+    corpus, annotator, label_studio, configure, page, tmp_path
+):
+    definition = "A fold <b>hides</b> the lid. <img src=x onerror=alert(1)> $tiles"
+    configure(f'[attributes.hooded_eyes]\ndefinition = "{definition}"')
+    (batch,) = curate.push(corpus, "hooded_eyes", limit=24, overlap=0)
+    shown = shown_in(corpus, annotator.tasks(batch)[0])
+    page.route("**/heidi-tips*", lambda route: route.abort())
+    page.goto(f"{label_studio.url}/user/login/")
+    page.fill("#email", annotator.email)
+    page.fill("#password", annotator.password)
+    page.click("button[type=submit]")
+    page.goto(batch.url)
+    page.wait_for_function(
+        "[...document.querySelectorAll('.tiles img')].filter(i => i.naturalWidth).length == 24",
+        timeout=90_000,
+    )
+    assert page.get_by_text(definition).is_visible()
+
+    page.keyboard.press("Control+Enter")
+    page.get_by_role("button", name="OK").click()
+    assert curate.pull(corpus).answers == 0
+    for place in 0, 7, 23:
+        page.get_by_alt_text(f"Face {place + 1}", exact=True).click()
+    page.locator("label:has(input[name=unsure-3])").click()
+    page.keyboard.press("m")
+    page.mouse.move(0, 0)
+    page.screenshot(path=tmp_path / "grid.png")
+    last, submit = (
+        page.get_by_alt_text("Face 24").bounding_box(),
+        page.get_by_role("button", name="submit"),
+    )
+    assert last["y"] + last["height"] < submit.first.bounding_box()["y"] < 768
+    with page.expect_response(
+        lambda response: "/annotations" in response.url and response.request.method == "POST"
+    ):
+        page.keyboard.press("Control+Enter")
+    curate.pull(corpus)
+    answers = labels(corpus, "hooded_eyes")
+    expected = dict.fromkeys(range(24), False) | {0: True, 7: True, 23: True, 3: None}
+    assert {place: answers[source] for place, source in shown.items()} == expected
