@@ -1,0 +1,73 @@
+"""Whether a title, tag, description or file name suggests a child."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from urllib.parse import unquote
+
+from data_manifests.files import read_manifest
+
+_DIGITS_OR_LETTERS = re.compile(r"\d+(?:[.,]\d(?!\d))?|[^\W\d_]+")
+
+
+def speaks_of_a_child(text: str) -> str | None:
+    """The words of `text` that suggest someone under 18, in lower case, or None.
+
+    This errs on the cautious side: "girl" counts, although captions also use it of adults.
+    None is no proof of an adult, since most captions say nothing of age.
+    """
+    harmless, child = _patterns()
+    text = unicodedata.normalize("NFKC", unquote(text))
+    # Capitals may part words (LittleBoy) or be mere decoration (bOy), so read it both ways.
+    for spelling in (_split_at_capitals(text), text):
+        if found := child.search(harmless.sub("|", _spaced(spelling))):
+            return found[0]
+    return None
+
+
+def _split_at_capitals(text: str) -> str:
+    return "".join(
+        f" {letter}" if letter.isupper() and (before.islower() or after.islower()) else letter
+        for before, letter, after in zip(f" {text}", text, f"{text[1:]} ", strict=False)
+    )
+
+
+def _spaced(text: str) -> str:
+    """Words and numbers in lower case, with one space between them."""
+    return " ".join(_DIGITS_OR_LETTERS.findall(text.lower()))
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    spaced = (_spaced(unicodedata.normalize("NFKC", phrase)) for phrase in phrases)
+    longest_first = sorted(spaced, key=len, reverse=True)
+    return f"(?:{'|'.join(phrase.replace(' ', ' ?') for phrase in longest_first)})"
+
+
+def _not_after(words: Iterable[str]) -> str:
+    return "".join(rf"(?<!\b{word} )" for word in words)
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    lists = read_manifest("minors")
+    one = {name: _any_of(phrases) for name, phrases in lists.items()}
+    digits = r"(?<!\d[.,])(?:1[0-7]|0?\d)(?:[.,]\d)?"
+    number = rf"(?:{digits}|{_not_after(lists['tens'])}{one['numbers']})"
+    companions = rf"{one['companions']}{{1,3}}"
+    signs = (
+        rf"{one['words']}\b",
+        rf"{companions}{one['short_words']}(?:{companions})?\b",
+        rf"{one['short_words']}{companions}\b",
+        rf"\w*?{one['fragments']}\w*",
+        rf"{number} ?{one['years']} ?olds?\b",
+        rf"{_not_after(lists['not_before_age'])}{digits} {one['years']}\b"
+        rf"(?! {one['not_after_age']}\b)",
+        rf"{digits} {one['years_unspaced']}",
+        rf"(?:\d{{1,3}}|{one['numbers']}) ?{one['shorter_units']}\b",
+        rf"{one['before_age']} {number}\b",
+        rf"{number}(?: (?:st|nd|rd|th))? ?{one['after_ordinal']}\b",
+        # Age classes in sport.
+        r"(?:u 1[0-8]|under 18)(?: s)?\b(?! \d{3})",
+    )
+    return re.compile(rf"\b{one['harmless']}\b"), re.compile(rf"\b(?:{'|'.join(signs)})")

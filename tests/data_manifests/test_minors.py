@@ -1,0 +1,44 @@
+import pytest
+
+from data_manifests.attributes import Catalogue, portrait_queries
+from data_manifests.minors import speaks_of_a_child
+
+CHILDREN = """
+Little girl, 7 years old | toddler_smile.jpg | age 12 | Aged twelve | 5th birthday | kindergarten
+teen | boy | GIRL | LittleBoyAtHome | littleboy | cutekids | kidsportrait | babygirl | boy01.jpg
+Anna, 7 years | seven-year-old | 17yo | 9 y/o | 18 months old | 1.5 years old | First birthday
+Little%20boy.jpg | U-15 final | 3rd grade | highschool | Julia Child with a child | A boy's hat
+Kleines Mädchen | 7-jährige | petit garçon | Léa, 8 ans | niña | criança | bambino | meisje
+Портрет девочки | 可爱的小女孩 | 太郎5歳の誕生日 | 어린이 | เด็กชาย | बच्चा | الطفل | ﬁlle
+"""
+OTHERS = """
+Julia Child | JuliaChild.jpg | Nicole Kidman | boyfriend | GirlFriend | 47 years old | Cowboy
+kidney | infantry | canteen | Springsteen | Susan Boyle | Rothschild | Babylon | a kind man
+twenty-five years old | 18 years old | age 35 | 21st birthday | twenty-first birthday | page 12
+107 years old | 25.5 years old | 10 years ago | for 10 years | IMG_0007.jpg | dilated pupil
+junge Frau | 47歳 | Nina Simone | Harvard Law School | nineteen years old | image 3 | Lady
+"""
+
+
+def cases(text):
+    return [case for line in text.strip().splitlines() for case in line.split(" | ")]
+
+
+@pytest.mark.parametrize("text", cases(CHILDREN))
+def test_a_child_is_noticed(text):
+    assert speaks_of_a_child(text)
+
+
+@pytest.mark.parametrize("text", ["", *cases(OTHERS)])
+def test_lookalike_words_and_adult_ages_pass(text):
+    assert speaks_of_a_child(text) is None
+
+
+def test_it_gives_the_words():
+    assert speaks_of_a_child("Tom, 7 Years Old, at home") == "7 years old"
+    assert speaks_of_a_child("my_toddlers_smile.jpg") == "toddlers"
+
+
+def test_no_packaged_query_asks_for_a_child():
+    queries = [q for a in Catalogue().values() for q in (*a.queries, *a.contrast_queries)]
+    assert [query for query in queries + portrait_queries() if speaks_of_a_child(query)] == []
