@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from data_manifests.errors import CurateError
 from data_manifests.files import read_manifest
+from data_manifests.minors import speaks_of_a_child
 
 Region = Literal["eyes", "brows"]
 
@@ -18,6 +20,7 @@ _FILLER = frozenset(
     | {"face", "faces", "photo", "photos", "portrait", "portraits"}
 )
 _GENDERED = frozenset({"man", "men", "woman", "women"})
+_PERSONS = _GENDERED | {"person", "people", "adult", "adults"}
 
 
 class Attribute(BaseModel):
@@ -51,6 +54,17 @@ def packaged_attributes() -> dict[str, Attribute]:
 
 def portrait_queries() -> list[str]:
     return list(read_manifest("attributes")["portrait_queries"])
+
+
+def _is_ambiguous(query: str) -> bool:
+    """Whether the query rests on a word such as "black" that does not stand before a person."""
+    words = words_of(query)
+    for phrase in map(words_of, read_manifest("attributes")["ambiguous"]):
+        if set(words) - _FILLER - _GENDERED == set(phrase):
+            return not any(
+                word == phrase[-1] and following in _PERSONS for word, following in pairwise(words)
+            )
+    return False
 
 
 class Catalogue(Mapping[str, Attribute]):
@@ -111,11 +125,27 @@ class Catalogue(Mapping[str, Attribute]):
         """What a query says of its results.
 
         The whole query must match, filler words aside: "black and white photo" and
-        "without glasses" name attributes, but do not mean them.
+        "without glasses" name attributes, but do not mean them. A word with other meanings
+        must describe a person: "old man" counts, and "old photo" does not.
         """
+        if _is_ambiguous(query) and not self._is_listed(query):
+            return {}
         return self._match(query, _FILLER, names_only=False) or self._match(
             query, _FILLER | _GENDERED, names_only=True
         )
+
+    def suggested_query(self, name: str) -> str | None:
+        """A query that asks for adults and labels them with this attribute, if there is one."""
+        if name not in self:
+            return None
+        for query in (*self[name].queries, f"{name.replace('_', ' ')} adult portrait"):
+            if self.claims_of(query).get(name) and not speaks_of_a_child(query):
+                return query
+        return None
+
+    def _is_listed(self, query: str) -> bool:
+        listed = (q for a in self.values() for q in (*a.queries, *a.contrast_queries))
+        return slug(query) in map(slug, listed)
 
     def _match(self, query: str, ignored: frozenset[str], names_only: bool) -> dict[str, bool]:
         def among(phrases: Iterable[str]) -> bool:

@@ -10,7 +10,7 @@ def test_each_of_the_15_has_what_crawl_and_review_need():
     for name, attribute in catalogue.items():
         assert attribute.contrast_queries, name
         assert all(catalogue.claims_of(query)[name] for query in attribute.queries)
-        assert catalogue.claims_of(name.replace("_", " "))[name]
+        assert catalogue.claims_of(catalogue.suggested_query(name))[name]
         assert (attribute.region == "brows") == name.endswith("eyebrows")
     assert {name for name, a in catalogue.items() if a.sensitive} == {
         "black",
@@ -37,3 +37,47 @@ def test_exclusion_goes_both_ways_and_skips_the_disabled():
         {"unibrow": Attribute(definition="One.", excludes=("thin_eyebrows",))}, ["thick_eyebrows"]
     )
     assert catalogue.excluded_by("thin_eyebrows") == {"unibrow"}
+
+
+@pytest.mark.parametrize("word", ["black", "White", "old", "young", "indian", "asian", "senior"])
+@pytest.mark.parametrize(
+    "form", ["{}", "{} photo", "{} portrait", "{} face", "woman wearing {}", "{} photo of a man"]
+)
+def test_a_word_with_other_meanings_labels_nothing(word, form):
+    assert Catalogue().claims_of(form.format(word)) == {}
+
+
+@pytest.mark.parametrize("query", ["male", "older", "twenties", "thirties photo", "east asian"])
+def test_nor_does_the_bare_core_of_a_packaged_query(query):
+    assert Catalogue().claims_of(query) == {}
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("old man", "old"),
+        ("black woman portrait", "black"),
+        ("portraits of old people", "old"),
+        ("glasses", "eyeglasses"),
+        ("eyeglasses", "eyeglasses"),
+        ("thick eyebrows", "thick_eyebrows"),
+        ("woman", "female"),
+    ],
+)
+def test_a_trait_of_a_person_labels(query, name):
+    assert Catalogue().claims_of(query)[name] is True
+
+
+def test_queries_are_suggested_for_the_users_own_attributes():
+    custom = {
+        "white_eyebrows": Attribute(definition="."),
+        "freckles": Attribute(definition=".", queries=("freckled girl", "freckled woman")),
+        "baby_face": Attribute(definition="."),
+    }
+    catalogue = Catalogue(custom, ["old"])
+    assert catalogue.claims_of(catalogue.suggested_query("white_eyebrows")) == {
+        "white_eyebrows": True
+    }
+    assert catalogue.suggested_query("freckles") == "freckled woman"
+    assert catalogue.suggested_query("baby_face") is None
+    assert catalogue.suggested_query("old") is None
