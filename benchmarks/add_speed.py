@@ -11,7 +11,7 @@ from benchmarks.common import arguments, run_curate, run_python, scratch, table,
 from benchmarks.variations import write_variations
 from curate.duplicates.index import HashIndex
 from curate.ingest.analysis import analyse
-from periocular.finders.dlib.model_file import locate_model
+from data_manifests.model_files import locate_model
 from periocular.image import Picture
 
 _SIDE = 1414
@@ -27,7 +27,7 @@ print(json.dumps([analyse(open(sys.argv[1], "rb").read()), time.perf_counter() -
 def plain(paths):
     detector, predictor = (
         dlib.get_frontal_face_detector(),
-        dlib.shape_predictor(str(locate_model())),
+        dlib.shape_predictor(str(locate_model("dlib_landmarks"))),
     )
     for path in paths:
         image = Image.open(path).convert("RGB")

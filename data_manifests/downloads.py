@@ -11,14 +11,18 @@ from data_manifests.files import read_manifest
 
 
 @dataclass(frozen=True)
-class Download:
+class ModelFile:
+    """A model's weights. They come from `url`, packed with bzip2, or from inside `wheel`."""
+
     file: str
     sha256: str
-    url: str
+    url: str = ""
+    wheel: str = ""
 
 
-def landmark_model() -> Download:
-    return Download(**read_manifest("downloads")["landmark_model"])
+def model_files() -> dict[str, ModelFile]:
+    entries = read_manifest("downloads")["models"]
+    return {name: ModelFile(**entry) for name, entry in entries.items()}
 
 
 def label_studio_requirement() -> str:

@@ -22,14 +22,15 @@ class LandmarkScheme:
     ----------
     regions
         The indices of `left_eye`, `right_eye`, `left_brow` and `right_brow`. An eye is the
-        outline of its lids.
+        outline of its lids. A finder that sees irises adds `left_iris` and `right_iris`, each
+        starting with its centre.
     mirror
         For each landmark, the one whose place it takes when the picture is mirrored.
     head
         Some landmarks' places on an average adult head, in millimetres: x to the right, y down
         and z towards the camera.
     dimensions
-        2, or 3 if a landmark also has a depth.
+        2, or 3 if a landmark also has a depth: pixels towards the camera.
     """
 
     regions: Mapping[str, list[int]]
@@ -47,17 +48,30 @@ class LandmarkScheme:
         return np.array([landmarks[eye, :2].mean(axis=0) for eye in eyes])
 
     def head_pose(self, landmarks: np.ndarray) -> tuple[float, float]:
-        """Yaw and pitch in degrees, from the scaled orthographic view that fits `head` best."""
-        points = landmarks[list(self.head), :2]
-        across, down = (self._head_inverse @ (points - points.mean(axis=0))).T
+        """Yaw and pitch in degrees: the direction of the camera, as seen from the head.
+
+        3D landmarks give it by the rotation that fits `head` to them best, and 2D ones by the
+        scaled orthographic view that does.
+        """
+        points = landmarks[list(self.head)]
+        points = points - points.mean(axis=0)
+        if self.dimensions == 3:
+            u, _, vt = np.linalg.svd(self._head_points.T @ points)
+            across, down, _ = (u @ vt).T
+        else:
+            across, down = (self._head_inverse @ points).T
         towards = np.cross(across, down)
         x, y, z = towards / np.linalg.norm(towards)
         return math.degrees(math.atan2(-x, z)), math.degrees(math.asin(y))
 
     @cached_property
-    def _head_inverse(self) -> np.ndarray:
+    def _head_points(self) -> np.ndarray:
         points = np.array(list(self.head.values()), float)
-        return np.linalg.pinv(points - points.mean(axis=0))
+        return points - points.mean(axis=0)
+
+    @cached_property
+    def _head_inverse(self) -> np.ndarray:
+        return np.linalg.pinv(self._head_points)
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,22 @@ class Picture:
         matrix = matrix @ to_full @ np.diag([2**level, 2**level, 1])
         return cv2.warpAffine(self._pyramid[level], matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
+    def view(self, matrix: np.ndarray, size: tuple[int, int], black: bool = False) -> np.ndarray:
+        """Like `warp`, but a little rougher and several times as fast: for a network's input.
+
+        With `black`, what lies outside the picture is black, where otherwise edges are repeated.
+        """
+        scale = _scale_of(matrix)
+        self._ensure(scale)
+        level = max(0, math.ceil(math.log2(0.6 / (scale * self._reduction))))
+        while len(self._halves) <= level and min(self._halves[-1].shape[:2]) > 1:
+            self._halves.append(_halved(self._halves[-1]))
+        level = min(level, len(self._halves) - 1)
+        shrink = 1 / (self._reduction * 2**level)
+        border = cv2.BORDER_CONSTANT if black else cv2.BORDER_REPLICATE
+        matrix = matrix @ _unscale(shrink, shrink)
+        return cv2.warpAffine(self._halves[level], matrix, size, borderMode=border)
+
     def _ensure(self, scale: float) -> None:
         if self._reduction > 1 and scale * self._reduction > 1.1:
             self._decode(scale)
@@ -114,6 +130,7 @@ class Picture:
         self.width, self.height = (width, height) if upright.size == rgb.size else (height, width)
         self._pixels = np.asarray(upright)
         self._pyramid = [grey(self._pixels)]
+        self._halves = [self._pixels]
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -136,6 +153,12 @@ def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.nd
 
 def grey(pixels: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
+def _halved(pixels: np.ndarray) -> np.ndarray:
+    height, width = (side // 2 for side in pixels.shape[:2])
+    even = pixels[: 2 * height, : 2 * width]
+    return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _unscale(x_scale: float, y_scale: float) -> np.ndarray:

@@ -11,7 +11,10 @@ from data_manifests.errors import CurateError
 if TYPE_CHECKING:
     from periocular.face import FaceFinder
 
-FINDERS = {"dlib": "periocular.finders.dlib.finder:DlibFinder"}
+FINDERS = {
+    "mediapipe": "periocular.finders.mediapipe.finder:MediaPipeFinder",
+    "dlib": "periocular.finders.dlib.finder:DlibFinder",
+}
 DEFAULT_FINDER = "dlib"
 # Files of format 1 name no finder, since there was only this one.
 FORMAT_1_FINDER = "dlib"

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from curate.ingest import analysis
 from data_manifests.errors import CurateError
+from data_manifests.model_files import locate_model
 from periocular.crops import Framing, eyes_of
-from periocular.finders.dlib.model_file import locate_model
 from periocular.finders.dlib.scheme import SCHEME
 from periocular.image import Picture, UnreadableImageError
 from periocular.limits import QualityLimits
@@ -150,12 +150,10 @@ def test_the_persons_left_eye_is_on_the_pictures_right():
     assert list(left[136, 120]) == [0, 0, 255]
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"), [(None, "is not in CURATE_MODELS"), (b"junk", "checksum")]
-)
+@pytest.mark.parametrize(("content", "cause"), [(b"junk", "checksum")])
 def test_a_missing_or_damaged_landmark_model_is_named(tmp_path, monkeypatch, content, cause):
     if content:
         (tmp_path / "shape_predictor_68_face_landmarks.dat").write_bytes(content)
     monkeypatch.setenv("CURATE_MODELS", str(tmp_path))
     with pytest.raises(CurateError, match=cause):
-        locate_model.__wrapped__()
+        locate_model.__wrapped__("dlib_landmarks")

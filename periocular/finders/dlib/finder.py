@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from data_manifests.model_files import locate_model
 from periocular.face import Face, FaceFinder, Location
 from periocular.finders.dlib.landmarks import CANVAS, box_fitting, fit_landmarks, median_landmarks
-from periocular.finders.dlib.model_file import locate_model
 from periocular.finders.dlib.scanning import (
     SMALLEST_BOX,
     Box,
@@ -34,7 +34,7 @@ class DlibFinder(FaceFinder):
     scheme = SCHEME
 
     def prepare(self) -> None:
-        locate_model()
+        locate_model("dlib_landmarks")
 
     def find(self, picture: Picture) -> Face | None:
         found = _search(picture)

@@ -10,8 +10,8 @@ import cv2
 import dlib
 import numpy as np
 
+from data_manifests.model_files import locate_model
 from periocular.alignment import eye_distance, transform
-from periocular.finders.dlib.model_file import locate_model
 from periocular.finders.dlib.scanning import Box, upright
 from periocular.finders.dlib.scheme import SCHEME
 from periocular.image import Picture
@@ -103,7 +103,7 @@ def fit_canvas(canvas: np.ndarray, matrix: np.ndarray) -> Fit:
 
 @cache
 def _predictor() -> Any:
-    return dlib.shape_predictor(str(locate_model()))
+    return dlib.shape_predictor(str(locate_model("dlib_landmarks")))
 
 
 def _predict(canvas: np.ndarray) -> np.ndarray:

@@ -1,0 +1,98 @@
+"""Running the four networks, each of which looks at one small square of a picture."""
+
+import math
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from data_manifests.model_files import locate_model
+from periocular.alignment import transform
+from periocular.image import Picture
+
+
+@dataclass(frozen=True)
+class Square:
+    """A part of a picture. `angle` is that of its top edge, in radians, clockwise."""
+
+    centre: np.ndarray
+    side: float
+    angle: float = 0
+    mirrored: bool = False
+
+    def matrix(self, size: int) -> np.ndarray:
+        """From the picture to this square, shown upright at `size` pixels."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        flip = -1 if self.mirrored else 1
+        turn = np.array([[flip * cos, flip * sin], [-sin, cos]]) * size / self.side
+        return np.column_stack([turn, (size - 1) / 2 - turn @ self.centre])
+
+    def to_picture(self, points: np.ndarray, size: int) -> np.ndarray:
+        """A network's x and y in the picture's pixels. Networks count from a pixel's corner."""
+        return transform(points - 0.5, cv2.invertAffineTransform(self.matrix(size)))
+
+
+def angle_of(line: np.ndarray) -> float:
+    """The angle of the line from one point to another."""
+    dx, dy = line[1, :2] - line[0, :2]
+    return math.atan2(dy, dx)
+
+
+class Network(threading.local):
+    """A network that is loaded on first use. Each thread has its own, since it holds buffers."""
+
+    def __init__(self, name: str, size: int, darkest: float) -> None:
+        """It takes `size` by `size` RGB pixels, with values from `darkest` to 1."""
+        self.name, self.size, self._darkest = name, size, darkest
+        self._interpreter: Any = None
+
+    def view(self, picture: Picture, square: Square, black: bool = False) -> np.ndarray:
+        return picture.view(square.matrix(self.size), (self.size, self.size), black)
+
+    def run(self, pixels: np.ndarray) -> list[np.ndarray]:
+        if self._interpreter is None:
+            self._load()
+        values = pixels.astype(np.float32)
+        values *= (1 - self._darkest) / 255
+        values += self._darkest
+        self._interpreter.set_tensor(self._input, values[None])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(output).ravel() for output in self._outputs]
+
+    def _load(self) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        content = locate_model(self.name).read_bytes()
+        with _without_native_messages():
+            interpreter = Interpreter(model_content=content, num_threads=1)
+            interpreter.allocate_tensors()
+        self._input = interpreter.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in interpreter.get_output_details()]
+        self._interpreter = interpreter
+
+
+NEAR_DETECTOR = Network("near_detector", 128, darkest=-1)
+FAR_DETECTOR = Network("far_detector", 192, darkest=-1)
+MESH = Network("mesh", 192, darkest=0)
+IRIS = Network("iris", 64, darkest=0)
+
+_STDERR_LOCK = threading.Lock()
+
+
+@contextmanager
+def _without_native_messages() -> Iterator[None]:
+    """LiteRT's C++ code announces itself on standard error, and has no setting to stop that."""
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
+        original = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
