@@ -10,31 +10,22 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
 from pillow_heif import register_heif_opener
 
 from data_manifests.errors import CurateError
+from periocular import formats
+from periocular.pixels import image_of_array, upright_rgb
 
 register_heif_opener()
 
 MAX_PIXELS = 80_000_000
 MAX_FILE_BYTES = 300_000_000
-# Not all that Pillow knows: some of its other readers run outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
 
 # Decoding at this size serves both detection and, for most portraits, the landmarks.
 _FIRST_DECODE_PIXELS = 350_000
 _OVER_THE_LIMIT = f"over the limit of {MAX_PIXELS // 10**6} million pixels"
-_JPEG_START = b"\xff\xd8\xff"
-_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 class UnreadableImageError(CurateError):
@@ -55,26 +46,65 @@ def read_file(path: Path) -> bytes:
 
 
 def starts_as_image(path: Path) -> bool:
+    """Whether the file holds an image, even one of a format that is refused with a reason."""
+    header = b""
     try:
-        with path.open("rb") as file, _decoding(b""):
+        with path.open("rb") as file, _decoding(header):
+            header = file.read(formats.HEADER_BYTES)
             _open(file)
     except (OSError, UnreadableImageError):
-        return False
+        return formats.why_unsupported(header) is not None
     return True
 
 
 class Picture:
-    """An upright image. Coordinates are those of the full-size pixels' centres."""
+    """An upright image. Coordinates are those of the full-size pixels' centres.
 
-    def __init__(self, data: bytes) -> None:
+    Attributes
+    ----------
+    frames
+        How many pages or animation frames the file has. Only the first is read.
+    quantisation
+        A JPEG's mean quantisation step, and 1 for other formats.
+    """
+
+    # The decoded pixels, halved again and again as needed: in RGB, and in grey.
+    _halves: list[np.ndarray]
+    _pyramid: list[np.ndarray]
+
+    def __init__(self, data: bytes, *, raw_preview: bool = False) -> None:
+        """A camera raw file is refused, unless `raw_preview` asks for the preview inside it."""
         self._data = data
         with _decoding(data):
             image = _open(io.BytesIO(data))
-        width, height = image.size
-        if width * height > MAX_PIXELS:
-            raise UnreadableImageError(f"too large: {width}x{height} is {_OVER_THE_LIMIT}")
+            is_raw = formats.is_raw(image, data)
+        if is_raw and not raw_preview:
+            raise UnreadableImageError(formats.RAW)
+        width, height = _checked_size(image)
         self.format: str = {"MPO": "JPEG"}.get(str(image.format), str(image.format))
-        self._decode(math.sqrt(_FIRST_DECODE_PIXELS / (width * height)))
+        self._decode(math.sqrt(_FIRST_DECODE_PIXELS / (width * height)), image)
+        with _decoding(data):
+            self.frames = formats.count_frames(image)
+
+    @classmethod
+    def from_pixels(cls, pixels: Image.Image | np.ndarray) -> "Picture":
+        """A picture of a PIL image or a NumPy array, which is left unchanged.
+
+        An array is (height, width) for grey, or has 3 (RGB) or 4 (RGBA) channels last. It holds
+        integers of up to 16 bits, or floats from 0 to 1. OpenCV's BGR must be reversed first.
+        """
+        if isinstance(pixels, np.ndarray):
+            pixels = image_of_array(pixels)
+        elif not isinstance(pixels, Image.Image):
+            raise CurateError(f"Give a PIL image or a NumPy array, not a {type(pixels).__name__}.")
+        _checked_size(pixels)
+        picture = cls.__new__(cls)
+        picture._data, picture._reduction = b"", 1
+        picture.format, picture.frames, picture.quantisation, picture.xmp = "pixels", 1, 1.0, b""
+        with _decoding(b""):
+            picture._hold(upright_rgb(pixels.copy()))
+        picture.height, picture.width = picture._pixels.shape[:2]
+        return picture
 
     def warp(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """Apply a (2, 3) similarity without aliasing. `size` is (width, height)."""
@@ -87,6 +117,7 @@ class Picture:
         scale = _scale_of(matrix)
         self._ensure(scale)
         level = max(0, math.ceil(math.log2(0.6 / (scale * self._reduction))))
+        self._pyramid = self._pyramid or [grey(self._pixels)]
         while len(self._pyramid) <= level:
             self._pyramid.append(cv2.pyrDown(self._pyramid[-1]))
         to_full = _unscale(1 / self._reduction, 1 / self._reduction)
@@ -113,24 +144,29 @@ class Picture:
         if self._reduction > 1 and scale * self._reduction > 1.1:
             self._decode(scale)
 
-    def _decode(self, scale: float) -> None:
+    def _decode(self, scale: float, image: ImageFile | None = None) -> None:
+        """Decode at `scale` or larger. Only a JPEG can be decoded smaller than it is."""
         with _decoding(self._data):
-            image = _open(io.BytesIO(self._data))
+            image = image or _open(io.BytesIO(self._data))
             width, height = image.size
             draft = image.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
             self._reduction = round(width / draft[1][2]) if draft else 1
+            has_deep_colour = any("RGB;16" in str(tile.args) for tile in image.tile)
             image.load()
             self.xmp = bytes(image.info.get("xmp") or b"")
             self.quantisation = float(np.mean(getattr(image, "quantization", {}).get(0, 1)))
-            turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-            if self._reduction == 1:
-                width, height = image.size
-            rgb = _to_rgb(image)
-            upright = rgb if turn is None else rgb.transpose(turn)
-        self.width, self.height = (width, height) if upright.size == rgb.size else (height, width)
+            on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            upright = upright_rgb(image)
+            if has_deep_colour and np.max(upright.getextrema()) < 64:
+                upright = _deep_colour(self._data) or upright
+        full_size = (height, width) if on_its_side else (width, height)
+        self.width, self.height = upright.size if self._reduction == 1 else full_size
+        self._hold(upright)
+
+    def _hold(self, upright: Image.Image) -> None:
         self._pixels = np.asarray(upright)
-        self._pyramid = [grey(self._pixels)]
         self._halves = [self._pixels]
+        self._pyramid = []
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -171,8 +207,23 @@ def _scale_of(matrix: np.ndarray) -> float:
     return math.hypot(*matrix[0, :2])
 
 
-def _open(file: BinaryIO) -> Image.Image:
-    return Image.open(file, formats=FORMATS)
+def _open(file: BinaryIO) -> ImageFile:
+    return Image.open(file, formats=formats.FORMATS)
+
+
+def _checked_size(image: Image.Image) -> tuple[int, int]:
+    width, height = image.size
+    if width * height > MAX_PIXELS:
+        raise UnreadableImageError(f"too large: {width}x{height} is {_OVER_THE_LIMIT}")
+    if not width * height:
+        raise UnreadableImageError("not an image: it has no pixels")
+    return width, height
+
+
+def _deep_colour(data: bytes) -> Image.Image | None:
+    """Pillow keeps the top 8 of 16 bits of colour, which is too little of a 10-bit sensor's."""
+    values = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
+    return None if values is None else image_of_array(values[..., ::-1])
 
 
 @contextmanager
@@ -183,34 +234,9 @@ def _decoding(data: bytes) -> Iterator[None]:
     except Image.DecompressionBombError as error:
         raise UnreadableImageError(f"too large: {_OVER_THE_LIMIT}") from error
     except UnidentifiedImageError as error:
-        raise UnreadableImageError(_why_unidentified(data)) from error
+        header = data[: formats.HEADER_BYTES]
+        raise UnreadableImageError(formats.why_unidentified(header)) from error
     except MemoryError:
         raise
     except Exception as error:  # Decoders raise many kinds on damaged input.
         raise UnreadableImageError(f"damaged: {error}") from error
-
-
-def _why_unidentified(data: bytes) -> str:
-    if not data:
-        return "not an image: the file is empty"
-    if data.startswith(_JPEG_START):
-        return "unsupported: a JPEG that is 12-bit, has no height in its header, or is damaged"
-    if any(tag in data[:1024].lower() for tag in (b"<html", b"<!doctype html")):
-        return "not an image: it is an HTML page"
-    return "not an image: its content is of no supported format"
-
-
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit values, not scale them.
-        image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
-    elif image.mode == "F" and np.asarray(image).max() <= 1:
-        image = image.point(lambda value: value * 255)
-    elif image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
-        srgb = ImageCms.createProfile("sRGB")
-        image = (
-            ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
-        )
-    if image.has_transparency_data:
-        # What lies under a transparent pixel is invisible, and must not count.
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")

@@ -36,6 +36,8 @@ class Analysis:
     forbids_mining: bool
     thumbnail: bytes
     face: FaceAnalysis | None
+    # The file's pages or animation frames, of which only the first was read.
+    frames: int = 1
 
 
 def analyse(data: bytes, finder: str) -> Analysis | str:
@@ -63,6 +65,7 @@ def analyse(data: bytes, finder: str) -> Analysis | str:
         forbids_mining(picture.xmp),
         jpeg.getvalue(),
         found,
+        picture.frames,
     )
 
 

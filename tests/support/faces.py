@@ -24,6 +24,9 @@ def astronaut():
     return Image.open(package_folder("skimage") / "data/astronaut.png").convert("RGB")
 
 
+PORTRAIT = astronaut().crop((100, 0, 360, 300))
+
+
 def encoded(picture, kind="JPEG", **options):
     buffer = io.BytesIO()
     picture.save(buffer, kind, **({"quality": 92} if kind == "JPEG" else {}) | options)
