@@ -1,14 +1,23 @@
-"""How public label tables name the attributes."""
+"""How public label tables name their columns and values."""
 
 from pydantic import BaseModel
 
 from data_manifests.files import read_manifest
 
 
-class AgeLimits(BaseModel):
+class Ages(BaseModel):
     adult_from: int
     young_until: int
     old_from: int
+    age_heading: str
+    birth_heading: str
+    other_headings: set[str]
+    units: dict[str, list[str]]
+    years: list[str]
+    tens: list[str]
+    ones: list[str]
+    unknown: set[str]
+    groups: dict[str, tuple[float, float]]
 
 
 class CelebaColumns(BaseModel):
@@ -18,8 +27,12 @@ class CelebaColumns(BaseModel):
 
 
 class TableMappings(BaseModel):
+    captions: list[str]
+    tags: list[str]
+    unused: list[str]
+    aliases: dict[str, list[str]]
     categories: dict[str, dict[str, list[str]]]
-    ages: AgeLimits
+    ages: Ages
     celeba: CelebaColumns
 
 

@@ -1,44 +1,51 @@
-"""A CSV, TSV or xlsx file as a header and numbered rows, and text that is safe in a cell."""
+"""A table as a header and numbered rows, and text that is safe in a cell."""
 
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from data_manifests.attributes import slug
+from curate.tables.columns import ALIASES, Aliases, column_names
+from curate.tables.documents import MAX_TABLE_BYTES, Document, Grid, open_document
 from data_manifests.errors import CurateError
 
-MAX_TABLE_BYTES = 200_000_000
 _HEADER_WITHIN = 30
+_SEPARATORS = ",;\t|"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-
-Grid = list[tuple[int, list[str]]]
+_FILE_OR_URL = re.compile(r"^https?://|\.(jpe?g|png|csv|tsv|xlsx)$", re.IGNORECASE)
+_CONTROLS = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # Colours and cursor movements.
+    r"|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"  # Window titles and links.
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+    r"|[\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # Reversed text, and what UTF-8 cannot hold.
+)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Columns are named in lower case, with underscores. Rows come with their line numbers."""
+    """`headings` are as written; `columns` are their names, in lower case with underscores."""
 
     path: Path
     header_line: int
+    headings: list[str]
     columns: list[str]
     grid: Grid
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line number, and its cells by column."""
+        named = [(place, name) for place, name in enumerate(self.columns) if name]
         for line, cells in self.grid:
-            padded = cells + [""] * (len(self.columns) - len(cells))
-            yield line, dict(zip(self.columns, padded, strict=False))
+            yield line, {name: cells[place] if place < len(cells) else "" for place, name in named}
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
 
     def require(self, columns: Iterable[str]) -> None:
-        """For a table that is only of use whole."""
+        """Refuse the table if it lacks one of these columns, or a row's values may have shifted."""
         if missing := [name for name in columns if name not in self.columns]:
             raise CurateError(f"{self.place(self.header_line)}: there is no column {missing[0]}.")
         if overlong := self.overlong_lines():
@@ -47,109 +54,188 @@ class Table:
                 "Put quotes around values that hold the separator."
             )
 
-    def overlong_lines(self) -> list[int]:
-        """Rows with more cells than the header, in which the values may have shifted."""
-        return [line for line, cells in self.grid if any(cells[len(self.columns) :])]
+    def overlong_lines(self, *, even_if_empty: bool = False) -> list[int]:
+        """Rows with more cells than the header, in which the values may have shifted.
+
+        A shifted row's extra cell is empty if its last value was. `even_if_empty` counts such
+        rows too, unless most rows end in a separator.
+        """
+        width = len(self.columns)
+        lengths = sorted(len(cells) for _, cells in self.grid) if even_if_empty else []
+        usual = max(width, lengths[(len(lengths) - 1) // 2]) if lengths else None
+        return [
+            line
+            for line, cells in self.grid
+            if any(cells[width:]) or (usual is not None and len(cells) > usual)
+        ]
 
 
-def read_text(path: Path) -> str:
-    text = from_bytes(_read(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise CurateError(f"{path} is not text or xlsx. Save it as CSV in UTF-8.")
-    return str(text).removeprefix("\ufeff")
-
-
-def read_table(path: Path, required: Collection[str], aliases: Mapping[str, str]) -> Table:
+def read_table(path: Path, required: Collection[str], aliases: Aliases = ALIASES) -> Table:
     """The table whose header, among the first rows, names one of the `required` columns."""
-    if zipfile.is_zipfile(path):
-        tables = [t for g in _sheets(path) if (t := _find_header(path, g, required, aliases))]
+    document = open_document(path)
+    if table := find_table(document, required, aliases):
+        return table
+    raise no_table_error(document, required)
+
+
+def find_table(
+    document: Document, required: Collection[str], aliases: Aliases = ALIASES
+) -> Table | None:
+    """Like `read_table`, but None if the document has no such header."""
+    if document.text is None:
+        tables = [t for s in document.sheets if (t := _sheet_table(document, s, required, aliases))]
         if len(tables) > 1:
-            raise CurateError(f"{path} has such a table on several sheets. Save each on its own.")
+            raise CurateError(
+                f"{document.path} has such a table on several sheets. Save each on its own."
+            )
+        table = tables[0] if tables else None
     else:
-        text = read_text(path)
-        grids = (_split(path, text, separator) for separator in ",;\t|")
-        tables = [t for g in grids if (t := _find_header(path, g, required, aliases))]
-    if not tables:
-        raise CurateError(
-            f"{path} has no header row with a column named {' or '.join(required)}. "
-            "Add one, and separate the columns by commas, semicolons or tabs."
-        )
-    table = max(tables, key=lambda table: len(table.columns))
-    if twice := {name for name in table.columns if name and table.columns.count(name) > 1}:
-        raise CurateError(
-            f"{path}, line {table.header_line}: two columns mean {min(twice)}. Remove one."
-        )
+        table = _text_table(document.path, document.text, required, aliases)
+    if table:
+        _refuse_unclear(table, required, aliases)
     return table
 
 
-def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """CSV in which no text can start a formula. `plain` undoes the quoting."""
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for part in ([header], rows)
-        for row in part
+def no_table_error(document: Document, required: Collection[str]) -> CurateError:
+    if not document.sheets and (document.text is None or "\0" in document.text):
+        return CurateError(
+            f"{document.path} is not text, xlsx or Parquet. Save it as CSV in UTF-8."
+        )
+    separators = "" if document.sheets else ", and separate columns by commas, semicolons or tabs"
+    return CurateError(
+        f"{document.path} has no header row with a column named {' or '.join(required)}. "
+        f"Add one{separators}."
     )
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """CSV in which no text can start a formula or steer a terminal. `plain` undoes the quoting."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(map(_inert, row) for part in ([header], rows) for row in part)
     return buffer.getvalue().encode()
 
 
+def printable(text: str) -> str:
+    """The text without ANSI codes and control characters, except tabs and line breaks."""
+    return _CONTROLS.sub("", text)
+
+
 def plain(cell: str) -> str:
+    """A cell without the apostrophe that keeps a spreadsheet from running it as a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _read(path: Path) -> bytes:
-    if not path.is_file():
-        raise CurateError(f"There is no file {path}. Check the path.")
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise CurateError(f"{path} is over {MAX_TABLE_BYTES // 10**6} MB. Split it.")
-    return path.read_bytes()
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str | Path):
+        return cell
+    text = printable(str(cell))
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def _sheet_table(
+    document: Document, sheet: Grid, required: Collection[str], aliases: Aliases
+) -> Table | None:
+    if not (header := _find_header(sheet, required, aliases)):
+        return None
+    line, headings = header
+    # A sheet's cells cannot shift, so those beyond the header are just notes.
+    rows = ((number, cells[: len(headings)]) for number, cells in sheet)
+    return _table(document.path, line, headings, rows, aliases)
+
+
+def _text_table(path: Path, text: str, required: Collection[str], aliases: Aliases) -> Table | None:
+    lines = io.StringIO(text, newline=None).readlines()
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip(' ,;|"\t\n'))
+    top = list(islice(filled, _HEADER_WITHIN))
+    headers = {}
+    for separator in _SEPARATORS:
+        # Line by line and within the reader's limit, since this may be no table at all.
+        rows = (
+            (number, next(_reader([line[: csv.field_size_limit()]], separator)))
+            for number, line in top
+        )
+        if header := _find_header(rows, required, aliases):
+            headers[separator] = header
+    if not headers:
+        return None
+    separator = max(headers, key=lambda separator: _width(headers[separator][1]))
+    line, headings = headers[separator]
+    if column_names(headings, aliases) == ["url"]:
+        separator = "\t"  # URLs may hold commas.
+    (_, headings), *body = _records(path, lines, line, separator)
+    return _table(path, line, headings, body, aliases)
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _records(
+    path: Path, lines: list[str], start: int, separator: str
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows from line `start` on, each with the line on which it begins."""
+    reader = csv.reader(islice(lines, start - 1, None), delimiter=separator, skipinitialspace=True)
+    line = start
     try:
         for cells in reader:
-            yield reader.line_num, cells
+            following = start + reader.line_num
+            if following > line + 1:
+                # A quote that is left open swallows the next rows, which only strict mode notices.
+                list(_reader(lines[line - 1 : following - 1], separator, strict=True))
+            if any(cells):
+                yield line, [cell.strip() for cell in cells]
+            line = following
     except csv.Error as error:
-        raise CurateError(f"{path}, line {reader.line_num}: {error}. Is a quote open?") from error
-
-
-def _sheets(path: Path) -> list[Grid]:
-    import pandas as pd
-
-    try:
-        sheets = pd.read_excel(
-            io.BytesIO(_read(path)),
-            None,
-            header=None,
-            dtype=str,
-            na_filter=False,
-            engine="openpyxl",
-        )
-    except (ValueError, KeyError, OSError, zipfile.BadZipFile) as error:
-        raise CurateError(f"{path} is not an xlsx workbook. Save it as xlsx or CSV.") from error
-    return [list(enumerate(sheet.fillna("").to_numpy().tolist(), 1)) for sheet in sheets.values()]
+        raise CurateError(f"{path}, line {line}: {error}. Is a quote open?") from error
 
 
 def _find_header(
+    rows: Iterable[tuple[int, list[str]]], required: Collection[str], aliases: Aliases
+) -> tuple[int, list[str]] | None:
+    """The widest of the first rows that name a required column: a note above it is narrower."""
+    headers = [
+        (line, cells)
+        for line, cells in islice(rows, _HEADER_WITHIN)
+        if not any(_FILE_OR_URL.search(cell.strip()) for cell in cells)
+        and any(name in required for name in column_names(cells, aliases))
+    ]
+    return max(headers, key=lambda header: _width(header[1]), default=None)
+
+
+def _width(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _table(
     path: Path,
-    grid: Iterable[tuple[int, list[str]]],
-    required: Collection[str],
-    aliases: Mapping[str, str],
-) -> Table | None:
-    stripped = ((line, [cell.strip() for cell in cells]) for line, cells in grid)
-    rows = ((line, cells) for line, cells in stripped if any(cells))
-    top = [row for _, row in zip(range(_HEADER_WITHIN), rows, strict=False)]
-    headers = []
-    for place, (_, cells) in enumerate(top):
-        names = [slug(cell) for cell in cells]
-        names = [name if aliases.get(name) in names else aliases.get(name, name) for name in names]
-        if any(name in required for name in names):
-            headers.append((place, names))
-    if not headers:
-        return None
-    # A note above the table, such as "File, labels.csv", is narrower than the header.
-    place, names = max(headers, key=lambda header: sum(map(bool, header[1])))
-    header_line, header_cells = top[place]
-    body = [row for row in (*top[place + 1 :], *rows) if row[1] != header_cells]
-    return Table(path, header_line, names, body)
+    line: int,
+    headings: list[str],
+    rows: Iterable[tuple[int, list[str]]],
+    aliases: Aliases,
+) -> Table:
+    # Files that were joined repeat their header, and Markdown puts a rule under it.
+    body = [
+        (number, cells)
+        for number, cells in rows
+        if number > line
+        and any(cell.strip("-:") for cell in cells)
+        and [cells[0].lstrip("\ufeff"), *cells[1:]] != headings
+    ]
+    return Table(path, line, headings, column_names(headings, aliases), body)
+
+
+def _refuse_unclear(table: Table, required: Collection[str], aliases: Aliases) -> None:
+    counts = Counter(filter(None, table.columns))
+    if twice := [name for name, count in counts.items() if count > 1]:
+        raise CurateError(
+            f"{table.place(table.header_line)}: two columns mean {min(twice)}. Remove one."
+        )
+    if len(counts) * len(table.grid) > MAX_TABLE_BYTES // 2:
+        raise CurateError(f"{table.path} has over {MAX_TABLE_BYTES // 2:,} cells. Split it.")
+    keys = {h for h, name in zip(table.headings, table.columns, strict=True) if name in required}
+    for line, cells in table.grid:
+        if not keys.isdisjoint(cells) and _find_header([(line, cells)], required, aliases):
+            raise CurateError(
+                f"{table.place(line)} is a second header, unlike the first. "
+                "Save each table in a file of its own."
+            )

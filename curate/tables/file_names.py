@@ -1,43 +1,235 @@
-"""Which file a table's row means."""
+"""Which file or URL a table's row means."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from urllib.parse import unquote
 
-from curate.common.names import absolute, path_text
+from curate.common.names import is_url, path_text
+
+IMAGE_SUFFIX = re.compile(
+    r"\.(jpe?g|jfif|png|webp|avif|hei[cf]|tiff?|bmp|gif|p[bgnp]m|jp2|jxl)$", re.IGNORECASE
+)
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]\w*:/")
+# Label Studio puts eight hex digits before an upload's name, and local files after ?d=.
+_UPLOAD = re.compile(r"(?:.*/)?upload/\d+/[0-9a-f]{8}-([^/]+)|(?=\d*[a-f])[0-9a-f]{8}-([^/]+)")
+_LOCAL_FILE = re.compile(r".*/data/local-files/?\?d=(.+)")
+# Names that recur in every subject's or split's folder, and so identify nothing.
+_RECURRING = re.compile(
+    r"\d{1,4}|[lr]|left|right|front|frontal|side|profile|neutral|smiling|before|after"
+    r"|train|training|val|valid|validation|test|testing|gallery|probe"
+)
+# Folders whose names tell nothing of who is in them.
+_CONTAINER = re.compile(r"(image|img|photo|picture|pic|face|file|download|dataset)s?|data|desktop")
+
+# Folder names in folded form, from the file's own folder outwards.
+Folders = tuple[str, ...]
 
 
-def _parts(path: str) -> tuple[str, ...]:
-    folded = unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
-    return tuple(part for part in folded.split("/") if part not in ("", "."))
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _split(path: str) -> tuple[str, Folders]:
+    parts = [part for part in _fold(path).replace("\\", "/").split("/") if part.strip(".")]
+    return (parts[-1], tuple(parts[-2::-1])) if parts else ("", ())
+
+
+def _stem(name: str) -> str:
+    return IMAGE_SUFFIX.sub("", name)
+
+
+def _rewritten(name: str) -> str:
+    """Spreadsheets drop the zeros before a number, and uploads put underscores for spaces."""
+    return re.sub(r"^0*(\d+)(?:\.0+)?$", r"\1", _stem(name)).replace(" ", "_")
+
+
+# Ways to compare two names, the strictest first.
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _stem, _rewritten)
+_EXACT = (0, 0)
+
+
+@dataclass(frozen=True)
+class _Written:
+    """A row's path with forward slashes, and the name and folders to look for."""
+
+    text: str
+    path: str
+    name: str
+    folders: Folders
+
+    @classmethod
+    def parse(cls, text: str) -> "_Written":
+        path = text.replace("\\", "/")
+        if local := _LOCAL_FILE.fullmatch(path):
+            path = "/" + unquote(local[1]).replace("\\", "/")
+        elif path.lower().startswith("file://"):
+            path = unquote(path[len("file://") :])
+        return cls(text, path, *_split(path))
+
+
+class _Group:
+    """Files of one name whose `depth` nearest folders are the same too."""
+
+    def __init__(self, depth: int = 0) -> None:
+        self.depth = depth
+        self.sources: list[str] = []
+        self._inner: dict[Folders, _Group] = {}
+
+    def closest(self, folders: Folders) -> tuple[list[str], int]:
+        """The files that share most of these folders, and how many they share."""
+        group = self
+        while len(group.sources) > 1 and group.depth < len(folders):
+            if not (inner := group._by_next_folder().get((folders[group.depth],))):
+                break
+            group = inner
+        pairs = zip(folders, _split(group.sources[0])[1], strict=False)
+        shared = next((n for n, (a, b) in enumerate([*pairs, (0, 1)]) if a != b))
+        return group.sources, shared
+
+    def _by_next_folder(self) -> dict[Folders, "_Group"]:
+        if not self._inner:
+            for source in self.sources:
+                folder = _split(source)[1][self.depth : self.depth + 1]
+                self._inner.setdefault(folder, _Group(self.depth + 1)).sources.append(source)
+        return self._inner
 
 
 class FileMatcher:
-    """Rows are relative to their table. Failing that, a row may be the end of one file's path.
+    """Finds the sources, full paths or URLs, that a table's rows mean.
 
-    That serves a table which lies apart from its images, as CelebA's does, or which was typed on
-    a system that ignores letter case.
+    A URL must match exactly. A path is relative to its table. Failing that, it means the file of
+    that name or stem which shares most of its folders, as in a table from another machine, unless
+    the folders that differ suggest another photo of the same name.
     """
 
     def __init__(self, sources: Iterable[str]) -> None:
         self._sources = set(sources)
-        self._by_name = defaultdict(list)
-        for source in self._sources:
-            self._by_name[_parts(source)[-1]].append(source)
+        self._groups: dict[int, dict[str, _Group]] = {}
+        self._resolved = cache(os.path.realpath)
+        self._subfolders = cache(_subfolders)
 
     def match(self, table: Path, written: str) -> list[str]:
-        """The sources that the row may mean: it is only usable if there is exactly one."""
-        parts = _parts(written)
-        namesakes = self._by_name.get(parts[-1], []) if parts and "\0" not in written else []
-        if not namesakes:
-            return []
-        for spelling in (written, written.replace("\\", "/")):
-            beside = path_text(absolute(table.parent / spelling))
-            if beside in self._sources:
-                return [beside]
-            if os.path.lexists(beside):
-                return []
-        alike = [source for source in namesakes if _parts(source) == _parts(beside)]
-        return alike or [source for source in namesakes if _parts(source)[-len(parts) :] == parts]
+        """The sources that one row may mean. `match_all` is safer, as it sees the other rows."""
+        return self.match_all(table, [written])[0]
+
+    def match_all(self, table: Path, names: Sequence[str]) -> list[list[str]]:
+        """For each row, the sources that it may mean: it is usable if there is exactly one.
+
+        Where different paths fall on one file, the closest gets it, and in a tie none does.
+        """
+        rows = [_Written.parse(name) for name in names]
+        listed = {f[n:] for f in {row.folders for row in rows} for n in range(min(len(f), 50))}
+        found = [self._find(table, row, listed) for row in rows]
+        rivals: dict[str, dict[tuple[int, int], set]] = defaultdict(lambda: defaultdict(set))
+        for row, (sources, distance) in zip(rows, found, strict=True):
+            if len(sources) == 1:
+                rivals[sources[0]][distance].add((row.name, row.folders))
+
+        def wins(source: str, distance: tuple[int, int]) -> bool:
+            paths = rivals[source]
+            return distance == _EXACT or (distance == min(paths) and len(paths[distance]) == 1)
+
+        return [s if len(s) != 1 or wins(s[0], distance) else [] for s, distance in found]
+
+    def namesakes(self, written: str) -> list[str]:
+        """All the files with the row's stem, in whatever folder."""
+        row = _Written.parse(written)
+        upload = _UPLOAD.fullmatch(row.path)
+        name = _fold(unquote(upload[1] or upload[2])) if upload else row.name
+        group = self._group(len(_SPELLINGS) - 1, name)
+        return group.sources if group and (upload or not is_url(written)) else []
+
+    def _group(self, spelling: int, name: str) -> _Group | None:
+        spell = _SPELLINGS[spelling]
+        if spelling not in self._groups:
+            groups: dict[str, _Group] = defaultdict(_Group)
+            for source in sorted(self._sources):
+                if not is_url(source):
+                    groups[spell(_split(source)[0])].sources.append(source)
+            self._groups[spelling] = groups
+        return self._groups[spelling].get(spell(name))
+
+    def _find(
+        self, table: Path, row: _Written, listed: set[Folders]
+    ) -> tuple[list[str], tuple[int, int]]:
+        """The row's candidates, and how far they are from what it says: the less the closer."""
+        if is_url(row.text) and row.text in self._sources:
+            return [row.text], _EXACT
+        upload = _UPLOAD.fullmatch(row.path)
+        if not row.name or "\0" in row.path or (is_url(row.path) and not upload):
+            return [], _EXACT
+        for path in dict.fromkeys((row.text, row.path)):
+            folder, name = os.path.split(os.path.join(table.parent, path))  # noqa: PTH118
+            beside = os.path.join(self._resolved(folder), name)  # noqa: PTH118
+            if path_text(beside) in self._sources:
+                return [path_text(beside)], _EXACT
+
+        wanted = [(row.name, row.folders)]
+        if upload:
+            wanted.append((_fold(unquote(upload[1] or upload[2])), ()))
+        around = _split(path_text(beside))[1]
+        for name, folders in wanted:
+            for spelling in range(len(_SPELLINGS)):
+                if not (group := self._group(spelling, name)):
+                    continue
+                sources, shared = group.closest(around)
+                if shared < len(around):
+                    sources, shared = group.closest(folders)
+                if _is_another_file(beside, sources[0]):
+                    return [], _EXACT
+                if shared >= len(folders) or _was_moved(
+                    table, row, sources[0], shared, listed, self._subfolders
+                ):
+                    return sources, (1 + spelling, -shared)
+        return [], _EXACT
+
+
+def _is_another_file(beside: str, source: str) -> bool:
+    """Whether the row names a file that is here, but is not this source."""
+    paths = [beside] if IMAGE_SUFFIX.search(beside) else [beside, beside + Path(source).suffix]
+    return any(
+        os.path.isfile(path) and not (Path(source).is_file() and Path(source).samefile(path))  # noqa: PTH113
+        for path in paths
+    )
+
+
+def _was_moved(
+    table: Path,
+    row: _Written,
+    source: str,
+    shared: int,
+    listed: set[Folders],
+    subfolders: Callable[[Path], set[str]],
+) -> bool:
+    """Whether the first folder in which two paths differ is one folder that moved, and not two."""
+    ancestors = Path(source).parents
+    if shared >= len(ancestors) - 1:
+        return True
+    here = ancestors[shared]
+    theirs, ours = row.folders[shared], _fold(here.name)
+    if (ours, *row.folders[shared + 1 :]) in listed:
+        return False  # The table has rows for both.
+    if shared and table.is_relative_to(here):
+        return True  # The project's own folder was renamed.
+    are_a_series = re.sub(r"\d+", "", theirs) == re.sub(r"\d+", "", ours) or all(
+        map(_RECURRING.fullmatch, (theirs, ours))
+    )
+    if are_a_series or theirs in subfolders(here.parent):
+        return False
+    if _CONTAINER.fullmatch(theirs):
+        return True
+    # Something that they share must be particular. Another machine's folders are expected to
+    # differ, so there the name will do; a relative path needs a folder.
+    if _ABSOLUTE.match(row.path):
+        return not all(map(_RECURRING.fullmatch, (_stem(row.name), *row.folders[:shared])))
+    return not all(_RECURRING.fullmatch(f) or _CONTAINER.fullmatch(f) for f in row.folders[:shared])
+
+
+def _subfolders(folder: Path) -> set[str]:
+    return set(map(_fold, next(os.walk(folder), ("", [], []))[1]))

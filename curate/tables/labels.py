@@ -1,36 +1,34 @@
-"""Label tables: ours, FairFace's and CelebA's."""
+"""Label tables: ours, FairFace's, CelebA's, and public lists of URLs."""
 
-import math
 import re
-import unicodedata
-import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from curate.common.names import digest, path_text, subject_name
+from curate.common.names import digest, is_url, path_text, subject_name
 from curate.common.sources import Provenance
-from curate.tables.cells import Table, plain, read_table, read_text
+from curate.tables.ages import AgeColumn, age_claims, age_column
+from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
+from curate.tables.cells import Table, find_table, no_table_error, plain
+from curate.tables.columns import ALIASES, unspaced
+from curate.tables.credits import CREDITS, credits_in
+from curate.tables.documents import Document, open_document
+from curate.tables.file_names import IMAGE_SUFFIX
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
-from data_manifests.label_tables import AgeLimits, table_mappings
+from data_manifests.label_tables import table_mappings
 
-_ALIASES = {
-    **dict.fromkeys(("filename", "file_name", "file_path", "path", "image", "image_id"), "file"),
-    **dict.fromkeys(("subject_id", "identity", "person"), "subject"),
-    "sex": "gender",
-    "license": "licence",
-    "image_url": "url",
+_MAPPINGS = table_mappings()
+_OWN_COLUMNS = {"", "file", "url", "sha256", "keyword_labels", "subject", "split", *CREDITS}
+_EXPECTED_COLUMNS = {
+    unspaced(name)
+    for names in (
+        (*_MAPPINGS.unused, *_MAPPINGS.captions, *_MAPPINGS.tags, "date_taken"),
+        [alias for alias, column in ALIASES.items() if column in ("file", "url", *CREDITS)],
+    )
+    for name in names
 }
-_PROVENANCE = ("title", "creator", "licence", "licence_url", "landing_page", "subject", "split")
-_OTHER_COLUMNS = {"", "file", "url", "id", "sha256", "service_test", "keyword_labels", *_PROVENANCE}
-_WORDS: dict[str, bool | None] = {
-    **dict.fromkeys(("yes", "y", "true", "t"), True),
-    **dict.fromkeys(("no", "n", "false", "f"), False),
-    **dict.fromkeys(("", "unknown", "na", "n_a", "nan", "null"), None),
-}
-_MINOR = "minor"
 
 Claims = dict[str, bool]
 
@@ -44,7 +42,11 @@ class Problem:
 
 @dataclass(frozen=True)
 class Row:
-    """`name` is the row's file or URL, as written."""
+    """`name` is the row's file or URL, as written.
+
+    `is_minor` is True if the row's age may be under 18 or cannot be read, False if it is clearly
+    an adult's, and None if the row gives none. `age` is the cell that decided it, as written.
+    """
 
     line: int
     name: str
@@ -54,6 +56,10 @@ class Row:
     sha256: str | None
     # In a manifest, the claims that nothing but a search query vouches for.
     by_keyword: frozenset[str] = frozenset()
+    age: str | None = None
+    url: str | None = None
+    caption: str | None = None
+    tags: tuple[str, ...] = ()
 
 
 @dataclass
@@ -71,92 +77,199 @@ class LabelTable:
         self.problems.append(Problem(path_text(self.path), line, message))
 
 
-def read_labels(path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file",)) -> LabelTable:
+def read_labels(
+    path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file", "url")
+) -> LabelTable:
     """Read a table, with what could not be used. The first filled of `keys` names each row."""
-    table = _celeba_table(path) or read_table(path, keys, _ALIASES)
-    labels = LabelTable(path)
-    readers = _column_readers(table, catalogue, labels)
-    overlong = set(table.overlong_lines())
-    for line, cells in table.rows():
-        written = next((cells[key] for key in keys if cells.get(key)), "")
-        if line in overlong or not written:
-            fault = "more cells than the header" if written else f"no {keys[-1]}"
-            labels.report(line, f"the row has {fault}, and is left out")
-            continue
-        claims: Claims = {}
-        for column, read in readers.items():
+    document = open_document(path)
+    if labels := labels_in(document, catalogue, keys):
+        return labels
+    raise no_table_error(document, keys)
+
+
+def labels_in(document: Document, catalogue: Catalogue, keys: Sequence[str]) -> LabelTable | None:
+    """Like `read_labels`, but None if the document has no header that names one of `keys`."""
+    table = _celeba_table(document) or find_table(document, keys)
+    return _Reader(table, catalogue, keys).read() if table else None
+
+
+@dataclass(frozen=True)
+class _LabelColumn:
+    read: Callable[[str], Claims]
+    accepted: str
+
+
+class _Reader:
+    """Decides what each column of one table means, then reads the rows."""
+
+    def __init__(self, table: Table, catalogue: Catalogue, keys: Sequence[str]) -> None:
+        self._table, self._catalogue = table, catalogue
+        self._keys = [key for key in keys if key in table.columns]
+        self._labels = LabelTable(table.path)
+        self._ages: dict[str, AgeColumn] = {}
+        self._categories: dict[str, _LabelColumn] = {}
+        self._attributes: dict[str, _LabelColumn] = {}
+        self._captions = self._columns_among(_MAPPINGS.captions)
+        self._tags = self._columns_among(_MAPPINGS.tags)
+        self._other_splits: set[str] = set()
+        self._sort_columns()
+
+    def read(self) -> LabelTable:
+        table, labels = self._table, self._labels
+        overlong = set(table.overlong_lines(even_if_empty=bool(self._ages)))
+        for (line, cells), (_, in_order) in zip(table.rows(), table.grid, strict=True):
+            name = next((plain(cells[key]) for key in self._keys if cells[key]), "")
+            if line in overlong:
+                self._leave_out(line, in_order)
+            elif name:
+                labels.rows.append(self._row(line, name, cells))
+            else:
+                labels.report(line, f"the row has no {' or '.join(self._keys)}, and is left out")
+        return labels
+
+    def _columns_among(self, names: Sequence[str]) -> list[str]:
+        wanted = set(map(unspaced, names))
+        return [column for column in self._table.columns if unspaced(column) in wanted]
+
+    def _sort_columns(self) -> None:
+        table = self._table
+        report = partial(self._labels.report, table.header_line)
+        celeba = _MAPPINGS.celeba if _MAPPINGS.celeba.signature <= set(table.columns) else None
+        date_taken = "date_taken" if "date_taken" in table.columns else None
+        used: dict[str, str] = {}
+        for column, heading in zip(table.columns, table.headings, strict=True):
+            if column in _OWN_COLUMNS:
+                continue
+            name = self._catalogue.find(celeba.renamed.get(column, column) if celeba else column)
+            if values := _MAPPINGS.categories.get(column):
+                self._categories[column] = _LabelColumn(
+                    cache(partial(_read_category, values)), ", ".join(values).replace("_", " ")
+                )
+            elif (column == "age" or not name) and (age := age_column(column, heading, date_taken)):
+                self._ages[column] = age
+            elif name in used:
+                report(f"{column} repeats {used[name]}, and is left out")
+            elif name:
+                _refuse_three_values(table, column)
+                used[name] = column
+                opposite = celeba.opposites.get(name) if celeba else None
+                self._attributes[column] = _LabelColumn(
+                    cache(partial(_read_flag, name, opposite)), ACCEPTED_ANSWERS
+                )
+            elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS:
+                report(f"the column {column} matches no attribute")
+
+    def _row(self, line: int, name: str, cells: Mapping[str, str]) -> Row:
+        is_minor, age, claims = self._age(line, cells)
+        # An attribute's own column comes last, and so outranks what age or gender implies.
+        for column, reader in (*self._categories.items(), *self._attributes.items()):
             try:
-                claims |= read(cells[column])
+                claims |= reader.read(cells[column])
             except ValueError:
-                labels.report(line, f"{column} has the unreadable value {cells[column]!r}")
-        facts = {name: plain(cells[name]) for name in _PROVENANCE if cells.get(name)}
-        if "subject" in facts:
-            facts["subject"] = subject_name(facts["subject"])
-        if facts.get("split", "").lower() in ("train", "test"):
-            facts["split"] = facts["split"].lower()
-        else:
-            facts.pop("split", None)
-        labels.rows.append(
-            Row(
-                line,
-                written,
-                {name: value for name, value in claims.items() if name in catalogue},
-                Provenance(**facts),
-                is_minor=claims.get(_MINOR),
-                sha256=cells.get("sha256", "").lower() or None,
-                by_keyword=frozenset(cells.get("keyword_labels", "").split()),
-            )
+                self._labels.report(line, _unreadable(column, cells[column], reader.accepted))
+        tags = (tag.strip() for c in self._tags for tag in re.split("[,;|]", cells[c].strip("[]")))
+        return Row(
+            line,
+            name,
+            {attribute: yes for attribute, yes in claims.items() if attribute in self._catalogue},
+            Provenance(
+                subject=_subject(cells.get("subject", "")),
+                split=self._split(line, cells.get("split", "").lower()),
+                **credits_in(cells),
+            ),
+            is_minor=is_minor,
+            sha256=cells.get("sha256", "").lower() or None,
+            by_keyword=frozenset(cells.get("keyword_labels", "").split()),
+            age=age,
+            url=next(filter(is_url, (cells.get("url", ""), name)), None),
+            caption="\n".join(cells[column] for column in self._captions if cells[column]) or None,
+            tags=tuple(filter(None, (tag.strip("'\"") for tag in tags))),
         )
-    return labels
+
+    def _age(self, line: int, cells: Mapping[str, str]) -> tuple[bool | None, str | None, Claims]:
+        """Whether the row may be a minor's, the cell that says so, and what its ages claim."""
+        ages, minor = {}, []
+        for column, reader in self._ages.items():
+            try:
+                if age := reader.read(cells):
+                    ages[column] = age
+                    minor += [column] if age.may_be_minor else []
+            except ValueError:
+                minor.append(column)
+                problem = _unreadable(column, cells[column], reader.accepted)
+                self._labels.report(line, f"{problem}. It may be a child's, so the photo stays out")
+        if minor:
+            return True, cells[minor[0]], {}
+        if not ages:
+            return None, None, {}
+        # A mere "adult" beside an exact age must not blur it.
+        exact = [age for age in ages.values() if age_claims([age])]
+        return False, cells[next(iter(ages))], age_claims(exact)
+
+    def _split(self, line: int, text: str) -> str | None:
+        if text in ("train", "test"):
+            return text
+        if not is_unknown(text) and text not in self._other_splits:
+            self._other_splits.add(text)
+            self._labels.report(line, f"the split {text!r} is not train or test, and is ignored")
+        return None
+
+    def _leave_out(self, line: int, cells: list[str]) -> None:
+        """A row whose values may have shifted gives no labels, and no age that can be trusted."""
+        if not self._ages:
+            self._labels.report(line, "the row has more cells than the header, and is left out")
+            return
+        self._labels.report(
+            line,
+            "the row has more cells than the header, so its age cannot be read and the photo "
+            "stays out. Put quotes around values that hold the separator",
+        )
+        columns = self._table.columns
+        # A subject is safe from shifting only if nothing but the file comes before it.
+        place = columns.index("subject") if "subject" in columns[:2] else None
+        is_safe = place == 0 or (place == 1 and IMAGE_SUFFIX.search(cells[0]))
+        subject = _subject(cells[place]) if place is not None and is_safe else None
+        names = (
+            name
+            for key in self._keys
+            for name in _shifted_names(cells, columns.index(key), len(cells) - len(columns))
+        )
+        self._labels.rows += [
+            Row(line, name, {}, Provenance(subject=subject), is_minor=True, sha256=None)
+            for name in dict.fromkeys(map(plain, names))
+            if name
+        ]
 
 
-def parse_answer(text: str) -> bool | None:
-    """Yes, no or unknown, in any usual spelling. Raises ValueError for anything else."""
-    text = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
-    if number := re.fullmatch(r"'?(\+?1|-?0|-1)([.,]0*)?(e\+?0+)?", text, re.IGNORECASE):
-        return int(number[1]) == 1
-    if slug(text) in _WORDS and (slug(text) or text in ("", "?", "-")):
-        return _WORDS[slug(text)]
-    raise ValueError(text)
+def _shifted_names(cells: list[str], place: int, extra: int) -> Iterator[str]:
+    """What may name the photo in a row with stray commas, which can lie before or in the name."""
+    reach = cells[place : place + min(extra, 10) + 1]
+    end = next((n for n, c in enumerate(reach) if IMAGE_SUFFIX.search(c) or is_url(c)), None)
+    if end is None:
+        yield from reach if place else reach[:1]
+        return
+    if place:
+        yield reach[end]
+    if not place or is_url(reach[0]):
+        yield from (comma.join(reach[: end + 1]) for comma in (",", ", "))
 
 
-def _column_readers(
-    table: Table, catalogue: Catalogue, labels: LabelTable
-) -> dict[str, Callable[[str], Claims]]:
-    mappings = table_mappings()
-    celeba = mappings.celeba if mappings.celeba.signature <= set(table.columns) else None
-    general: dict[str, Callable[[str], Claims]] = {}
-    direct: dict[str, Callable[[str], Claims]] = {}
-    taken: dict[str, str] = {}
-    for column in table.columns:
-        if column in _OTHER_COLUMNS:
-            continue
-        name = catalogue.find(celeba.renamed.get(column, column) if celeba else column)
-        if column == "age":
-            general[column] = partial(_read_age, mappings.ages)
-        elif column in mappings.categories:
-            general[column] = partial(_read_category, mappings.categories[column])
-        elif name in taken:
-            labels.report(table.header_line, f"{column} repeats {taken[name]}, and is left out")
-        elif name:
-            _refuse_three_values(table, column)
-            taken[name] = column
-            direct[column] = partial(
-                _read_flag, name, celeba.opposites.get(name) if celeba else None
-            )
-        elif not celeba:
-            labels.report(table.header_line, f"the column {column} matches no attribute")
-    # An attribute's own column comes last, and so outranks what age or gender implies.
-    return {column: cache(read) for column, read in (general | direct).items()}
+def _subject(cell: str) -> str | None:
+    return subject_name(plain(cell)) or None
+
+
+def _unreadable(column: str, text: str, accepted: str) -> str:
+    return f"{column} has the unreadable value {text[:80]!r} (accepted: {accepted})"
 
 
 def _refuse_three_values(table: Table, column: str) -> None:
     """Beside -1, a 0 might mean no or unknown; and beside 0, so might a -1."""
     place = table.columns.index(column)
-    lines = {cells[place]: line for line, cells in table.grid if place < len(cells)}
-    if "0" in lines and "-1" in lines:
+    texts = {cells[place]: line for line, cells in table.grid if place < len(cells)}
+    lines = {number_in(text): line for text, line in texts.items()}
+    if 0 in lines and -1 in lines:
         raise CurateError(
-            f"{table.path}: {column} holds both 0 (line {lines['0']}) and -1 (line {lines['-1']}), "
+            f"{table.path}: {column} holds both 0 (line {lines[0]}) and -1 (line {lines[-1]}), "
             "so either may mean unknown. Use one of them for no, and leave unknown cells empty."
         )
 
@@ -171,41 +284,20 @@ def _read_flag(name: str, opposite: str | None, text: str) -> Claims:
 def _read_category(values: dict[str, list[str]], text: str) -> Claims:
     if slug(text) in values:
         return {name: name in values[slug(text)] for names in values.values() for name in names}
-    if parse_answer(text) is None:
+    if is_unknown(text):
         return {}
     raise ValueError(text)
 
 
-def _read_age(limits: AgeLimits, text: str) -> Claims:
-    """An age or a range of ages. A range that straddles a limit says nothing about it."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    numbers = [float(n.replace(",", ".")) for n in re.findall(r"\d+(?:[.,]\d+)?", text)]
-    if not numbers and parse_answer(text) is None:
-        return {}
-    if not 1 <= len(numbers) <= 2 or numbers != sorted(numbers) or numbers[-1] > 125:
-        raise ValueError(text)
-    low, high = numbers[0], numbers[-1]
-    if re.search(r"more|over|\+|>", text) and not re.search(r"e\+", text):
-        high = math.inf
-    elif re.search(r"less|under|<|month", text):
-        low = 0
-    claims = {_MINOR: low < limits.adult_from}
-    if (low >= limits.young_until + 1) == (high >= limits.young_until + 1):
-        claims["young"] = high < limits.young_until + 1
-    if (low >= limits.old_from) == (high >= limits.old_from):
-        claims["old"] = low >= limits.old_from
-    return claims
-
-
-def _celeba_table(path: Path) -> Table | None:
+def _celeba_table(document: Document) -> Table | None:
     """CelebA's lists are separated by spaces, and have no heading for the file."""
-    if zipfile.is_zipfile(path):
-        return None
-    text = read_text(path)
-    is_attributes = re.match(r"\s*\d+\s*[\r\n]+[\w \t]+[\r\n]+\S+[ \t]+-?[01]\s", text)
-    if not is_attributes and not re.match(r"\s*\d+\.(jpg|png)[ \t]+\d+\s", text):
+    text = document.text or ""
+    top = "\n".join(filter(None, map(str.strip, text[:20_000].splitlines()))) + "\n"
+    is_attributes = re.match(r"\d+\n[\w \t]+\n\S+[ \t]+-?[01]\s", top)
+    if not is_attributes and not re.match(r"\d+\.(jpg|png)[ \t]+\d+\s", top):
         return None
     grid = [(n, cells) for n, line in enumerate(text.splitlines(), 1) if (cells := line.split())]
-    if is_attributes:
-        return Table(path, grid[1][0], ["file", *map(slug, grid[1][1])], grid[2:])
-    return Table(path, 0, ["file", "subject"], grid)
+    line, headings = grid[1] if is_attributes else (0, ["subject"])
+    headings = ["file", *headings]
+    rows = grid[2:] if is_attributes else grid
+    return Table(document.path, line, headings, list(map(slug, headings)), rows)

@@ -1,58 +1,56 @@
-"""Files that list what to add: plain lists of URLs, and manifests."""
+"""Files that list what to add: plain lists of URLs, tables of URLs, and manifests."""
 
-import zipfile
+import os
 from dataclasses import replace
 from pathlib import Path
 
 from curate.common.names import absolute, is_url, path_text
 from curate.common.sources import Provenance
 from curate.discovery import is_photo
-from curate.tables.cells import MAX_TABLE_BYTES, read_text
-from curate.tables.labels import LabelTable, Row, read_labels
+from curate.tables.cells import no_table_error
+from curate.tables.documents import MAX_TABLE_BYTES, Document, open_document
+from curate.tables.labels import LabelTable, Row, labels_in
 from data_manifests.attributes import Catalogue
-from data_manifests.errors import CurateError
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_KEYS = ("url", "file")
+# A file with such a name is meant as a table, so deserves a reason if it is none.
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 
 
 def read_list(path: Path, catalogue: Catalogue) -> LabelTable | None:
     """Rows that each name a URL or an existing file's full path; None if `path` is no list."""
-    if not path.is_file() or is_photo(path) or path.stat().st_size > MAX_TABLE_BYTES:
+    if not path.is_file() or is_photo(path):
         return None
-    try:
-        table = read_labels(path, catalogue, keys=("url", "file"))
-    except CurateError:
-        if plain := _plain_list(path):
-            table = plain
-        elif path.suffix.lower() in _TABLE_SUFFIXES:
-            raise
-        else:
-            return None
+    named_as_table = path.suffix.lower() in _TABLE_SUFFIXES
+    if not named_as_table and path.stat().st_size > MAX_TABLE_BYTES:
+        return None
+    document = open_document(path)
+    table = labels_in(document, catalogue, _KEYS) or _plain_list(document)
+    if table is None:
+        if named_as_table:
+            raise no_table_error(document, _KEYS)
+        return None
     rows, table.rows = table.rows, []
     for row in rows:
-        beside = path.parent / row.name.replace("\\", "/")
         if is_url(row.name):
             table.rows.append(row)
-        elif "\0" not in row.name and len(row.name) < 255 and beside.is_file():
+        # Unlike Path.is_file, this says False for a name that is too long.
+        elif os.path.isfile(beside := path.parent / row.name.replace("\\", "/")):  # noqa: PTH113
             table.rows.append(replace(row, name=path_text(absolute(beside))))
         else:
             table.report(row.line, f"{row.name!r} is no http or https URL, and no file")
     return table
 
 
-def _plain_list(path: Path) -> LabelTable | None:
-    try:
-        lines = [] if zipfile.is_zipfile(path) else read_text(path).splitlines()
-    except CurateError:
-        return None
-    entries = [(number, line.strip().strip('"')) for number, line in enumerate(lines, 1)]
+def _plain_list(document: Document) -> LabelTable | None:
+    lines = (line.strip().strip('"') for line in (document.text or "").splitlines())
     rows = [
         Row(number, text, {}, Provenance(), is_minor=None, sha256=None)
-        for number, text in entries
+        for number, text in enumerate(lines, 1)
         if text and not text.startswith("#")
     ]
     urls = [row.name for row in rows if is_url(row.name)]
     # A table that lacks its header must not pass for URLs with commas in them.
     if not urls or all(set(url.rpartition("/")[2]) & set(",;\t") for url in urls):
         return None
-    return LabelTable(path, rows)
+    return LabelTable(document.path, rows)

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from curate.common.names import absolute, path_text
+from curate.tables.answers import is_unknown, number_in
 from curate.tables.cells import plain, read_table
+from curate.tables.columns import PATH_ALIASES
 from curate.tables.file_names import FileMatcher
 from data_manifests.errors import CurateError
 
 COLUMNS = ("x_image_left", "y_image_left", "x_image_right", "y_image_right")
-PATH_ALIASES = dict.fromkeys(("file", "filename", "file_name", "file_path", "image"), "path")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9],\d{3}")
 
 # The x and y of the pupil on the picture's left, then of the other.
@@ -23,13 +24,11 @@ def read_positions(path: Path, photos: Iterable[Path]) -> dict[Path, Pupils]:
     table = read_table(path, ("path",), PATH_ALIASES)
     table.require(COLUMNS)
     by_name = {path_text(absolute(photo)): photo for photo in photos}
-    matcher = FileMatcher(by_name)
+    rows = list(table.rows())
+    matches = FileMatcher(by_name).match_all(path, [plain(cells["path"]) for _, cells in rows])
     found: dict[Path, Pupils] = {}
-    for line, cells in table.rows():
-        pupils, names = (
-            pupils_in(cells, table.place(line)),
-            matcher.match(path, plain(cells["path"])),
-        )
+    for (line, cells), names in zip(rows, matches, strict=True):
+        pupils = pupils_in(cells, table.place(line))
         if len(names) > 1:
             raise CurateError(
                 f"{table.place(line)}: its path fits several photos. Give more of it."
@@ -44,17 +43,16 @@ def read_positions(path: Path, photos: Iterable[Path]) -> dict[Path, Pupils]:
 
 
 def pupils_in(cells: Mapping[str, str], place: str) -> Pupils | None:
+    """A row's pupils, or None if it gives none. `place` names the row in an error."""
     texts = [cells.get(column, "") for column in COLUMNS]
-    if not any(texts):
+    if all(map(is_unknown, texts)):
         return None
     if unclear := next(filter(_THOUSANDS_OR_DECIMAL.fullmatch, texts), None):
         raise CurateError(f"{place}: the comma in {unclear} could mean two things. Use a point.")
-    try:
-        x0, y0, x1, y1 = (float(text.replace(",", ".")) for text in texts)
-    except ValueError:
-        raise CurateError(
-            f"{place}: {', '.join(COLUMNS)} must be four numbers, or all empty."
-        ) from None
+    numbers = [number for number in map(number_in, texts) if number is not None]
+    if len(numbers) < len(COLUMNS):
+        raise CurateError(f"{place}: {', '.join(COLUMNS)} must be four numbers, or all empty.")
+    x0, y0, x1, y1 = numbers
     if not (math.isfinite(x0 + y0 + x1 + y1) and x1 - x0 >= 2):
         raise CurateError(
             f"{place}: x_image_left must be less than x_image_right. They are the sides of the "

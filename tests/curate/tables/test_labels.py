@@ -112,3 +112,28 @@ def test_a_written_cell_is_no_formula_and_reads_back(text):
     _, (cell,) = csv.reader(io.StringIO(write_csv(["title"], [[text]]).decode(), newline=""))
     assert cell[0] not in "=+-@\t\r"
     assert plain(cell) == text
+
+
+@pytest.mark.parametrize("zero", ["0", "0.0", "0,0", "-0", "+0", "00", "0.00E+00", "'0", "\uff10"])
+@pytest.mark.parametrize("minus_one", ["-1", "-1.0", "\u22121", "-1.000e+00"])
+def test_every_spelling_of_0_beside_minus_1_is_refused(tmp_path, zero, minus_one):
+    with pytest.raises(curate.CurateError, match=r"both 0 \(line 2\) and -1 \(line 3\)"):
+        read(tmp_path / "t.csv", f"file;old\na.jpg;{zero}\nb.jpg;{minus_one}\n".encode())
+
+
+def test_an_unreadable_value_lists_the_accepted_ones(tmp_path):
+    _, (gender, old) = read(tmp_path / "t.csv", b"file,gender,old\na.jpg,2,maybe\n")
+    assert "male, m, man, female" in gender[1]
+    assert "yes, no, true, false" in old[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("\x1b[31mRed\x1b[0m", "Red"),
+        ("\x1b]0;title\x07a\x00\x9b2J\x08\u202e", "a"),
+        ("\x00=1+1", "'=1+1"),
+    ],
+)
+def test_no_control_character_is_written(text, written):
+    assert write_csv([text], [[text]]).decode() == f"{written}\r\n" * 2

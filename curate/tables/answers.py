@@ -1,0 +1,41 @@
+"""Yes, no and unknown, as people and programs spell them."""
+
+import re
+import unicodedata
+
+from data_manifests.attributes import slug
+
+ACCEPTED_ANSWERS = "yes, no, true, false, 1, 0, -1 or an empty cell"
+_UNKNOWN = ("unknown", "na", "n_a", "nan", "null", "can_t_tell")
+_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "t"), True),
+    **dict.fromkeys(("no", "n", "false", "f"), False),
+}
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+
+
+def parse_answer(text: str) -> bool | None:
+    """Yes, no or unknown, in any usual spelling. Raises ValueError for anything else."""
+    if (number := number_in(text)) in (1, 0, -1):
+        return number == 1
+    if is_unknown(text):
+        return None
+    if slug(text) in _WORDS:
+        return _WORDS[slug(text)]
+    raise ValueError(text)
+
+
+def is_unknown(text: str) -> bool:
+    return normalised(text) in ("", "?", "-") or slug(text) in _UNKNOWN
+
+
+def number_in(text: str) -> float | None:
+    """The number that a cell holds, with a decimal point or comma; None if it holds more."""
+    text = normalised(text)
+    return float(text.replace(",", ".")) if len(text) < 50 and _NUMBER.fullmatch(text) else None
+
+
+def normalised(text: str) -> str:
+    """In lower case, with plain digits, dashes and spaces, and no spreadsheet's apostrophe."""
+    text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(text.split()).removeprefix("'")

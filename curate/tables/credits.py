@@ -1,0 +1,39 @@
+"""The credit that a table's row gives its picture."""
+
+import re
+from collections.abc import Mapping
+
+from curate.common.licences import open_licence
+from curate.common.names import is_url
+from curate.tables.cells import plain, printable
+
+CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
+_DEED = re.compile(
+    r"https?://(?:www\.)?creativecommons\.org/(?:licenses|publicdomain)/([a-z-]+)/(\d\.\d)"
+    r"(?:/([a-z]{2,3})(?=/|$))?"
+)
+_PUBLIC_DOMAIN = {"zero": "cc0", "mark": "pdm"}
+
+
+def credits_in(cells: Mapping[str, str]) -> dict[str, str]:
+    """The row's filled credit columns. A licence that is given by its URL gets its name too."""
+    found = {name: printable(plain(cells[name])) for name in CREDITS if cells.get(name)}
+    # Beside a better column for the picture, photo_url is its page.
+    if page := cells.get("photo_url"):
+        found.setdefault("landing_page", printable(page))
+    licence = found.get("licence", "")
+    if is_url(licence):
+        found.setdefault("licence_url", licence)
+    # Flickr's names, such as "Attribution License", leave the version to the URL.
+    if not licence or is_url(licence) or licence.lower().startswith("attribution"):
+        url = licence if is_url(licence) else found.get("licence_url", "")
+        if name := _licence_at(url):
+            found["licence"] = name
+    return found
+
+
+def _licence_at(url: str) -> str | None:
+    if not (deed := _DEED.match(url.lower())):
+        return None
+    terms, version, port = deed.groups()
+    return open_licence(f"{_PUBLIC_DOMAIN.get(terms, terms)} {version} {port or ''}")

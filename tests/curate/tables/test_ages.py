@@ -1,0 +1,162 @@
+import datetime
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curate.tables.cells import write_csv
+from curate.tables.labels import read_labels
+from data_manifests.attributes import Catalogue
+from tests.support.faces import jpeg, save
+
+THIS_YEAR = datetime.date.today().year
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(cells):
+        content = write_csv(["file", *cells], [["a.jpg", *cells.values()]])
+        return read_labels(save(tmp_path / "t.csv", content), Catalogue())
+
+    return read
+
+
+def cases(text):
+    return text.split("|")
+
+
+@pytest.mark.parametrize(
+    "age",
+    cases(
+        "Oct-19|19-Oct|19. Okt|10/19|19/10/2026|2019-10-01|19.10.|43739|43739.0|teen|child|young|"
+        "-1|-25|29-20|20-19-5|25?|25 or 12|999|20%|25 kg|#VALUE!|yes|1e400"
+    ),
+)
+def test_an_unreadable_age_counts_as_a_minors_and_is_reported(read, age):
+    table = read({"age": age})
+    (row,), (problem,) = table.rows, table.problems
+    assert (row.is_minor, row.claims) == (True, {})
+    assert age in row.age
+    assert age in problem.message
+    assert "20-29" in problem.message
+
+
+@pytest.mark.parametrize(
+    "age",
+    cases(
+        "0|17|17.9|17,9|10-19|10 to 19|30 weeks|36 months|200 days|12 years 3 months|under 30|"
+        "<18|10s|about 18|16+|(15, 20)|24-36 months"
+    ),
+)
+def test_an_age_that_may_be_under_18(read, age):
+    table = read({"age": age})
+    assert (table.rows[0].is_minor, table.rows[0].age, table.problems) == (True, age, [])
+
+
+YOUNG, BETWEEN, OLD = ({"young": y, "old": o} for y, o in [(1, 0), (0, 0), (0, 1)])
+
+
+@pytest.mark.parametrize(
+    ("age", "claims"),
+    [
+        *((age, YOUNG) for age in cases("18|25|25.0|25,5|25 years|25 yrs|25y|25 y/o|2.5E+01")),
+        *((age, YOUNG) for age in cases("20-29|20 \u2013 29|20 to 29 years|twenty-five|'25")),
+        *((age, YOUNG) for age in cases("25 years 3 months|25-year-old|25 Years Old|~25|25歳")),
+        *((age, BETWEEN) for age in cases("30s|30's|mid-30s|thirties|(38, 43)|forty")),
+        *((age, OLD) for age in cases("more than 70|70+|>= 65|65 and over|65+ years|elderly")),
+        *((age, {}) for age in cases("adult|Adult|18+|over 18")),
+        ("25-34", {"old": False}),
+    ],
+)
+def test_an_adult_age(read, age, claims):
+    table = read({"age": age})
+    assert (table.rows[0].is_minor, table.rows[0].claims, table.problems) == (False, claims, [])
+
+
+@pytest.mark.parametrize("age", ["", "unknown", "N/A", "NaN", "?", "-"])
+def test_an_unknown_age(read, age):
+    table = read({"age": age})
+    assert (table.rows[0].is_minor, table.rows[0].age, table.problems) == (None, None, [])
+
+
+@pytest.mark.parametrize(
+    "heading", cases("Age (years)|age_group|AgeRange|agegroup|Subject age|ageAtCapture|Alter|Âge")
+)
+def test_other_headings(read, heading):
+    assert [read({heading: age}).rows[0].is_minor for age in ("12", "25")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_minor"),
+    [
+        ({"Age in months": "30"}, True),
+        ({"age_mo": "30"}, True),
+        ({"age_days": "100"}, True),
+        ({"Age in months": "360"}, False),
+        ({"Birth year": THIS_YEAR - 10}, True),
+        ({"birth_year": THIS_YEAR - 18}, True),
+        ({"DOB": f"03/04/{THIS_YEAR - 5}"}, True),
+        ({"DOB": "03/04/12"}, True),
+        ({"dateOfBirth": "41000"}, True),
+        ({"born": "1980"}, None),
+        ({"born": "1980", "date_taken": "1990-05-01"}, True),
+        ({"born": "1980-05-02", "date_taken": "1998-05-01"}, True),
+        ({"born": "1980-05-01", "date_taken": "1998:05:01 10:00:00"}, False),
+        ({"age": "25", "age_group": "10-19"}, True),
+        ({"age": "25", "born": THIS_YEAR - 10}, True),
+        ({"age": "25", "age_group": ""}, False),
+        ({"age": "25", "is_minor": "yes"}, True),
+        ({"over_18": "no"}, True),
+        ({"child": "no"}, None),
+        ({"age": "25", "age_confidence": "0.9", "birth_place": "Rome", "page": "3"}, False),
+    ],
+)
+def test_columns_that_tell_of_age(read, cells, is_minor):
+    assert read(cells).rows[0].is_minor is is_minor
+
+
+def test_adult_ages_that_disagree_claim_only_what_they_share(read):
+    assert read({"age": "25", "age_group": "30-39"}).rows[0].claims == {"old": False}
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "name"),
+    [
+        ("file,note,age,eyeglasses", "a.jpg,red, blue,12,1", "a.jpg"),
+        ("file,height,age,eyeglasses", "a.jpg,1,45,12,", "a.jpg"),
+        ("note,file,age,eyeglasses", "red, blue,a.jpg,12,1", "a.jpg"),
+        ("file,note,age,eyeglasses", "Lee, A.jpg,red,12,1", "Lee, A.jpg"),
+    ],
+)
+def test_a_stray_comma_keeps_the_photo_out(tmp_path, header, row, name):
+    content = f"{header}\n{row}\nb.jpg,b.jpg,30,1\n".encode()
+    table = read_labels(save(tmp_path / "t.csv", content), Catalogue())
+    rows = {row.name: (row.is_minor, row.claims) for row in table.rows}
+    assert rows[name] == (True, {})
+    assert rows["b.jpg"][0] is False
+    assert table.problems[-1].line == 2
+
+
+def test_date_cells_and_merged_cells(tmp_path):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in ("file", "age"), ("a", datetime.date(2019, 10, 1)), ("b", 9), ("c",), ("d", 25.0):
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.save(buffer)
+    table = read_labels(save(tmp_path / "t.xlsx", buffer.getvalue()), Catalogue())
+    assert [row.is_minor for row in table.rows] == [True, True, True, False]
+
+
+@given(st.dates(), st.sampled_from(["%b-%y", "%d-%b", "%d/%m", "%d.%m.%Y", "%Y-%m-%d", "%b %d"]))
+def test_no_date_is_an_adult_age(tmp_path_factory, day, form):
+    path = save(tmp_path_factory.getbasetemp() / "t.csv", f"file,age\na,{day:{form}}".encode())
+    assert read_labels(path, Catalogue()).rows[0].is_minor is True
+
+
+def test_add_keeps_out_an_age_that_a_spreadsheet_rewrote(cli, tmp_path):
+    save(tmp_path / "a.jpg", jpeg(1))
+    save(tmp_path / "t.csv", b"file,Age (years)\na.jpg,Oct-19\n")
+    cli.json("add", "a.jpg", "--labels", "t.csv")
+    assert cli.json("list")[0]["reason"].startswith("minor")
