@@ -58,15 +58,15 @@ class Table:
         """Rows with more cells than the header, in which the values may have shifted.
 
         A shifted row's extra cell is empty if its last value was. `even_if_empty` counts such
-        rows too, unless most rows end in a separator.
+        rows too, unless most of several rows end in a separator.
         """
         width = len(self.columns)
         lengths = sorted(len(cells) for _, cells in self.grid) if even_if_empty else []
-        usual = max(width, lengths[(len(lengths) - 1) // 2]) if lengths else None
+        usual = max(width, lengths[(len(lengths) - 1) // 2]) if len(lengths) > 1 else width
         return [
             line
             for line, cells in self.grid
-            if any(cells[width:]) or (usual is not None and len(cells) > usual)
+            if any(cells[width:]) or (even_if_empty and len(cells) > usual)
         ]
 
 
@@ -213,12 +213,12 @@ def _table(
     rows: Iterable[tuple[int, list[str]]],
     aliases: Aliases,
 ) -> Table:
-    # Files that were joined repeat their header, and Markdown puts a rule under it.
+    # Files that were joined repeat their header, and Markdown adds rules and fences.
     body = [
         (number, cells)
         for number, cells in rows
         if number > line
-        and any(cell.strip("-:") for cell in cells)
+        and any(cell.strip("-:`") for cell in cells)
         and [cells[0].lstrip("\ufeff"), *cells[1:]] != headings
     ]
     return Table(path, line, headings, column_names(headings, aliases), body)

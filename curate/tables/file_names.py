@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from curate.common.names import is_url, path_text
+from curate.tables.cells import printable
 
 IMAGE_SUFFIX = re.compile(
     r"\.(jpe?g|jfif|png|webp|avif|hei[cf]|tiff?|bmp|gif|p[bgnp]m|jp2|jxl)$", re.IGNORECASE
@@ -32,7 +33,8 @@ Folders = tuple[str, ...]
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    """Without what typing or pasting changes: case, Unicode form, no-break spaces, curly quotes."""
+    return unicodedata.normalize("NFKC", printable(text)).casefold().replace("\u2019", "'")
 
 
 def _split(path: str) -> tuple[str, Folders]:
@@ -65,7 +67,7 @@ class _Written:
 
     @classmethod
     def parse(cls, text: str) -> "_Written":
-        path = text.replace("\\", "/")
+        path = printable(text).replace("\\", "/")
         if local := _LOCAL_FILE.fullmatch(path):
             path = "/" + unquote(local[1]).replace("\\", "/")
         elif path.lower().startswith("file://"):
@@ -162,9 +164,9 @@ class FileMatcher:
         if is_url(row.text) and row.text in self._sources:
             return [row.text], _EXACT
         upload = _UPLOAD.fullmatch(row.path)
-        if not row.name or "\0" in row.path or (is_url(row.path) and not upload):
+        if not row.name or (is_url(row.path) and not upload):
             return [], _EXACT
-        for path in dict.fromkeys((row.text, row.path)):
+        for path in dict.fromkeys((row.text.replace("\0", ""), row.path)):
             folder, name = os.path.split(os.path.join(table.parent, path))  # noqa: PTH118
             beside = os.path.join(self._resolved(folder), name)  # noqa: PTH118
             if path_text(beside) in self._sources:

@@ -10,7 +10,7 @@ from curate.common.names import digest, is_url, path_text, subject_name
 from curate.common.sources import Provenance
 from curate.tables.ages import AgeColumn, age_claims, age_column
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
-from curate.tables.cells import Table, find_table, no_table_error, plain
+from curate.tables.cells import Table, find_table, no_table_error, plain, printable
 from curate.tables.columns import ALIASES, unspaced
 from curate.tables.credits import CREDITS, credits_in
 from curate.tables.documents import Document, open_document
@@ -255,7 +255,7 @@ def _shifted_names(cells: list[str], place: int, extra: int) -> Iterator[str]:
 
 
 def _subject(cell: str) -> str | None:
-    return subject_name(plain(cell)) or None
+    return subject_name(printable(plain(cell)).replace("\N{NO-BREAK SPACE}", " ")) or None
 
 
 def _unreadable(column: str, text: str, accepted: str) -> str:

@@ -49,6 +49,13 @@ def pupils_in(cells: Mapping[str, str], place: str) -> Pupils | None:
         return None
     if unclear := next(filter(_THOUSANDS_OR_DECIMAL.fullmatch, texts), None):
         raise CurateError(f"{place}: the comma in {unclear} could mean two things. Use a point.")
+    # Among whole numbers, 1.200 is likelier to have a thousands point than three decimals.
+    pointed = [text for text in texts if "." in text]
+    if pointed and all(re.fullmatch(r"[1-9]\.\d{3}", text) for text in pointed):
+        raise CurateError(
+            f"{place}: the point in {pointed[0]} could mean two things. "
+            "Write thousands without one, or give another number of decimals."
+        )
     numbers = [number for number in map(number_in, texts) if number is not None]
     if len(numbers) < len(COLUMNS):
         raise CurateError(f"{place}: {', '.join(COLUMNS)} must be four numbers, or all empty.")

@@ -24,6 +24,7 @@ def match(tmp_path):
         "IN\\A01.JPG",
         "a01.jpg",
         "a01",
+        "in\0/a01.jpg\0",
         "in/a01.png",
         "images/a01.jpg",
         "study/in/a01.jpg",
@@ -39,6 +40,12 @@ def match(tmp_path):
 )
 def test_a_path_from_elsewhere_finds_its_file(match, written):
     assert match(["in/a01.jpg", "in/a02.jpg"], [written]) == [["in/a01.jpg"]]
+
+
+def test_a_pasted_name(match):
+    assert match(["in/Jo's cafe\u0301.jpg"], ["Jo\u2019s\xa0caf\xe9.jpg"]) == [
+        ["in/Jo's cafe\u0301.jpg"]
+    ]
 
 
 def test_names_that_a_spreadsheet_or_an_upload_rewrote(match):
@@ -58,7 +65,6 @@ def test_names_that_a_spreadsheet_or_an_upload_rewrote(match):
         ("val/12345.jpg", "/content/fairface/train/12345.jpg"),
         ("in/a01.jpg", "20240101-a01.jpg"),
         ("in/a01.jpg", "https://example.org/in/a01.jpg"),
-        ("in/a01.jpg", "a01\0.jpg"),
     ],
 )
 def test_another_photo_of_the_same_name_is_not_matched(match, file, written):
