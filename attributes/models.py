@@ -1,7 +1,7 @@
 """The trained attribute models, as one weight vector each."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import product, starmap
 
 import numpy as np
@@ -52,4 +52,4 @@ class AttributeModels:
                 f"version computes {' and '.join(recipes)}. Run `curate train-attributes` again, "
                 "and then `curate train-matcher` if you use one."
             )
-        return replace(cls(**state), recipe=recipes[state["recipe"]])
+        return cls(recipes[state["recipe"]], *(state[field.name] for field in fields(cls)[1:]))

@@ -2,7 +2,13 @@ from .classifiers.describe import audit as audit
 from .classifiers.describe import describe as describe
 from .classifiers.train import train_attributes as train_attributes
 from .corpus.decisions import redecide as redecide
+from .corpus.history import history as history
+from .corpus.history import undo as undo
 from .corpus.label import label as label
+from .corpus.label import label_table as label_table
+from .corpus.overrule import exclude_faces as exclude_faces
+from .corpus.overrule import keep as keep
+from .corpus.overrule import remove as remove
 from .corpus.records import list_records as list_records
 from .corpus.status import status as status
 from .erasure.forget import forget as forget
@@ -11,6 +17,7 @@ from .extraction import Capture as Capture
 from .ingest.add import add as add
 from .ingest.crawl import crawl as crawl
 from .ingest.crawl import plan_crawl as plan_crawl
+from .ingest.remeasure import remeasure as remeasure
 from .recognition.enroll import enroll as enroll
 from .recognition.enroll import list_gallery as list_gallery
 from .recognition.enroll import readmit as readmit
@@ -20,11 +27,13 @@ from .recognition.identify import verify as verify
 from .recognition.train import train_matcher as train_matcher
 from .release.export import export as export
 from .reports.page import report as report
+from .review.answers import exclude as exclude
 from .review.link import serve as serve
-from .review.pull import exclude as exclude
-from .review.pull import pull as pull
 from .review.push import push as push
 from .review.status import review_status as review_status
 from .workflows.demo import demo as demo
+from .workflows.pull import erase_marked as erase_marked
+from .workflows.pull import pull as pull
+from .workflows.pull import restore_marked as restore_marked
 from .workspace import CurateError as CurateError
 from .workspace import Workspace as Workspace

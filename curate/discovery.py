@@ -5,16 +5,42 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from curate.common.names import absolute, expanded, path_text
-from curate.workspace import DATABASE, Workspace
+from curate.common.names import absolute, expanded, listed, path_text
+from curate.workspace import DATABASE, Workspace, is_stored_original
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file, starts_as_image
 
-# A file with such a name is meant as an image, so deserves a reason if it is none.
+# A file with such a name is meant as an image, so deserves a reason if it cannot be read as one.
 _IMAGE_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpeg", ".jpg", ".pgm", ".png"}
-    | {".ppm", ".tif", ".tiff", ".webp"}
+    [
+        ".avif",
+        ".bmp",
+        ".gif",
+        ".heic",
+        ".heif",
+        ".jfif",
+        ".jp2",
+        ".jpeg",
+        ".jpg",
+        ".jxl",
+        ".pgm",
+        ".png",
+        ".ppm",
+        ".tif",
+        ".tiff",
+        ".webp",
+        ".arw",
+        ".cr2",
+        ".cr3",
+        ".dng",
+        ".nef",
+        ".orf",
+        ".raf",
+        ".rw2",
+    ]
 )
+# What operating systems leave in folders, and nobody misses.
+_CLUTTER = ("thumbs.db", "desktop.ini")
 
 
 def is_photo(path: Path) -> bool:
@@ -29,31 +55,60 @@ def content_hash(path: Path) -> str | None:
         return None
 
 
-def find_photos(workspace: Workspace, paths: Iterable[str | Path]) -> list[Path]:
-    """Each named file, and the photos at any depth in each named folder, once and in order."""
+def find_photos(
+    workspace: Workspace,
+    paths: str | Path | Iterable[str | Path],
+    skipped: dict[str, str] | None = None,
+) -> list[Path]:
+    """Each named file, and the photos at any depth in each named folder, once and in order.
+
+    What is passed over is put in `skipped`, by its path and with the reason.
+    """
     found: list[Path] = []
-    for path in map(expanded, paths):
+    for path in map(expanded, listed(paths)):
         if not path.exists():
             raise CurateError(f"There is no file or folder {path_text(path)}. Check the path.")
-        found += _walk(workspace, path) if path.is_dir() else [path]
+        found += (
+            _walk(workspace, path, {} if skipped is None else skipped) if path.is_dir() else [path]
+        )
     return list(dict.fromkeys(found))
 
 
-def _walk(workspace: Workspace, root: Path) -> list[Path]:
+def _walk(workspace: Workspace, root: Path, skipped: dict[str, str]) -> list[Path]:
     def unreadable(error: OSError) -> None:
         raise error
 
-    own = {workspace.originals, workspace.runs, workspace.label_studio}
     seen = {absolute(root)}
     found: list[Path] = []
     for parent, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
         entered = []
         for name in sorted(folders):
             folder = absolute(Path(parent, name))
-            is_workspace = folder in own or (folder / DATABASE).exists()
-            if not (name.startswith(".") or is_workspace or folder in seen):
+            if folder in seen or folder == workspace.root or _is_made_by_us(folder):
+                continue
+            if name.startswith("."):
+                skipped[path_text(folder)] = "a hidden folder"
+            elif (folder / DATABASE).exists():
+                skipped[path_text(folder)] = "another workspace"
+            else:
                 seen.add(folder)
                 entered.append(name)
         folders[:] = entered
-        found += filter(is_photo, (Path(parent, name) for name in sorted(names)))
+        for path in (Path(parent, name) for name in sorted(names)):
+            if is_stored_original(absolute(path) if len(path.name) >= 64 else path):
+                continue
+            if is_photo(path):
+                found.append(path)
+            elif not (
+                path.name.startswith(".") or path.name.lower() in _CLUTTER or DATABASE in names
+            ):
+                skipped[path_text(path)] = "not an image"
     return found
+
+
+def _is_made_by_us(folder: Path) -> bool:
+    """Whether it is a workspace's review server, or the record of one of its evaluations."""
+    if (folder / "login.json").exists() and (folder.parent / DATABASE).exists():
+        return folder.name == "label-studio"
+    is_run = folder.parent.name == "runs" and (folder / "results.json").exists()
+    return is_run and (folder.parent.parent / DATABASE).exists()

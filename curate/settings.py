@@ -11,6 +11,7 @@ from pydantic.functional_validators import AfterValidator
 
 from data_manifests.attributes import Attribute
 from data_manifests.errors import CurateError
+from periocular.finders import FINDERS
 from periocular.limits import QualityLimits
 
 # Pairs from here up are stored as related, so the threshold can move without a new search.
@@ -24,6 +25,12 @@ def _origin(text: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("write an origin as http://HOST:PORT")
     return text
+
+
+def _known_finder(name: str) -> str:
+    if name and name not in FINDERS:
+        raise ValueError(f"choose {' or '.join(FINDERS)}")
+    return name
 
 
 def _unreserved(name: str) -> str:
@@ -70,6 +77,9 @@ class Settings(_Section):
     allowed_origins: tuple[Annotated[str, AfterValidator(_origin)], ...] = Field(
         (), description='Private image hosts, such as "http://127.0.0.1:8000"'
     )
+    finder: Annotated[str, AfterValidator(_known_finder)] = Field(
+        "", description='"mediapipe" or "dlib". After a change, run `curate remeasure`'
+    )
     disabled_attributes: tuple[str, ...] = Field((), description="Left out of every stage")
     quality: QualityLimits = Field(default_factory=QualityLimits)
     duplicates: DuplicateSettings = Field(default_factory=DuplicateSettings)
@@ -85,6 +95,8 @@ def load_settings(path: Path) -> Settings:
         return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise CurateError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+    except RecursionError:
+        raise CurateError(f"{path} is nested too deeply to be a file of settings.") from None
     except ValidationError as error:
         faults = "; ".join(map(_describe, error.errors()))
         raise CurateError(f"{path} has a wrong setting. {faults}.") from error

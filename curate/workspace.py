@@ -1,35 +1,54 @@
 """The folder that holds a corpus, its models and its settings."""
 
-import json
 import os
-import sqlite3
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from curate.common.names import expanded
+from curate.db import Database
 from curate.settings import Settings, load_settings, settings_template
 from data_manifests.attributes import Catalogue
 from data_manifests.errors import CurateError
 from periocular.finders import DEFAULT_FINDER
 
-FORMAT_VERSION = 1
 DATABASE = "corpus.sqlite"
+_ORIGINAL = re.compile(r"originals/(?P<start>[0-9a-f]{2})/(?P=start)[0-9a-f]{62}(\.partial)?")
+# What the first bytes of each file that we replace hold. A workspace may be a folder in which
+# the user has files of the same names.
+_SIGNATURES = {
+    ".html": b"Made by curate on",
+    ".md": b"# Model card: periocular attributes",
+    ".npz": b"json.npy",
+}
 
 # Called with a stage's name, the steps done, and the steps in all where that is known.
 Progress = Callable[[str, int, int | None], None]
 
 
 class Workspace:
-    """A workspace, made on first write.
+    """A folder with a corpus, its models and its settings. It is made on the first write.
 
-    `root` defaults to `CURATE_WORKSPACE`, else `./curate-workspace`. `scheduler` is the address
-    of a Dask scheduler to do the work on each image, in place of this machine's cores.
+    One object can serve a long-lived process and be shared between its threads. It sees what other
+    processes write, and reads `curate.toml` again when that changes.
+
+    Parameters
+    ----------
+    root : str or Path, optional
+        The folder. The default is `CURATE_WORKSPACE`, else `./curate-workspace`.
+    scheduler : str, optional
+        The address of a Dask scheduler to do the work on each image, in place of local cores.
+    progress : callable, optional
+        Called with a stage's name, the steps done, and the steps in all or None.
+
+    Examples
+    --------
+    >>> workspace = curate.Workspace("study")
+    >>> curate.status(workspace).kept
+    0
     """
 
     def __init__(
@@ -53,76 +72,74 @@ class Workspace:
         self.runs = self.root / "runs"
         self.label_studio = self.root / "label-studio"
         self.report_file = self.root / "report.html"
-        self._lock = FileLock(self.root / "writer.lock", timeout=0, mode=0o600)
+        self.db = Database(self.database)
+        self._job = FileLock(self.root / "writer.lock", timeout=0, mode=0o600)
+        self._review = FileLock(self.root / "review.lock", timeout=0, mode=0o600)
+        self._configured: tuple[object, Settings, Catalogue] | None = None
 
-    @cached_property
+    @property
     def settings(self) -> Settings:
-        return load_settings(self.settings_file)
+        return self._configuration()[0]
 
-    @cached_property
+    @property
     def catalogue(self) -> Catalogue:
-        return Catalogue(self.settings.attributes, self.settings.disabled_attributes)
+        return self._configuration()[1]
 
     @property
     def finder(self) -> str:
         """The id of the finder that measures this workspace's faces."""
-        return DEFAULT_FINDER
-
-    @cached_property
-    def db(self) -> sqlite3.Connection:
-        """The corpus. A workspace that does not exist yet reads as an empty one."""
-        return self.connect()
-
-    def connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(
-            self.database if self.database.exists() else ":memory:",
-            timeout=30,
-            check_same_thread=False,
-        )
-        db.row_factory = sqlite3.Row
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise CurateError(f"{self.root} was written by a newer curate. Upgrade to open it.")
-        db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
-        )
-        if version == 0:
-            schema = files("curate").joinpath("schema.sql").read_text("utf-8")
-            db.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
-        return db
+        stored, wanted = self.db.notes.get("finder"), self.settings.finder
+        if stored and wanted and stored != wanted and self.db.images.newest_id():
+            raise CurateError(
+                f"curate.toml names the finder {wanted}, but the faces were measured by {stored}. "
+                "Run `curate remeasure`, or change the setting back."
+            )
+        return wanted or stored or DEFAULT_FINDER
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """Be the one writer. What is not committed by the end is committed, or undone on error."""
+    def writing(self) -> Iterator[Database]:
+        """Run a long job, such as a crawl or a training. A second is refused meanwhile.
+
+        Quick edits and review go on beside it, so it must write in short transactions.
+        """
         self.catalogue  # noqa: B018 - wrong settings must stop a command before it writes.
         self.make_root()
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise CurateError(
-                f"Another curate command is using the workspace {self.root}. "
-                "Wait for it to end, then run this one again."
-            ) from None
-        try:
-            if not self.database.exists():
-                self.close()
-                self.database.touch(mode=0o600)
+        with self._holding(self._job):
+            self.db.create()
             if not self.settings_file.exists():
                 self.settings_file.touch(mode=0o600)
                 self.settings_file.write_text(settings_template(), "utf-8")
-            with self.db:
-                yield self.db
-        finally:
-            self._lock.release()
+            if not self.db.images.newest_id():
+                self.db.notes.set("finder", self.finder)
+            yield self.db
+
+    @contextmanager
+    def reviewing(self) -> Iterator[Database]:
+        """Be the one command that talks to Label Studio."""
+        self.require_workspace()
+        with self._holding(self._review):
+            yield self.db
+
+    def require_workspace(self) -> None:
+        """A mistyped path must not become a workspace through a command that has nothing to do."""
+        if not self.database.exists():
+            raise CurateError(f"There is no workspace at {self.root}. Check the path.")
 
     def require_corpus(self) -> None:
-        """A mistyped workspace must not be made anew by a command that can only fail in it."""
-        if not self.db.execute("SELECT 1 FROM sources").fetchone():
+        if not self.db.sources.exist():
             raise CurateError(
-                f"The workspace {self.root} holds no faces. Get some with `curate crawl QUERY` "
-                "or `curate add FOLDER`, or name another with --workspace."
+                f"The workspace {self.root} holds no faces. Check its path, or get some with "
+                "`curate crawl QUERY` or `curate add FOLDER`."
             )
+
+    def require_replaceable(self, *paths: Path) -> None:
+        """Refuse to go on if a file that curate did not make has one of these names."""
+        for path in paths:
+            if path.exists() and not is_ours(path):
+                raise CurateError(
+                    f"{path} was not made by curate, or is damaged, and is in the way. "
+                    "Move it, or use a folder of its own as the workspace."
+                )
 
     def make_root(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -131,23 +148,62 @@ class Workspace:
             self.root.chmod(0o700)
 
     def close(self) -> None:
-        if db := self.__dict__.pop("db", None):
-            db.close()
+        """Let go of the database. The next use opens it again."""
+        self.db.close()
 
     def original(self, sha256: str) -> Path:
         return self.originals / sha256[:2] / sha256
 
-    def note(self, name: str) -> Any:
-        row = self.db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else None
+    def stored_originals(self) -> list[Path]:
+        """The files that we put in `originals/`, where the user may have photos too."""
+        return list(filter(is_stored_original, self.originals.glob("*/*")))
 
-    def set_note(self, name: str, value: Any) -> None:
-        self.db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+    def store_original(self, sha256: str, data: bytes) -> None:
+        from periocular.storage import replacing  # It loads NumPy, which `status` can do without.
+
+        self.originals.mkdir(mode=0o700, exist_ok=True)
+        with replacing(self.original(sha256)) as file:
+            file.write(data)
+
+    def read_original(self, sha256: str) -> bytes:
+        path = self.original(sha256)
+        if not path.exists():
+            raise CurateError(f"The stored image {path} is missing. Restore it from a backup.")
+        return path.read_bytes()
+
+    def _configuration(self) -> tuple[Settings, Catalogue]:
+        text = self.settings_file.read_bytes() if self.settings_file.exists() else b""
+        known = self._configured
+        if known is None or known[0] != text:
+            settings = load_settings(self.settings_file)
+            catalogue = Catalogue(settings.attributes, settings.disabled_attributes)
+            known = self._configured = text, settings, catalogue
+        return known[1:]
+
+    @contextmanager
+    def _holding(self, lock: FileLock) -> Iterator[None]:
+        try:
+            lock.acquire()
+        except Timeout:
+            raise CurateError(
+                f"Another curate command is using the workspace {self.root}. "
+                "Wait for it to end, then run this one again."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
 
 
-def among(values: Any) -> str:
-    """The parameter for `IN (SELECT value FROM json_each(?))`, which has no limit on length."""
-    return json.dumps(list(values))
+def is_stored_original(path: Path) -> bool:
+    """Whether it is a workspace's own copy of a picture, finished or not."""
+    is_named_so = _ORIGINAL.fullmatch("/".join(path.parts[-3:]))
+    return bool(is_named_so) and (path.parents[2] / DATABASE).exists()
 
 
-AMONG = "IN (SELECT value FROM json_each(?))"
+def is_ours(path: Path) -> bool:
+    """Whether this report, model card or model file exists, and was written by curate."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _SIGNATURES[path.suffix] in file.read(16_384)

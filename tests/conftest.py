@@ -59,8 +59,6 @@ def configure(workspace):
     def write(text):
         workspace.root.mkdir(exist_ok=True)
         workspace.settings_file.write_text(text)
-        for cached in "settings", "catalogue":
-            vars(workspace).pop(cached, None)
 
     return write
 

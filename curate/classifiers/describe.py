@@ -74,15 +74,7 @@ def audit(workspace: Workspace, attribute: str | None = None) -> Audit:
                 f"{wanted} has no model. `curate train-attributes` says what it lacks."
             )
         names = [wanted]
-    rows = workspace.db.execute(
-        """
-        SELECT record_id, source, attribute, value, origin, score
-        FROM predictions JOIN labels USING (image_id, attribute, value)
-        JOIN images ON images.id = predictions.image_id JOIN sources ON sources.id = record_id
-        WHERE suspect AND kept AND origin IN ('keyword', 'table')
-        ORDER BY attribute, abs(score) DESC
-        """
-    )
+    rows = workspace.db.features.suspects()
     suspects = [
         Suspect(id_, source, name, bool(value), origin, score)
         for id_, source, name, value, origin, score in rows

@@ -6,7 +6,7 @@ import numpy as np
 
 from attributes.features import Recipe
 from curate.common.workers import start_workers
-from curate.workspace import AMONG, Workspace, among
+from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Band
 from periocular.finders import finder_named
@@ -27,42 +27,35 @@ def each_vector(
     workspace: Workspace, image_ids: Sequence[int], recipe: Recipe
 ) -> Iterator[np.ndarray]:
     _compute_missing(workspace, image_ids, recipe)
-    query = "SELECT vector FROM features WHERE image_id = ? AND recipe = ?"
     for image_id in image_ids:
-        yield np.frombuffer(
-            workspace.db.execute(query, (image_id, recipe.key)).fetchone()[0], "<f2"
-        )
+        yield np.frombuffer(workspace.db.features.vector(image_id, recipe.key), "<f2")
 
 
 def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Recipe) -> None:
-    db = workspace.db
-    missing = db.execute(
-        f"""
-        SELECT id, sha256, landmarks FROM images JOIN faces ON image_id = id WHERE id {AMONG}
-        AND NOT EXISTS (SELECT 1 FROM features WHERE image_id = id AND recipe = ?)
-        """,
-        (among(image_ids), recipe.key),
-    ).fetchall()
+    cache = workspace.db.features
+    missing = cache.missing(image_ids, recipe.key)
+    if any(row["finder"] != recipe.finder for row in missing):
+        raise CurateError(
+            f"Some faces were not measured by the finder {recipe.finder}. Run `curate remeasure` "
+            "to its end, and then `curate train-attributes`."
+        )
     if not missing:
         return
-    calls = ((read_original(workspace, sha256), points, recipe) for _, sha256, points in missing)
+    calls = (
+        (workspace.read_original(row["sha256"]), cache.landmarks(row["id"]), recipe)
+        for row in missing
+    )
+    batch = []
     with start_workers(workspace.scheduler, len(missing) // 4) as workers:
         for done, vector in enumerate(workers.map(_describe, calls), 1):
-            entry = missing[done - 1]["id"], recipe.key, vector
-            db.execute("INSERT INTO features VALUES (?, ?, ?)", entry)
-            if done % _COMMIT_EVERY == 0 or done == len(missing):
-                db.commit()
+            batch.append((missing[done - 1]["id"], recipe.key, vector))
+            if len(batch) == _COMMIT_EVERY or done == len(missing):
+                cache.store(batch)
+                batch.clear()
             workspace.progress("Measuring faces", done, len(missing))
 
 
-def read_original(workspace: Workspace, sha256: str) -> bytes:
-    path = workspace.original(sha256)
-    if not path.exists():
-        raise CurateError(f"The stored image {path} is missing. Restore it from a backup.")
-    return path.read_bytes()
-
-
 def _describe(data: bytes, landmarks: bytes, recipe: Recipe) -> bytes:
-    finder, picture = finder_named(recipe.finder), Picture(data)
+    finder, picture = finder_named(recipe.finder), Picture(data, raw_preview=True)
     location = finder.locate(picture, finder.scheme.from_bytes(landmarks))
     return recipe(Band.of(picture, location)).astype("<f2").tobytes()

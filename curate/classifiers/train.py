@@ -1,6 +1,5 @@
 """Training the attribute models on the corpus, and testing them on its held-out faces."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -18,9 +17,12 @@ from curate.classifiers.saved import save_attribute_models
 from curate.common.templating import render
 from curate.corpus.decisions import follow_settings
 from curate.corpus.demographics import perceived_groups
-from curate.corpus.records import FEWEST_LABELS
+from curate.corpus.records import FEWEST_LABELS, label_counts
 from curate.corpus.splits import Placement, place_faces
+from curate.corpus.status import label_tally
+from curate.db import Database
 from curate.workspace import Workspace
+from data_manifests.attributes import Catalogue
 from data_manifests.errors import CurateError
 
 
@@ -84,14 +86,17 @@ def train_attributes(
     if reducer not in REDUCERS:
         raise CurateError(f"There is no reducer {reducer!r}. Choose from {', '.join(REDUCERS)}.")
     workspace.require_corpus()
+    card = workspace.models / "attributes.md"
+    workspace.require_replaceable(workspace.attributes_file, card)
     with workspace.writing() as db:
         follow_settings(workspace)
-        placements = place_faces(workspace)
-        labels = _read_labels(db, placements)
+        with db.transaction():
+            placements = place_faces(workspace)
+            labels, tally = _read_labels(db, placements), label_tally(label_counts(workspace))
         skipped = {
             name: shortfall
             for name in workspace.catalogue
-            if (shortfall := _shortfall(name, labels.get(name)))
+            if (shortfall := _shortfall(workspace.catalogue, name, labels.get(name)))
         }
         wanted = {name: labels[name] for name in workspace.catalogue if name not in skipped}
         if not wanted:
@@ -101,7 +106,7 @@ def train_attributes(
         matrix = features_of(workspace, images.tolist(), recipe)
 
         groups = perceived_groups(workspace)
-        db.execute("DELETE FROM predictions")
+        predictions: list[tuple] = []
         fits: dict[str, Fitted] = {}
         results = {}
         for name, known in wanted.items():
@@ -117,27 +122,25 @@ def train_attributes(
                 if len(test_rows)
                 else test_rows
             )
-            _store_predictions(db, name, train, fit.scores, fit.suspects)
-            _store_predictions(db, name, test, scores, np.zeros(len(scores), bool))
+            predictions += _predictions(name, train, fit.scores, fit.suspects)
+            predictions += _predictions(name, test, scores, np.zeros(len(scores), bool))
             results[name] = _describe(fit, train, test, scores, groups, seed)
         workspace.progress("Training", len(fits), len(wanted))
 
-        card = workspace.models / "attributes.md"
         about = features, reducer, seed, version("periocular-curate"), len(images)
         held_out = sum(placements[image].held_out for image in images.tolist())
         training = Training(*about, held_out, results, skipped, str(card))
         text = render("model_card.md", training=training, catalogue=workspace.catalogue)
-        save_attribute_models(workspace, _gather(workspace, recipe, fits), asdict(training))
+        models = _gather(workspace, recipe, fits)
+        save_attribute_models(workspace, models, asdict(training), predictions, tally)
         card.write_text(text, "utf-8")
     return training
 
 
-def _read_labels(db: sqlite3.Connection, placements: dict[int, Placement]) -> dict[str, _Labels]:
+def _read_labels(db: Database, placements: dict[int, Placement]) -> dict[str, _Labels]:
     order = {image_id: place for place, image_id in enumerate(placements)}
     rows = defaultdict(list)
-    for name, image_id, value, origin, drawn in db.execute(
-        "SELECT attribute, image_id, value, origin, drawn FROM labels WHERE kept AND value NOTNULL"
-    ):
+    for name, image_id, value, origin, drawn in db.labels.known():
         placed = placements[image_id]
         rows[name].append(
             (image_id, bool(value), origin, bool(drawn), placed.held_out, placed.person)
@@ -148,26 +151,23 @@ def _read_labels(db: sqlite3.Connection, placements: dict[int, Placement]) -> di
     }
 
 
-def _shortfall(name: str, labels: _Labels | None) -> str | None:
+def _shortfall(catalogue: Catalogue, name: str, labels: _Labels | None) -> str | None:
     values = labels.values[~labels.held_out] if labels else np.zeros(0, bool)
     yes, no = int(values.sum()), int((~values).sum())
     if min(yes, no) >= FEWEST_LABELS:
         return None
-    review = f"`curate review push {name}`"
-    remedy = (
-        f'`curate crawl "{name.replace("_", " ")}"` or {review}' if yes < FEWEST_LABELS else review
-    )
+    remedy, query = f"`curate review push {name}`", catalogue.suggested_query(name)
+    if query and yes < FEWEST_LABELS:
+        remedy = f'`curate crawl "{query}"` or {remedy}'
     return f"{yes} yes and {no} no to train on, and it takes {FEWEST_LABELS} of each. Run {remedy}."
 
 
-def _store_predictions(
-    db: sqlite3.Connection, name: str, labels: _Labels, scores: np.ndarray, suspects: np.ndarray
-) -> None:
+def _predictions(
+    name: str, labels: _Labels, scores: np.ndarray, suspects: np.ndarray
+) -> list[tuple]:
     columns = labels.images, labels.held_out, labels.values, scores, suspects
-    db.executemany(
-        "INSERT INTO predictions VALUES (?2, ?1, ?3, ?4, ?5, ?6)",
-        ((name, *row) for row in zip(*(column.tolist() for column in columns), strict=True)),
-    )
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return [(image_id, name, *rest) for image_id, *rest in rows]
 
 
 def _describe(

@@ -3,19 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import curate
 from curate.cli import corpus_views as views
 from curate.cli.session import DryRunOption, Session, command, group
-from data_manifests.errors import CurateError
 
 app = group()
-
-AttributeOption = Annotated[
-    str | None, Option(metavar="NAME", help="Claim that these faces have this attribute.")
-]
 
 
 @command(app)
@@ -28,62 +22,22 @@ def demo(session: Session) -> None:
 
 
 @command(app, distributed=True)
-def crawl(
-    session: Session,
-    query: Annotated[str | None, Argument(help='Such as "thick eyebrows".')] = None,
-    every: Annotated[
-        bool, Option("--all", help="Use the packaged queries of every attribute.")
-    ] = False,
-    attribute: AttributeOption = None,
-    limit: Annotated[
-        int | None,
-        Option(metavar="N", help="Kept faces in all. Default: 200, or 40,000 with --all."),
-    ] = None,
-    provider: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME", help="commons, openverse (the defaults), flickr, searxng. Repeatable."
-        ),
-    ] = None,
-    allow_unlicensed: Annotated[
-        bool, Option("--allow-unlicensed", help="Keep results that have no open licence.")
-    ] = False,
-    dry_run: DryRunOption = False,
-) -> None:
-    """Search, download, filter and deduplicate.
-
-    Run it again to go on where it stopped.
-    """
-    if every == (query is not None):
-        raise CurateError('Give either a query, such as "thick eyebrows", or --all.')
-    plan = curate.plan_crawl(
-        session.workspace,
-        query,
-        attribute=attribute,
-        limit=limit,
-        providers=provider or (),
-        allow_unlicensed=allow_unlicensed,
-    )
-    if dry_run:
-        session.show(plan, views.plan)
-        return
-    views.unlabelled_notice(plan)
-    crawled = curate.crawl(session.workspace, plan)
-    session.show(crawled, views.crawled)
-    views.provider_errors(crawled)
-    if crawled.all_failed:
-        raise typer.Exit(1)
-
-
-@command(app, distributed=True)
 def add(
     session: Session,
     paths: Annotated[
         list[str], Argument(help="Photos, folders, URLs, lists of URLs or manifests.")
     ],
-    attribute: AttributeOption = None,
+    attribute: Annotated[
+        str | None,
+        Option(metavar="NAME", help="All of them have this attribute. With NAME=no, none has."),
+    ] = None,
+    by_folder: Annotated[
+        str | None,
+        Option(metavar="KIND", help="Each folder's name is an `attribute`, or a `subject`."),
+    ] = None,
     labels: Annotated[
-        list[Path] | None, Option(metavar="TABLE", help="A CSV, TSV or xlsx of labels. Repeatable.")
+        list[Path] | None,
+        Option(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file of labels. Repeatable."),
     ] = None,
     licence: Annotated[
         str | None,
@@ -101,9 +55,10 @@ def add(
         labels=labels or (),
         licence=licence,
         creator=creator,
+        by_folder=by_folder,
     )
     session.show(added, views.added)
-    views.table_problems(added)
+    views.add_warnings(added)
 
 
 @command(app)
@@ -119,25 +74,36 @@ def list_records(
         str | None,
         Option("--status", metavar="STATUS", help="kept, duplicate, rejected or failed."),
     ] = None,
+    attribute: Annotated[
+        str | None,
+        Option(metavar="NAME", help="With a label of this attribute. NAME=VALUE sets --value too."),
+    ] = None,
+    value: Annotated[
+        str | None, Option("--value", metavar="VALUE", help="yes, no, unknown or disputed.")
+    ] = None,
+    origin: Annotated[
+        str | None,
+        Option("--origin", metavar="ORIGIN", help="keyword, table, annotator or correction."),
+    ] = None,
+    reason: Annotated[
+        str | None, Option(metavar="TEXT", help="With this in the reason, such as blurred.")
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="TEXT", help="With this in the path or URL.")
+    ] = None,
 ) -> None:
     """List one record for each path or URL."""
-    session.show(curate.list_records(session.workspace, status), views.records)
-
-
-@command(app)
-def label(
-    session: Session,
-    record: Annotated[str, Argument(metavar="ID", help="From `curate list`, or its first six.")],
-    attribute: Annotated[str, Argument(help="Such as thick_eyebrows.")],
-    value: Annotated[str, Argument(help="yes, no or unknown.")],
-) -> None:
-    """Correct one label. It outranks all others."""
-    answers = {"yes": True, "no": False, "unknown": None}
-    if value.lower() not in answers:
-        raise CurateError(f"A label is yes, no or unknown, not {value!r}.")
-    curate.label(session.workspace, record, attribute, answers[value.lower()])
-    message = f"{record}: {attribute} is now {value.lower()}."
-    session.confirm(message, id=record, attribute=attribute, value=answers[value.lower()])
+    name, _, joined_value = (attribute or "").partition("=")
+    records = curate.list_records(
+        session.workspace,
+        status,
+        attribute=name or None,
+        value=(value or joined_value).lower() or None,
+        origin=origin,
+        reason=reason,
+        source=source,
+    )
+    session.show(records, views.records)
 
 
 @command(app, "filter")
@@ -150,3 +116,19 @@ def decide_again(session: Session, dry_run: DryRunOption = False) -> None:
 def dedup(session: Session, dry_run: DryRunOption = False) -> None:
     """Decide again under curate.toml's duplicate threshold."""
     decide_again(session, dry_run)
+
+
+@command(app, distributed=True)
+def remeasure(session: Session) -> None:
+    """Find the faces again, with the configured or the default finder.
+
+    Every label, answer, decision and split stays.
+    """
+    session.show(curate.remeasure(session.workspace), views.remeasured)
+
+
+@command(app)
+def report(session: Session) -> None:
+    """Write report.html into the workspace."""
+    path = curate.report(session.workspace)
+    session.confirm(f"Open {path}", report=str(path))

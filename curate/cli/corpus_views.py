@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.cli import matching_views, model_views
-from curate.cli.text import say, some_lines, table
-from curate.common.formatting import count, percent
+from curate.cli.text import left_behind, say, some_lines, table
+from curate.common.formatting import count
 
 if TYPE_CHECKING:
     from curate.corpus.decisions import Redecision
     from curate.corpus.records import Funnel, Record
+    from curate.corpus.removals import Removal
     from curate.corpus.status import Status
     from curate.ingest.add import Added
-    from curate.ingest.crawl import Crawled, Plan
+    from curate.ingest.remeasure import Remeasured
+    from curate.tables.labels import Problem
     from curate.workflows.demo import Demo
+
+_WIDEST_SOURCE = 60
 
 
 def funnel(result: Funnel) -> None:
@@ -36,48 +44,63 @@ def added(result: Added) -> None:
         say(f"{result.new:,} had to be read now.")
 
 
-def table_problems(result: Added) -> None:
-    if result.problems:
-        say("Not used from the tables:", sys.stderr)
-        some_lines([f"{p.table}, line {p.line}: {p.message}" for p in result.problems], sys.stderr)
+def add_warnings(result: Added) -> None:
+    table_problems(result.problems)
+    if result.skipped:
+        say(f"Skipped {len(result.skipped):,}:", sys.stderr)
+        some_lines([f"{name}: {why}" for name, why in result.skipped.items()], sys.stderr, most=5)
+    if result.partly_read:
+        say("Read only in part:", sys.stderr)
+        some_lines([f"{name}: {why}" for name, why in result.partly_read.items()], sys.stderr)
+    if result.disputed:
+        labels = count(sum(result.disputed.values()), "label")
+        each = ", ".join(f"{name} {number:,}" for name, number in result.disputed.items())
+        undo = ", and `curate undo` takes the new claims back" * bool(result.step)
+        say(f"Warning: conflicting claims made {labels} unknown ({each}).", sys.stderr)
+        say(f"`curate list --value disputed` shows them{undo}.", sys.stderr)
+    left_behind(result.left_behind, sys.stderr)
 
 
-def plan(result: Plan) -> None:
-    say(f"Would keep up to {count(result.limit, 'face')}, from {' and '.join(result.providers)}:")
-    table(("Query", "Claims"), ((query, _claims(c)) for query, c in result.queries.items()))
+def table_problems(problems: Sequence[Problem]) -> None:
+    """A table that covers more than was added is usual, so its spare rows get one line."""
+    if not problems:
+        return
+    spare, lines = defaultdict(list), []
+    for problem in problems:
+        if problem.message.endswith("matches no images"):
+            spare[problem.table].append(problem)
+        else:
+            lines.append(f"{problem.table}, line {problem.line}: {problem.message}")
+    for name, (first, *others) in spare.items():
+        more = f", and so {'do' if others[1:] else 'does'} {count(len(others), 'more row')}"
+        lines.insert(0, f"{name}, line {first.line}: {first.message}{more * bool(others)}")
+    say("Not used from the tables:", sys.stderr)
+    some_lines(lines, sys.stderr)
 
 
-def unlabelled_notice(result: Plan) -> None:
-    if not any(result.queries.values()):
-        cause = "The query matches no attribute, so its faces are added unlabelled."
-        say(f"{cause} --attribute names one.", sys.stderr)
+def removals(waiting: Sequence[Removal]) -> None:
+    if waiting:
+        say(f"{count(len(waiting), 'face')} marked for removal, and out of use until you decide:")
+        some_lines([f"{r.id}  {r.source}  by {', '.join(r.marked_by)}" for r in waiting])
+        say("`curate review erase` erases them for good, and `curate review restore` keeps them.")
 
 
-def crawled(result: Crawled) -> None:
-    table(
-        ("Query", "Claims", "Tried", "Kept", "Yield"),
-        (
-            (
-                y.query,
-                _claims(y.claims),
-                y.tried,
-                y.kept,
-                percent(y.kept / y.tried if y.tried else None),
-            )
-            for y in result.yields
-        ),
-    )
-    say()
+def remeasured(result: Remeasured) -> None:
+    from curate.corpus.staleness import RETRAIN
+
+    if result.measured or result.forgotten or result.unavailable:
+        say(f"Measured {count(result.measured, 'image')} with {result.finder}.")
+    else:
+        say(f"Every image is already measured with {result.finder}.")
+    some_lines([f"{change}: {number:,}" for change, number in result.changes.items()])
+    if result.unavailable:
+        say(f"{count(result.unavailable, 'image')} with no stored face could not be read again.")
+    if result.forgotten:
+        say(f"Erased {count(result.forgotten, 'image')}: forgotten earlier.")
     funnel(result)
-    say(f"{result.downloaded:,} tried in this run.")
-
-
-def provider_errors(result: Crawled) -> None:
-    for provider, error in result.errors.items():
-        say(
-            f"{'Error' if result.all_failed else 'Warning'}: {provider} stopped: {error}",
-            sys.stderr,
-        )
+    if result.retrain:
+        say("These go on using the earlier finder until you make them again:")
+        some_lines([f"{name}: {RETRAIN[name]}" for name in result.retrain])
 
 
 def status(result: Status) -> None:
@@ -103,23 +126,34 @@ def status(result: Status) -> None:
     say()
     if result.out_for_review:
         say(f"{count(result.out_for_review, 'face')} out for review.")
+    removals(result.removals)
     if result.stale:
-        say(f"Stale, since they learnt from something now forgotten: {', '.join(result.stale)}.")
+        say(f"Stale, since they learnt from something now erased: {', '.join(result.stale)}.")
     say(f"Next: {result.next}")
 
 
 def records(result: list[Record]) -> None:
+    """Plain lines, since a corpus may have a hundred thousand records."""
+
     def about(record: Record) -> str:
         if record.duplicate_of:
             return f"of {record.duplicate_of}"
-        return record.reason or ", ".join(name for name, value in record.labels.items() if value)
+        known = [f"{'not ' * (not v)}{name}" for name, v in record.labels.items() if v is not None]
+        labels = sorted(known, key=lambda text: text.startswith("not "))
+        return record.reason or ", ".join([*labels, *(f"{n} disputed" for n in record.disputed)])
 
-    table(
-        ("Id", "Status", "Labels or reason", "Source"),
-        ((r.id, r.status, about(r), r.source) for r in result),
-    )
     if not result:
         say("There are no such records.")
+        return
+    rows = [("Id", "Status", "Source", "Labels or reason")]
+    rows += [(r.id, r.status, _shortened(r.source), about(r)) for r in result]
+    width = min(max(len(row[2]) for row in rows), _WIDEST_SOURCE)
+    for id_, status, source, text in rows:
+        say(f"{id_:16}  {status:9}  {source:{width}}  {text}".rstrip())
+
+
+def _shortened(source: str) -> str:
+    return source.removeprefix(f"{Path.cwd()}{os.sep}")
 
 
 def redecision(result: Redecision) -> None:
@@ -145,7 +179,3 @@ def demo(result: Demo) -> None:
     matching_views.method_table(result.evaluation)
     say()
     say(f"Open {result.report} to see it all.")
-
-
-def _claims(claims: dict[str, bool]) -> str:
-    return ", ".join("not " * (not value) + name for name, value in claims.items()) or "nothing"

@@ -3,7 +3,6 @@
 import errno
 import os
 import signal
-import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +15,6 @@ from data_manifests.errors import CurateError
 
 _AGAIN = "What was finished is saved: run the same command again."
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_UNUSABLE = tuple(
-    f"SQLITE_{name}" for name in ("CORRUPT", "NOTADB", "CANTOPEN", "READONLY", "BUSY")
-)
 
 
 @contextmanager
@@ -42,14 +38,6 @@ def explained() -> Iterator[None]:
             _fail(f"The disk is full. Make room. {_AGAIN}")
         cause = f"{error.filename or 'A file'} cannot be used: {error.strerror or error}"
         _fail(f"{cause}. Check the path and its permissions.")
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorname", "")
-        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            _fail(f"The disk is full, or failing ({error}). Make room. {_AGAIN}")
-        if code.startswith(_UNUSABLE):
-            cause = f"The workspace's corpus.sqlite cannot be used: {error}"
-            _fail(f"{cause}. Check its permissions, or restore it from a backup.")
-        raise
 
 
 def _fail(message: str) -> NoReturn:

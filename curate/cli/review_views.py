@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from curate.cli.text import say, table
+from curate.cli.corpus_views import removals
+from curate.cli.text import left_behind, say, table
 from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
-    from curate.review.pull import Pulled
     from curate.review.push import Batch
     from curate.review.status import Annotator, ReviewStatus
+    from curate.workflows.pull import Pulled
 
 
 def access(result: dict[str, str]) -> None:
@@ -38,16 +39,8 @@ def pulled(result: Pulled) -> None:
     if result.skipped or result.invalid:
         invalid = count(result.invalid, "invalid submission")
         say(f"Not counted: {count(result.skipped, 'skip')} and {invalid}.")
-    if result.removed:
-        say(f"Erased {count(result.removed, 'face')} that annotators marked for removal.")
+    removals(result.removals)
     left_behind(result.left_behind)
-
-
-def left_behind(things: list[str]) -> None:
-    if things:
-        say("Left for you to delete:")
-    for thing in things:
-        say(f"  {thing}")
 
 
 def status(result: ReviewStatus) -> None:

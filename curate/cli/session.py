@@ -17,6 +17,7 @@ import curate
 from curate.cli.failures import explained
 from curate.cli.progress import ProgressDisplay
 from curate.cli.text import say
+from data_manifests.errors import CurateError
 
 if TYPE_CHECKING:
     from curate.workspace import Workspace
@@ -37,6 +38,7 @@ SchedulerOption = Annotated[
     str | None,
     Option("--scheduler", metavar="ADDRESS", help="Work on images on this Dask cluster."),
 ]
+YesOption = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 DryRunOption = Annotated[
     bool, Option("--dry-run", help="Show what would happen, and change nothing.")
 ]
@@ -64,6 +66,13 @@ class Session:
     def confirm(self, message: str, **facts: Any) -> None:
         """For a command whose result is only that it was done."""
         self.show(facts, lambda _: say(message))
+
+
+def ask_first(consequence: str) -> None:
+    """Go on only if the user agrees."""
+    if not sys.stdin.isatty():
+        raise CurateError(f"{consequence} Add --yes to go ahead.")
+    typer.confirm(f"{consequence} Go ahead?", abort=True, err=True)
 
 
 def group(help_text: str | None = None) -> typer.Typer:

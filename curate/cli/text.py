@@ -6,7 +6,7 @@ from typing import TextIO
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NUMERIC = re.compile(r"[-+]?[\d.,]*%?( to [\d.]+%)?")
-_MOST_LINES = 20
+_NEVER_WRAP = 10_000
 
 
 def say(line: str = "", file: TextIO | None = None) -> None:
@@ -18,26 +18,38 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     body = [[_cell(value) for value in row] for row in rows]
     if not body:
         return
-    columns = []
+    # These take a tenth of a second to import, which `--help` and `--json` do not need.
+    from rich.console import Console
+    from rich.table import Table
+
+    grid = Table(box=None, pad_edge=False)
     for title, cells in zip(map(_harmless, header), zip(*body, strict=True), strict=True):
-        width = max(map(len, (title, *cells)))
-        align = str.rjust if all(map(_NUMERIC.fullmatch, cells)) else str.ljust
-        columns.append([align(cell, width) for cell in (title, *cells)])
-    for line in zip(*columns, strict=True):
-        print("  ".join(line).rstrip())
+        grid.add_column(title, justify="right" if all(map(_NUMERIC.fullmatch, cells)) else "left")
+    for row in body:
+        grid.add_row(*row)
+    console = Console(width=_NEVER_WRAP, markup=False, emoji=False, highlight=False)
+    with console.capture() as capture:
+        console.print(grid)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
 
 
-def some_lines(lines: Sequence[str], file: TextIO | None = None) -> None:
-    for line in lines[:_MOST_LINES]:
+def some_lines(lines: Sequence[str], file: TextIO | None = None, most: int = 20) -> None:
+    for line in lines[:most]:
         say(f"  {line}", file)
-    if len(lines) > _MOST_LINES:
-        say(f"  and {len(lines) - _MOST_LINES:,} more, which --json lists", file)
+    if len(lines) > most:
+        say(f"  and {len(lines) - most:,} more, which --json lists", file)
 
 
-def left_out(reasons: Mapping[str, str]) -> None:
+def left_out(reasons: Mapping[str, str], file: TextIO | None = None) -> None:
     if reasons:
-        say("Left out:")
-        some_lines([f"{name}: {reason}" for name, reason in reasons.items()])
+        say("Left out:", file)
+        some_lines([f"{name}: {reason}" for name, reason in reasons.items()], file)
+
+
+def left_behind(things: Sequence[str], file: TextIO | None = None) -> None:
+    if things:
+        say("Left for you to delete:", file)
+        some_lines(things, file, most=len(things))
 
 
 def _cell(value: object) -> str:

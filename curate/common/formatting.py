@@ -1,6 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers and times as people read them."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 
 def percent(rate: float | Sequence[float] | None) -> str:
@@ -12,3 +13,7 @@ def percent(rate: float | Sequence[float] | None) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

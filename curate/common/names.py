@@ -2,8 +2,13 @@
 
 import hashlib
 import os
+import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=str | Path)
 
 
 def digest(text: str) -> bytes:
@@ -27,6 +32,25 @@ def expanded(path: str | Path) -> Path:
 def subject_name(text: str) -> str:
     """macOS spells accents in folder names otherwise than a keyboard does."""
     return unicodedata.normalize("NFC", text.strip())
+
+
+def subject_key(name: str | None) -> str | None:
+    """What is the same in names that a spreadsheet or a typist may have made of one name.
+
+    It ignores letter case, accents, punctuation, leading zeros and a trailing ".0".
+    """
+    if name is None:
+        return None
+    plain = re.sub(r"(?<=\d)[.,]0+$", "", unicodedata.normalize("NFKD", name).casefold().strip())
+    plain = "".join(char for char in plain if not unicodedata.combining(char))
+    parts = (part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", plain))
+    # Numbers stay apart, since 1-11 is not 11-1.
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(parts)) or name
+
+
+def listed(names: Name | Iterable[Name]) -> list[Name]:
+    """One name or many as a list, so that a string is never taken letter by letter."""
+    return [names] if isinstance(names, str | Path) else list(names)
 
 
 def absolute(path: str | Path) -> Path:

@@ -35,13 +35,18 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Source:
-    """`claims` maps an origin and a witness to all that the witness says of this source."""
+    """A path or URL, with what is said of it.
+
+    `claims` maps an origin and a witness (a query or a table) to all that the witness says. `stamp`
+    changes when a file does. `tags` are only screened for words about children, and not stored.
+    """
 
     name: str
     crawled: bool
     provenance: Provenance = Provenance()
     claims: Mapping[tuple[str, str], Mapping[str, bool]] = field(default_factory=dict)
     stamp: str | None = None
+    tags: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:

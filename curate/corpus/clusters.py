@@ -6,104 +6,92 @@ nothing chains, and the order of arrival does not matter.
 """
 
 import json
-import sqlite3
 from collections.abc import Iterable
 from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
-from curate.corpus.minors import COPY_OF_MINOR
-from curate.duplicates.fingerprint import distances, words
+from curate.corpus import rejections
+from curate.db import Database, Row
+from curate.duplicates.fingerprint import distances, same_picture, words
 from curate.duplicates.index import HashIndex
 from curate.duplicates.pixel_check import Crop, similarity
 from curate.settings import LOOSEST_SIMILARITY, Settings
-from periocular.face import NO_FACE
-from periocular.limits import Measures
 
 _KEPT_TO_CHECK = 4
+# A face that the user kept stays the kept copy. One that they parted takes no copies along.
+_TURNS = {"keep": 0, "apart": 2}
 
 
-class Groups:
-    def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
+class Clusters:
+    def __init__(self, db: Database, settings: Settings) -> None:
         self._db = db
         self._settings = settings
         self._crop = lru_cache(maxsize=128)(partial(stored_crop, db))
 
     def link(self, image_id: int, fingerprint: bytes, index: HashIndex) -> None:
-        """Join a new image to the clusters of its likely copies, and to the index."""
+        """Join an image to the clusters of its likely copies, and add it to the index."""
+        clusters = self._db.clusters
         for other in index.candidates(fingerprint):
-            own_cluster, cluster = self._cluster_of(image_id), self._cluster_of(other)
-            if cluster in (None, own_cluster):
+            own_cluster, cluster = clusters.of(image_id), clusters.of(other)
+            if own_cluster is None or cluster is None or cluster == own_cluster:
                 continue
             if self._similarity(image_id, other) >= LOOSEST_SIMILARITY:
-                self._db.execute(
-                    "UPDATE images SET cluster = ? WHERE cluster = ?", (cluster, own_cluster)
-                )
+                clusters.merge(own_cluster, cluster)
         index.add([image_id], fingerprint)
 
     def decide(self, cluster: int) -> None:
-        members = self._db.execute(
-            """
-            SELECT images.id, measures, fingerprint, rejection, kept_id, record_id,
-                (SELECT id FROM sources WHERE image_id = images.id
-                    ORDER BY licence IS NULL, length(source), source LIMIT 1) AS best_source,
-                (EXISTS (SELECT 1 FROM corrections WHERE image_id = images.id)
-                    OR EXISTS (SELECT 1 FROM votes WHERE image_id = images.id)) AS answered,
-                EXISTS (SELECT 1 FROM marks WHERE kind = 'minor' AND hash = CAST(sha256 AS BLOB))
-                    AS minor
-            FROM images LEFT JOIN faces ON image_id = images.id
-            WHERE cluster = ? ORDER BY merit DESC, sha256
-            """,
-            (cluster,),
-        ).fetchall()
-        faults = {member["id"]: self._fault(member) for member in members}
-        minors = [member["id"] for member in members if member["minor"]]
-        kept: list[sqlite3.Row] = []
-        for member in sorted(members, key=lambda member: faults[member["id"]] is not None):
-            rejection, kept_id = faults[member["id"]], None
-            # A person's answer outweighs a threshold.
-            if member["answered"] and member["measures"] and member["best_source"]:
-                rejection = None
-            if any(m == member["id"] or self._copies(m, member["id"]) for m in minors):
-                rejection = COPY_OF_MINOR.reason
+        """Store for each member whether it is kept, a duplicate or rejected."""
+        members = self._db.clusters.members(cluster)
+        faults = {m["id"]: rejections.fault(m, self._settings.quality) for m in members}
+        # Minors come first, since only that reason has an image's pixels deleted.
+        bars = {
+            member["id"]: bar
+            for member in sorted(members, key=lambda member: not member["minor"])
+            if (bar := rejections.bar(member))
+        }
+        excluded = list(filter(rejections.is_excluded, members))
+        kept: list[Row] = []
+        for member in sorted(
+            members, key=lambda m: (faults[m["id"]] is not None, _TURNS.get(m["decision"], 1))
+        ):
+            image_id, rejection, kept_id = member["id"], faults[member["id"]], None
+            if barred := self._barred(image_id, bars):
+                rejection = barred
             elif member["measures"] and not member["best_source"]:
                 # A file that was only saved again passes its answers and its split on.
                 kept_id = self._original_of(member, kept)
                 rejection = None if kept_id else rejection
+            elif rejection is None and member["decision"]:
+                kept_id = image_id
+            elif rejection is None and (aside := self._original_of(member, excluded)):
+                rejection = faults[aside]
             elif rejection is None:
-                kept_id = self._original_of(member, kept) or member["id"]
-                if kept_id == member["id"]:
-                    kept.append(member)
+                kept_id = self._original_of(member, kept) or image_id
+            if kept_id == image_id:
+                kept.append(member)
             decision = rejection, kept_id, member["best_source"]
             if decision != (member["rejection"], member["kept_id"], member["record_id"]):
-                self._db.execute(
-                    "UPDATE images SET rejection = ?, kept_id = ?, record_id = ? WHERE id = ?",
-                    (*decision, member["id"]),
-                )
+                self._db.clusters.decide(image_id, *decision)
 
     def copies_of(self, image_ids: Iterable[int]) -> set[int]:
         """These images and all their copies, rejected ones too."""
         found = set(image_ids)
         for image_id in list(found):
-            relatives = self._db.execute(
-                """
-                SELECT other.id, other.kept_id = own.kept_id FROM images AS own
-                JOIN images AS other USING (cluster) WHERE own.id = ? AND other.id != own.id
-                """,
-                (image_id,),
-            ).fetchall()
+            relatives = self._db.clusters.relatives(image_id)
             found |= {other for other, same in relatives if same or self._copies(image_id, other)}
         return found
 
-    def _fault(self, member: sqlite3.Row) -> str | None:
-        if member["best_source"] is None:
-            return "replaced: its file has changed since"
-        if member["measures"] is None:
-            return NO_FACE
-        return self._settings.quality.rejection(Measures(**json.loads(member["measures"])), "dlib")
+    def _barred(self, image_id: int, bars: dict[int, tuple[str, str]]) -> str | None:
+        if image_id in bars and bars[image_id][0].startswith("minor"):
+            return bars[image_id][0]
+        for other, (own_reason, copy_reason) in bars.items():
+            if other == image_id or self._copies(other, image_id):
+                return own_reason if other == image_id else copy_reason
+        return None
 
-    def _original_of(self, member: sqlite3.Row, kept: list[sqlite3.Row]) -> int | None:
+    def _original_of(self, member: Row, kept: list[Row]) -> int | None:
         if len(kept) > _KEPT_TO_CHECK:
             others = words(b"".join(row["fingerprint"] for row in kept))
             bits, _ = distances(words(member["fingerprint"])[0], others)
@@ -114,31 +102,38 @@ class Groups:
         return self._similarity(first, second) >= self._settings.duplicates.min_similarity
 
     def _similarity(self, first: int, second: int) -> float:
-        pair = sorted((first, second))
-        stored = self._db.execute(
-            "SELECT similarity FROM pixel_checks WHERE first_id = ? AND second_id = ?", pair
-        ).fetchone()
-        if stored:
-            return stored[0]
-        # The check is not quite symmetric, so content decides which goes first.
-        (_, one), (_, other) = sorted(map(self._crop, pair), key=lambda entry: entry[0])
-        value = similarity(one, other)
-        self._db.execute("INSERT INTO pixel_checks VALUES (?, ?, ?)", (*pair, value))
+        if (stored := self._db.clusters.similarity(first, second)) is not None:
+            return stored
+        one, other = self._crop(first), self._crop(second)
+        if one and other:
+            # The check is not quite symmetric, so content decides which goes first.
+            (_, earlier), (_, later) = sorted((one, other), key=lambda entry: entry[0])
+            value = similarity(earlier, later)
+        else:
+            value = float(self._hashes_agree(first, second))
+        self._db.clusters.set_similarity(first, second, value)
         return value
 
-    def _cluster_of(self, image_id: int) -> int | None:
-        row = self._db.execute("SELECT cluster FROM images WHERE id = ?", (image_id,)).fetchone()
-        return row[0] if row else None
+    def _hashes_agree(self, first: int, second: int) -> bool:
+        """For a minor's picture, of which only the fingerprint is stored."""
+        rows = [row for chunk in self._db.clusters.fingerprints((first, second)) for row in chunk]
+        prints = words(b"".join(row["fingerprint"] for row in rows))
+        return len(prints) == 2 and bool(same_picture(prints[0], prints[1:])[0])
 
 
-def stored_crop(db: sqlite3.Connection, image_id: int) -> tuple[str, Crop]:
-    """An image's content hash, and its face as the pixel check wants it."""
-    sha256, measures, quantisation, jpeg = db.execute(
-        """
-        SELECT sha256, measures, quantisation, jpeg
-        FROM images JOIN thumbnails ON image_id = id WHERE id = ?
-        """,
-        (image_id,),
-    ).fetchone()
-    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
-    return sha256, Crop(pixels, json.loads(measures)["eye_distance"], quantisation)
+def load_index(db: Database, only: Iterable[int] | None = None) -> HashIndex:
+    """The fingerprints of these images, or of all."""
+    index = HashIndex()
+    for rows in db.clusters.fingerprints(only):
+        index.add([row[0] for row in rows], b"".join(row[1] for row in rows))
+    return index
+
+
+def stored_crop(db: Database, image_id: int) -> tuple[str, Crop] | None:
+    """An image's content hash and its face as the pixel check wants it, if a face is stored."""
+    image = db.images.get(image_id)
+    if not (image and image["jpeg"] and image["measures"]):
+        return None
+    pixels = cv2.imdecode(np.frombuffer(image["jpeg"], np.uint8), cv2.IMREAD_GRAYSCALE)
+    eye_distance = json.loads(image["measures"])["eye_distance"]
+    return image["sha256"], Crop(pixels, eye_distance, image["quantisation"])

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curate.corpus.clusters import stored_crop
+from curate.corpus.clusters import load_index, stored_crop
 from curate.duplicates.fingerprint import fingerprint, whole_view
-from curate.duplicates.index import HashIndex
 from curate.duplicates.pixel_check import Crop, similarity
 from curate.workspace import Workspace
 from periocular.alignment import FACE, eye_distance
@@ -26,17 +25,18 @@ class Likeness:
         return cls(fingerprint(aligned, whole_view(picture)), crop)
 
 
-class Lookalikes:
+class CopySearch:
     """A search among these images, or among all."""
 
     def __init__(self, workspace: Workspace, image_ids: Collection[int] | None = None) -> None:
         self._db = workspace.db
         self._threshold = workspace.settings.duplicates.min_similarity
-        self._index = HashIndex.load(self._db, image_ids)
+        self._index = load_index(self._db, image_ids)
 
     def of(self, likeness: Likeness) -> list[int]:
         return [
             image_id
             for image_id in self._index.candidates(likeness.fingerprint)
-            if similarity(likeness.crop, stored_crop(self._db, image_id)[1]) >= self._threshold
+            if (stored := stored_crop(self._db, image_id))
+            and similarity(likeness.crop, stored[1]) >= self._threshold
         ]

@@ -1,13 +1,23 @@
-"""Keeping decisions and labels in step with measures, claims and settings."""
+"""Keeping each image's status and labels in step with its measures, its claims and the settings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from attributes.consensus import Claim, resolve
-from curate.corpus.clusters import Groups
-from curate.workspace import AMONG, Workspace, among
+from curate.corpus.clusters import Clusters
+from curate.corpus.minors import screen_stored_titles
+from curate.db import Database
+from curate.db.records import RecordFilter
+from curate.workspace import Workspace
+from data_manifests.attributes import Catalogue
+
+# Raise this when the same measures and settings would be decided otherwise, so that older
+# workspaces are decided again.
+_RULES_VERSION = 2
+_CLUSTERS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -30,88 +40,111 @@ class Redecision:
 def redecide(workspace: Workspace, *, dry_run: bool = False) -> Redecision:
     """Apply the workspace's quality limits and duplicate threshold to the stored measures.
 
-    No face is detected again, and a face that a person has answered about is never rejected.
+    No face is detected again. No limit rejects a face that a person has kept or answered about.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    dry_run : bool
+        Report the changes, and do not make them.
+
+    Returns
+    -------
+    Redecision
+        The records whose status changes, and the number in each status afterwards.
+
+    Examples
+    --------
+    >>> for change in curate.redecide(workspace, dry_run=True).changes:
+    ...     print(change.source, change.before, change.after)
     """
-    query = "SELECT id, source, status, reason, duplicate_of FROM records ORDER BY source"
-    with workspace.writing() as db:
-        before = {row["id"]: (row["status"], row["duplicate_of"]) for row in db.execute(query)}
-        _settle_all(workspace)
-        after = db.execute(query).fetchall()
-        if dry_run:
-            db.rollback()
+    workspace.require_corpus()
+    with workspace.writing() as db, db.transaction(commit=False) if dry_run else nullcontext():
+        before = {row["id"]: row for row in db.records.matching(RecordFilter())}
+        settle_all(workspace)
+        after = db.records.matching(RecordFilter())
     changes = [
-        Change(id_, source, before[id_][0], status, reason, duplicate_of)
-        for id_, source, status, reason, duplicate_of in after
-        if before[id_] != (status, duplicate_of)
+        Change(row["id"], row["source"], old["status"], *(row[k] for k in _AFTER))
+        for row in after
+        if (old := before.get(row["id"], row))["status"] != row["status"]
+        or old["duplicate_of"] != row["duplicate_of"]
     ]
     return Redecision(not dry_run, changes, dict(Counter(row["status"] for row in after)))
 
 
+_AFTER = "status", "reason", "duplicate_of"
+
+
+@contextmanager
+def editing(workspace: Workspace) -> Iterator[Database]:
+    """One quick, whole change to the corpus. It does not wait for a running job to end."""
+    workspace.require_workspace()
+    follow_settings(workspace)
+    with workspace.db.transaction():
+        yield workspace.db
+
+
 def follow_settings(workspace: Workspace) -> None:
     """Decide again if the settings have changed, so that one corpus never mixes two rules."""
-    if workspace.note("rules") != _rules(workspace):
-        _settle_all(workspace)
-        workspace.db.commit()
+    if workspace.db.notes.get("rules") != _rules(workspace):
+        settle_all(workspace)
 
 
-def settle(workspace: Workspace, image_ids: Iterable[int], groups: Groups | None = None) -> None:
+def settle(
+    workspace: Workspace, image_ids: Iterable[int], clusters: Clusters | None = None
+) -> None:
     """Decide and label anew every cluster that holds one of these images."""
-    db = workspace.db
-    groups = groups or Groups(db, workspace.settings)
-    clusters = db.execute(
-        f"SELECT DISTINCT cluster FROM images WHERE id {AMONG}", (among(image_ids),)
-    ).fetchall()
-    for (cluster,) in clusters:
-        groups.decide(cluster)
-        _label(workspace, cluster)
+    _settle(workspace, workspace.db.clusters.ids(image_ids), clusters)
 
 
-def _settle_all(workspace: Workspace) -> None:
-    settle(workspace, [row[0] for row in workspace.db.execute("SELECT id FROM images")])
-    workspace.set_note("rules", _rules(workspace))
+def settle_all(workspace: Workspace) -> None:
+    rules = _rules(workspace)
+    screen_stored_titles(workspace.db)
+    everything = workspace.db.clusters.ids()
+    for start in range(0, len(everything), _CLUSTERS_AT_ONCE):
+        _settle(workspace, everything[start : start + _CLUSTERS_AT_ONCE])
+    workspace.db.notes.set("rules", rules)
+
+
+def _settle(workspace: Workspace, ids: list[int], clusters: Clusters | None = None) -> None:
+    db, catalogue = workspace.db, workspace.catalogue
+    clusters = clusters or Clusters(db, workspace.settings)
+    with db.transaction():
+        for cluster in ids:
+            clusters.decide(cluster)
+            _label(db, catalogue, cluster)
 
 
 def _rules(workspace: Workspace) -> dict[str, Any]:
     catalogue = workspace.catalogue
-    excludes = {name: sorted(catalogue.excluded_by(name)) for name in catalogue}
-    return workspace.settings.model_dump(include={"quality", "duplicates"}) | {"excludes": excludes}
+    return workspace.settings.model_dump(include={"quality", "duplicates"}) | {
+        "excludes": {name: sorted(catalogue.excluded_by(name)) for name in catalogue},
+        "version": _RULES_VERSION,
+    }
 
 
-def _label(workspace: Workspace, cluster: int) -> None:
+def _label(db: Database, catalogue: Catalogue, cluster: int) -> None:
     """Pool the claims of each kept image and its copies. A rejected image keeps its own."""
-    db, catalogue = workspace.db, workspace.catalogue
     stacks: dict[tuple[int, bool], dict[tuple, Claim]] = defaultdict(dict)
-    for kept_id, image_id, attribute, origin, witness, value, weight, drawn, _ in db.execute(
-        """
-        SELECT kept_id, images.id, attribute, origin, witness || value, value, 1, 0, '' AS time
-        FROM images JOIN sources ON image_id = images.id JOIN claims ON source_id = sources.id
-        WHERE cluster = :cluster
-        UNION ALL
-        SELECT kept_id, id, attribute, 'annotator', annotator, value, weight, drawn, answered_at
-        FROM images JOIN votes ON image_id = id WHERE cluster = :cluster
-        UNION ALL
-        SELECT kept_id, id, attribute, 'correction', id, value, 1, 0, ''
-        FROM images JOIN corrections ON image_id = id WHERE cluster = :cluster
-        ORDER BY time
-        """,
-        {"cluster": cluster},
+    for kept_id, image_id, name, origin, witness, value, weight, drawn, _ in db.labels.claims_in(
+        cluster
     ):
-        if attribute in catalogue:
-            # One voice for each witness, however many copies it saw; a person's latest counts.
-            stack = stacks[kept_id or image_id, kept_id is not None]
-            earlier = stack.get((attribute, origin, witness))
-            stack[attribute, origin, witness] = Claim(
-                attribute,
-                origin,
-                None if value is None else bool(value),
-                weight,
-                drawn=bool(drawn or (earlier and earlier.drawn)),
-            )
-    db.execute(
-        "DELETE FROM labels WHERE image_id IN (SELECT id FROM images WHERE cluster = ?)", (cluster,)
-    )
-    db.executemany(
-        "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)",
+        if name not in catalogue:
+            continue
+        # Each witness has one voice, however many copies it saw, and its latest word counts.
+        stack = stacks[kept_id or image_id, kept_id is not None]
+        earlier = stack.get((name, origin, witness))
+        drawn = bool(drawn or (earlier and earlier.drawn))
+        stack[name, origin, witness] = Claim(
+            name, origin, None if value is None else bool(value), weight, drawn
+        )
+        if origin == "correction" and value:
+            # Correcting a face to thick brows takes back an earlier correction to thin ones.
+            for key in ((other, origin, witness) for other in catalogue.excluded_by(name)):
+                if key in stack and stack[key].value:
+                    del stack[key]
+    db.labels.replace_in(
+        cluster,
         [
             (image_id, name, kept, label.value, label.origin, label.disputed, label.drawn)
             for (image_id, kept), stack in stacks.items()

@@ -9,10 +9,6 @@ _GROUPS = ("male", "female", "young", "old", "black", "white", "indian", "asian"
 
 def perceived_groups(workspace: Workspace) -> dict[str, Sequence[int]]:
     """The images, kept or rejected, that a table or a person has put in each group."""
-    query = "SELECT image_id FROM labels WHERE attribute = ? AND value AND origin != 'keyword'"
-    groups = {
-        name: [row[0] for row in workspace.db.execute(query, (name,))]
-        for name in _GROUPS
-        if name in workspace.catalogue
-    }
+    catalogue = workspace.catalogue
+    groups = {name: workspace.db.labels.confirmed(name) for name in _GROUPS if name in catalogue}
     return {name: ids for name, ids in groups.items() if ids}

@@ -1,31 +1,124 @@
-"""The researcher's own word on a label."""
+"""The researcher's own word on labels."""
 
-from curate.corpus.decisions import follow_settings, settle
-from curate.corpus.records import find_record
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.common.formatting import count
+from curate.common.names import absolute, listed, source_id
+from curate.corpus.decisions import editing, settle
+from curate.corpus.history import Decided
+from curate.corpus.overrule import usable_records
+from curate.corpus.targets import Targets
+from curate.db import Row
+from curate.tables.file_names import FileMatcher
+from curate.tables.labels import Problem, read_labels
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
+ANSWERS = {"yes": True, "no": False, "unknown": None}
 
-def label(workspace: Workspace, record_id: str, attribute: str, value: bool | None) -> None:
-    """Set one label of a record and its copies. It outranks every claim; None means unknown."""
-    name = workspace.catalogue.resolve(attribute)
-    record_id = find_record(workspace, record_id)
-    with workspace.writing() as db:
-        follow_settings(workspace)
-        record = db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()
-        if record["kept_id"] is None:
-            raise CurateError(
-                f"Record {record_id} is not in the corpus ({record['reason']}), so takes no label."
-            )
-        overruled: list[tuple[str, bool | None]] = [(name, None)]
-        if value:
-            overruled += [(other, True) for other in workspace.catalogue.excluded_by(name)]
-        db.executemany(
-            """
-            DELETE FROM corrections WHERE image_id IN (SELECT id FROM images WHERE kept_id = ?1)
-            AND attribute = ?2 AND (?3 IS NULL OR value = ?3)
-            """,
-            [(record["kept_id"], *entry) for entry in overruled],
+
+@dataclass(frozen=True)
+class TableLabelled(Decided):
+    """`problems` lists the rows and cells that could not be used."""
+
+    problems: list[Problem]
+
+
+def label(workspace: Workspace, record_id: Targets, attribute: str, value: bool | None) -> Decided:
+    """Set a label of faces and their copies. It outranks every claim and answer.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    record_id : str, Path or an iterable of them
+        Record ids, files, folders or URLs.
+    attribute : str
+        An attribute's name or alias.
+    value : bool or None
+        None sets the label to unknown.
+
+    Returns
+    -------
+    Decided
+
+    Examples
+    --------
+    >>> curate.label(workspace, "photos/a.jpg", "thick_eyebrows", True).summary
+    'thick_eyebrows is yes on 1 face'
+    """
+    name, targets = workspace.catalogue.resolve(attribute), listed(record_id)
+    word = next((word for word, meaning in ANSWERS.items() if meaning == value), None)
+    if word is None:
+        raise CurateError(f"A label is True, False or None, not {value!r}.")
+    with editing(workspace) as db:
+        records, skipped = usable_records(workspace, targets, _obstacle)
+        faces = {record["kept_id"] for record in records}
+        summary = f"{name} is {word} on {count(len(faces), 'face')}"
+        step = db.history.begin("label", summary)
+        # Whoever names each record has looked at it. Whoever names a folder may not have.
+        seen = len(records) == 1 or not any(os.path.isdir(name) for name in targets)  # noqa: PTH112
+        db.history.correct(step, ((face, name, ANSWERS[word]) for face in faces), seen)
+        settle(workspace, faces)
+    return Decided(step, summary, [record["id"] for record in records], skipped)
+
+
+def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
+    """Correct many labels at once, as one step.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    table : str or Path
+        A label table whose rows are named by `id`, `file` or `url`. An empty cell changes nothing.
+
+    Returns
+    -------
+    TableLabelled
+
+    Examples
+    --------
+    >>> curate.label_table(workspace, "corrections.csv").summary
+    '50 labels on 32 faces, from a table'
+    """
+    workspace.require_corpus()
+    read = read_labels(absolute(table), workspace.catalogue, keys=("file", "url", "id"))
+    if doubtful := next((row for row in read.rows if row.is_minor), None):
+        raise CurateError(
+            f"{read.path}, line {doubtful.line} gives an age that may be under 18. Give this table "
+            "to `curate add` instead, which keeps such pictures out."
         )
-        db.execute("INSERT INTO corrections VALUES (?, ?, ?)", (record["kept_id"], name, value))
-        settle(workspace, [record["kept_id"]])
+    files = FileMatcher(workspace.db.sources.names())
+    matches = files.match_all(read.path, [row.name for row in read.rows])
+    with editing(workspace) as db:
+        labels: dict[tuple[int, str], bool] = {}
+        ids = []
+        for row, named in zip(read.rows, matches, strict=True):
+            by_id = db.sources.ids_starting(row.name.lower(), 2) if len(row.name) >= 6 else []
+            records = db.records.of(by_id or map(source_id, named))
+            if len(records) != 1:
+                read.report(row.line, f"{row.name!r} matches {len(records) or 'no'} images")
+            elif why := _obstacle(records[0]):
+                read.report(row.line, f"{row.name!r} takes no label: {why}")
+            else:
+                ids.append(records[0]["id"])
+                for name, value in row.claims.items():
+                    if labels.setdefault((records[0]["kept_id"], name), value) != value:
+                        raise CurateError(
+                            f"{read.path}, line {row.line} contradicts an earlier row on {name}, "
+                            "for this face or a copy of it. Nothing was changed."
+                        )
+        if not labels:
+            example = f" ({read.problems[0].message})" if read.problems else ""
+            raise CurateError(f"{read.path} gives no label to any kept face{example}.")
+        faces = {face for face, _ in labels}
+        summary = f"{count(len(labels), 'label')} on {count(len(faces), 'face')}, from a table"
+        step = db.history.begin("label", summary)
+        db.history.correct(step, ((*key, value) for key, value in labels.items()), seen=False)
+        settle(workspace, faces)
+    return TableLabelled(step, summary, list(dict.fromkeys(ids)), {}, read.problems)
+
+
+def _obstacle(record: Row) -> str | None:
+    return None if record["kept_id"] else f"it is not in the corpus: {record['reason']}"

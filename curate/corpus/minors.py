@@ -1,30 +1,27 @@
-"""Keeping out the pictures that a table says may be of minors, under whatever name they come."""
+"""Keeping out crawled pictures whose own words speak of a child."""
 
-import sqlite3
-from collections.abc import Collection
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
-from curate.common.sources import RefusalError
-from curate.corpus.blocklist import leave_marks, marks_of
-from curate.workspace import AMONG, among
-
-MINOR = RefusalError("minor: its table gives an age that may be under 18", "rejected")
-COPY_OF_MINOR = RefusalError(
-    "minor: a table gives a copy of it an age that may be under 18", "rejected"
-)
+from curate.common.sources import Source
+from curate.db import Database
+from data_manifests.minors import speaks_of_a_child
 
 
-def minors_in(db: sqlite3.Connection) -> set[str]:
-    return {mark.decode() for mark in marks_of(db, "minor")}
+def objection_to(source: Source) -> str | None:
+    """Why a crawled source's title, tags or file name keep it out, if they do."""
+    if not source.crawled:
+        return None
+    file_name = PurePosixPath(unquote(source.name.partition("?")[0])).name
+    return _objection(source.provenance.title or "", file_name, *source.tags)
 
 
-def record_ages(
-    db: sqlite3.Connection, minors: Collection[str], adults: Collection[str]
-) -> list[int]:
-    """Mark and unmark content hashes. Returns the stored images that need a new decision."""
-    db.executemany(
-        "DELETE FROM marks WHERE kind = 'minor' AND hash = ?",
-        [(sha256.encode(),) for sha256 in adults],
-    )
-    leave_marks(db, "minor", map(str.encode, minors))
-    rows = db.execute(f"SELECT id FROM images WHERE sha256 {AMONG}", (among([*minors, *adults]),))
-    return [row[0] for row in rows]
+def screen_stored_titles(db: Database) -> None:
+    """For pictures that were crawled before their titles were screened as they are now."""
+    titles = db.ages.unscreened_titles()
+    db.ages.record([(id_, None, why) for id_, title in titles if (why := _objection(title))])
+
+
+def _objection(*texts: str) -> str | None:
+    words = next(filter(None, map(speaks_of_a_child, texts)), None)
+    return f"minor: its title or tags say {words!r}" if words else None

@@ -4,10 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
-from curate.workspace import AMONG, Workspace, among
+from curate.db import Row
+from curate.db.records import RecordFilter
+from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 STATUSES = ("kept", "duplicate", "rejected", "failed")
+VALUES = ("yes", "no", "unknown", "disputed")
+ORIGINS = ("keyword", "table", "annotator", "correction")
 # Of yes and of no, among the training faces, for an attribute to get a model.
 FEWEST_LABELS = 8
 
@@ -28,9 +32,11 @@ class Record:
     landing_page: str | None
     provider: str | None
     query: str | None
+    subject: str | None
     added_at: str
     labels: dict[str, bool | None]
     disputed: list[str]
+    origins: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -57,32 +63,74 @@ class LabelCounts:
     from_keywords: int = 0
 
 
-def list_records(workspace: Workspace, status: str | None = None) -> list[Record]:
-    """One record for each source, in the order of their names."""
-    if status not in (None, *STATUSES):
-        raise CurateError(f"There is no status {status!r}. Choose from {', '.join(STATUSES)}.")
-    db, names = workspace.db, list(workspace.catalogue)
-    values: dict[int, dict[str, bool]] = defaultdict(dict)
-    disputes = defaultdict(list)
-    for image_id, name, value, disputed in db.execute(
-        f"SELECT image_id, attribute, value, disputed FROM labels WHERE attribute {AMONG}",
-        (among(names),),
+def list_records(
+    workspace: Workspace,
+    status: str | None = None,
+    *,
+    attribute: str | None = None,
+    value: str | None = None,
+    origin: str | None = None,
+    reason: str | None = None,
+    source: str | None = None,
+) -> list[Record]:
+    """List one record for each source that meets all the given conditions.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    status : {"kept", "duplicate", "rejected", "failed"}, optional
+    attribute : str, optional
+        Only records of which something is said on this attribute. It narrows the next two.
+    value : {"yes", "no", "unknown", "disputed"}, optional
+    origin : {"keyword", "table", "annotator", "correction"}, optional
+        What decided the label.
+    reason, source : str, optional
+        Text that the reason for rejection, or the path or URL, must hold.
+
+    Returns
+    -------
+    list of Record
+        In the order of their sources.
+
+    Examples
+    --------
+    >>> for record in curate.list_records(workspace, "kept", attribute="eyeglasses", value="no"):
+    ...     print(record.id, record.source)
+    """
+    for kind, given, choices in (
+        ("status", status, STATUSES),
+        ("value", value, VALUES),
+        ("origin", origin, ORIGINS),
     ):
-        if value is not None:
-            values[image_id][name] = bool(value)
-        if disputed:
-            disputes[image_id].append(name)
-    columns = [f.name for f in fields(Record) if f.name not in ("labels", "disputed")]
-    return [
-        Record(
+        if given not in (None, *choices):
+            raise CurateError(f"There is no {kind} {given!r}. Choose from {', '.join(choices)}.")
+    name = workspace.catalogue.resolve(attribute) if attribute else None
+    wanted = RecordFilter(status, reason, source, name, value, origin)
+    return records_of(workspace, workspace.db.records.matching(wanted))
+
+
+def records_of(workspace: Workspace, rows: list[Row]) -> list[Record]:
+    """Rows of the `records` view, with their labels."""
+    names = list(workspace.catalogue)
+    labels = defaultdict(list)
+    for label in workspace.db.labels.of_images({r["kept_id"] or r["image_id"] for r in rows}):
+        if label["attribute"] in names:
+            labels[label["image_id"]].append(label)
+    columns = [f.name for f in fields(Record) if f.name not in ("labels", "disputed", "origins")]
+
+    def record(row: Row) -> Record:
+        own = labels[row["kept_id"] or row["image_id"]]
+        known = {
+            label["attribute"]: bool(label["value"]) for label in own if label["value"] is not None
+        }
+        return Record(
             **{name: row[name] for name in columns},
-            labels=dict.fromkeys(names) | values[row["kept_id"] or row["image_id"]],
-            disputed=sorted(disputes[row["kept_id"] or row["image_id"]]),
+            labels=dict.fromkeys(names) | known,
+            disputed=sorted(label["attribute"] for label in own if label["disputed"]),
+            origins={label["attribute"]: label["origin"] for label in own},
         )
-        for row in db.execute(
-            "SELECT * FROM records WHERE status = coalesce(?, status) ORDER BY source", (status,)
-        )
-    ]
+
+    return list(map(record, rows))
 
 
 def cause_of(reason: str) -> str:
@@ -91,26 +139,18 @@ def cause_of(reason: str) -> str:
 
 
 def funnel(workspace: Workspace, source_ids: Iterable[str] | None = None) -> Funnel:
-    query = "SELECT status, reason FROM records"
-    if source_ids is None:
-        rows = workspace.db.execute(query).fetchall()
-    else:
-        rows = workspace.db.execute(f"{query} WHERE id {AMONG}", (among(source_ids),)).fetchall()
-    causes = Counter(cause_of(reason) for _, reason in rows if reason)
-    statuses = Counter(status for status, _ in rows)
-    return Funnel(len(rows), **statuses, reasons=dict(causes.most_common()))
+    statuses, causes = Counter[str](), Counter[str]()
+    for status, cause, number in workspace.db.records.outcomes(source_ids):
+        statuses[status] += number
+        if cause:
+            causes[cause] += number
+    return Funnel(statuses.total(), **statuses, reasons=dict(causes.most_common()))
 
 
 def label_counts(workspace: Workspace) -> dict[str, LabelCounts]:
-    db = workspace.db
-    (kept,) = db.execute("SELECT count(*) FROM images WHERE kept_id = id").fetchone()
+    kept = workspace.db.images.count_kept()
     counts = {name: LabelCounts(unknown=kept) for name in workspace.catalogue}
-    for name, value, origin, disputed, count in db.execute(
-        """
-        SELECT attribute, value, origin, disputed, count(*) FROM labels WHERE kept = 1
-        GROUP BY attribute, value, origin, disputed
-        """
-    ):
+    for name, value, origin, disputed, count in workspace.db.labels.counts():
         if entry := counts.get(name):
             entry.disputed += disputed * count
             entry.reviewed += count * (origin in ("annotator", "correction"))
@@ -120,17 +160,3 @@ def label_counts(workspace: Workspace) -> dict[str, LabelCounts]:
                 entry.unknown -= count
                 entry.from_keywords += count * (origin == "keyword")
     return counts
-
-
-def find_record(workspace: Workspace, record_id: str) -> str:
-    """The full id of the one record whose id starts so."""
-    start = record_id.strip().lower()
-    rows = workspace.db.execute(
-        "SELECT id FROM sources WHERE id BETWEEN ?1 AND ?1 || 'g' LIMIT 2", (start,)
-    ).fetchall()
-    if len(start) < 6 or len(rows) != 1:
-        raise CurateError(
-            f"No single record has the id {record_id!r}. `curate list` shows the ids; "
-            "give at least six characters of one."
-        )
-    return rows[0][0]

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from scipy.cluster.hierarchy import DisjointSet
 
 from curate.common.names import digest
+from curate.corpus.folders import person_folders
 from curate.workspace import Workspace
 
 _HELD_OUT_SHARE = 0.2
+_SUBJECT, _FOLDER = "subject ", "folder "
 
 
 @dataclass(frozen=True)
@@ -22,38 +24,54 @@ class Placement:
 def place_faces(workspace: Workspace) -> dict[int, Placement]:
     """Each kept image, in an order that does not depend on when it arrived.
 
-    The copies of a photo and the photos of a subject share a side. Where two sides meet, training
-    wins: what a model has learnt from can never test it.
+    The copies of a photo and the photos of a person share a side. Where two sides meet, training
+    wins, since what a model has learnt from can never test it.
     """
     db = workspace.db
-    rows = db.execute(
-        """
-        SELECT kept.id, kept.sha256, max(images.split) AS fixed, max(sources.split) AS given
-        FROM images AS kept JOIN images ON images.kept_id = kept.id
-        LEFT JOIN sources ON image_id = images.id
-        GROUP BY kept.id ORDER BY kept.sha256
-        """
-    ).fetchall()
-    people = {row["id"]: row["sha256"] for row in rows} | _subjects(workspace)
-    known = defaultdict(set)
-    for row in rows:
-        if side := row["fixed"] or row["given"]:
-            known[people[row["id"]]].add(side)
-    sides = {image: max(known[person] or [_drawn(person)]) for image, person in people.items()}
-    db.executemany(
-        "UPDATE images SET split = ?2 WHERE kept_id = ?1 AND split IS NOT ?2", sides.items()
-    )
-    return {image: Placement(sides[image] == "test", person) for image, person in people.items()}
+    with db.transaction():
+        rows = db.images.sides()
+        people = {row["id"]: row["sha256"] for row in rows} | _people(workspace)
+        stored = {row["id"]: side for row in rows if (side := row["fixed"] or row["given"])}
+        known = defaultdict(set)
+        first_photo: dict[str, str] = {}
+        for row in rows:
+            first_photo.setdefault(people[row["id"]], row["sha256"])
+            if row["id"] in stored:
+                known[people[row["id"]]].add(stored[row["id"]])
+        sides = {}
+        for image, person in people.items():
+            is_guess = person.startswith(_FOLDER)
+            # A folder's path changes with the machine, and must not decide its side.
+            drawn = _drawn(first_photo[person] if is_guess else person)
+            # A guess from folders places new faces, but does not overrule a side that is set.
+            sides[image] = (is_guess and stored.get(image)) or max(known[person] or [drawn])
+        db.images.set_sides(sides)
+    return {
+        image: Placement(
+            sides[image] == "test", first_photo[person] if person.startswith(_FOLDER) else person
+        )
+        for image, person in people.items()
+    }
 
 
-def _subjects(workspace: Workspace) -> dict[int, str]:
-    """Two names for the copies of one photo are one person."""
-    named = workspace.db.execute(
-        """
-        SELECT kept_id, 'subject ' || subject FROM sources JOIN images ON images.id = image_id
-        WHERE kept_id NOTNULL AND subject NOTNULL
-        """
-    ).fetchall()
+def _people(workspace: Workspace) -> dict[int, str]:
+    """By subject or else by folder. Two names for the copies of one photo are one person."""
+    owners = workspace.db.images.owners()
+    # 7 and 007, or S1 and s1, may well be one person, and then must not be on two sides.
+    spellings = defaultdict(set)
+    for row in owners:
+        spellings[row["subject_key"]].add(row["subject"])
+    named = [
+        (row["kept_id"], _SUBJECT + min(spellings[row["subject_key"]]))
+        for row in owners
+        if row["subject"]
+    ]
+    has_subject = {image for image, _ in named}
+    unnamed = {
+        r["path"]: r["kept_id"] for r in owners if r["path"] and r["kept_id"] not in has_subject
+    }
+    folders = person_folders(unnamed, workspace.catalogue)
+    named += [(unnamed[path], _FOLDER + folder) for path, folder in folders.items()]
     names = dict(named)
     aliases = DisjointSet(name for _, name in named)
     for image, name in named:

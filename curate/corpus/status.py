@@ -3,29 +3,46 @@
 from dataclasses import asdict, dataclass, field
 
 from curate.corpus.records import FEWEST_LABELS, Funnel, LabelCounts, funnel, label_counts
+from curate.corpus.removals import Removal, waiting_removals
 from curate.corpus.staleness import RETRAIN, stale_models
 from curate.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Status(Funnel):
-    """`trained` attributes have a model. `stale` models learnt from something since forgotten."""
+    """`trained` attributes have a model. `stale` models learnt from something since erased.
+
+    `removals` are the faces that annotators marked, and that wait to be erased or restored.
+    """
 
     workspace: str = ""
     labels: dict[str, LabelCounts] = field(default_factory=dict)
     out_for_review: int = 0
     trained: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
+    removals: list[Removal] = field(default_factory=list)
     next: str = ""
 
 
 def status(workspace: Workspace) -> Status:
-    """The funnel, the labels of each attribute, and the next useful command."""
+    """Report the funnel, the labels of each attribute, and the next useful command.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    Status
+
+    Examples
+    --------
+    >>> curate.status(workspace).next
+    'curate train-attributes'
+    """
     counts, labels = funnel(workspace), label_counts(workspace)
-    (waiting,) = workspace.db.execute(
-        "SELECT count(*) FROM tiles JOIN tasks ON key = task_key WHERE state = 'open'"
-    ).fetchone()
-    training = workspace.note("attribute_training") or {"attributes": {}}
+    waiting = workspace.db.reviews.count_open()
+    training = workspace.db.notes.get("attribute_training") or {"attributes": {}}
     trained, stale = (
         [name for name in training["attributes"] if name in labels],
         stale_models(workspace),
@@ -37,6 +54,7 @@ def status(workspace: Workspace) -> Status:
         out_for_review=waiting,
         trained=trained,
         stale=stale,
+        removals=waiting_removals(workspace),
         next=RETRAIN[stale[0]] if stale else _next_step(workspace, counts, labels, waiting),
     )
 
@@ -56,7 +74,7 @@ def _next_step(
         return "curate review pull"
     # A fifth is held out, so it takes a few more than training does.
     ready = any(min(c.yes, c.no) >= 1.25 * FEWEST_LABELS for c in labels.values())
-    if ready and workspace.note("trained_on") != label_tally(labels):
+    if ready and workspace.db.notes.get("trained_on") != label_tally(labels):
         return "curate train-attributes"
     unreviewed = [name for name, c in labels.items() if c.from_keywords and not c.reviewed]
     if counts.kept and labels and (unreviewed or not ready):

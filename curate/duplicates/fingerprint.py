@@ -13,6 +13,9 @@ _SIDE = 16
 WORDS = _SIDE * _SIDE // 64
 FACE, MIRROR, WHOLE = range(3)
 _WHOLE_SIDE = 128
+# Of 256 bits each. A pair must meet both limits of a rule: the first is for resized copies, whose
+# landmarks may move, and the second for retouched ones. benchmarks/forgetting.py measures them.
+_FACE_AND_WHOLE_BITS = (70, 12), (36, 24)
 
 
 def whole_view(picture: Picture) -> np.ndarray:
@@ -46,3 +49,8 @@ def _hash(image: Image.Image) -> bytes:
     """By quadrants, so that the first word holds the lowest, steadiest frequencies."""
     bits = imagehash.phash(image, _SIDE).hash
     return np.packbits(bits.reshape(2, 8, 2, 8).swapaxes(1, 2)).tobytes()
+
+
+def same_picture(fingerprint: np.ndarray, others: np.ndarray) -> np.ndarray:
+    face, whole = distances(fingerprint, others)
+    return np.any([(face <= f) & (whole <= w) for f, w in _FACE_AND_WHOLE_BITS], axis=0)

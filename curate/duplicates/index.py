@@ -1,12 +1,8 @@
 """The search for the few stored faces that are worth a pixel check."""
 
-import sqlite3
-from collections.abc import Iterable
-
 import numpy as np
 
 from curate.duplicates.fingerprint import FACE, MIRROR, WHOLE, WORDS, distances, words
-from curate.workspace import AMONG, among
 
 _FIRST_WORD_BITS = 14
 # How many of the nearest are checked, and within how many bits. Most copies are very near; the
@@ -24,17 +20,6 @@ class HashIndex:
         self._ids = np.empty(0, np.int64)
         self._prints = np.empty((0, 3, WORDS), np.uint64)
         self._first_words = np.empty((3, 0), np.uint64)
-
-    @classmethod
-    def load(cls, db: sqlite3.Connection, only: Iterable[int] | None = None) -> "HashIndex":
-        index = cls()
-        cursor = db.execute(
-            f"SELECT image_id, fingerprint FROM faces WHERE ? OR image_id {AMONG}",
-            (only is None, among(only or ())),
-        )
-        while rows := cursor.fetchmany(_CHUNK):
-            index.add([row[0] for row in rows], b"".join(row[1] for row in rows))
-        return index
 
     def add(self, ids: list[int], fingerprints: bytes) -> None:
         start, end = self._count, self._count + len(ids)

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from curate.classifiers.saved import training_images
 from curate.common.names import absolute
 from curate.corpus.records import cause_of
 from curate.evaluation.folds import Experiment, Scores
@@ -81,7 +80,7 @@ def evaluate(
 
     with workspace.writing(), new_run(workspace) as (draft, folder):
         descriptors = list({d.name: d for m in matchers.values() for d in m.descriptors}.values())
-        seen = Learnt(workspace, training_images(workspace) if models else [])
+        seen = Learnt(workspace, workspace.db.features.training_images() if models else [])
         shots = [row.portrait.shot for sample in samples for row in sample]
         readings = read_shots(workspace, shots, descriptors, framing, workspace.finder)
         reasons: dict[Row, str] = {}

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from curate.corpus.copies import Lookalikes
+from curate.corpus.copies import CopySearch
 from curate.duplicates.fingerprint import distances, words
 from curate.evaluation.protocol import BOTH, Row, self_match_error
 from curate.extraction import Reading
-from curate.workspace import AMONG, Workspace, among
+from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 # Of 256. Far stricter than for duplicates, since two frames of a video may be tested on.
@@ -17,13 +17,12 @@ class Learnt:
     """The photos that the attribute models learnt from, and their copies."""
 
     def __init__(self, workspace: Workspace, image_ids: list[int]) -> None:
-        query = f"SELECT sha256 FROM images WHERE id {AMONG} OR kept_id {AMONG}"
-        self._hashes = {row[0] for row in workspace.db.execute(query, (among(image_ids),) * 2)}
-        self._lookalikes = Lookalikes(workspace, image_ids)
+        self._hashes = workspace.db.images.hashes(image_ids)
+        self._copies = CopySearch(workspace, image_ids)
 
     def refuse(self, row: Row, reading: Reading) -> None:
         if row.portrait.sha256 in self._hashes or (
-            reading.likeness and self._lookalikes.of(reading.likeness)
+            reading.likeness and self._copies.of(reading.likeness)
         ):
             raise CurateError(
                 f"The attribute models were trained on {row.portrait.shot.name}, or on a copy of "

@@ -85,15 +85,26 @@ def write_results(folder: Path, results: dict[str, Any]) -> None:
 
 
 def latest_results(workspace: Workspace) -> dict[str, Any] | None:
-    paths = sorted(workspace.runs.glob("[!.]*/results.json"), key=lambda path: path.parent.name)
+    paths = [run / "results.json" for run in _finished_runs(workspace)]
     return json.loads(paths[-1].read_text()) if paths else None
+
+
+def _finished_runs(workspace: Workspace) -> list[Path]:
+    """Oldest first. The user may keep folders of their own in a folder called `runs`."""
+    header = ",".join((*_PROTOCOL, "sha256")).encode()
+    runs = []
+    for protocol in sorted(workspace.runs.glob("[!.]*/protocol.csv"), key=lambda p: p.parent.name):
+        with protocol.open("rb") as file:
+            if file.read(len(header)) == header and (protocol.parent / "results.json").exists():
+                runs.append(protocol.parent)
+    return runs
 
 
 def listed_photos(workspace: Workspace) -> Iterator[tuple[Path, str, str, str]]:
     """The run, path, subject and content hash of every photo of every run."""
-    for protocol in workspace.runs.glob("*/protocol.csv"):
-        for row in _read(protocol)[1:]:
-            yield protocol.parent, plain(row[0]), plain(row[1]), row[len(_PROTOCOL)]
+    for run in _finished_runs(workspace):
+        for row in _read(run / "protocol.csv")[1:]:
+            yield run, plain(row[0]), plain(row[1]), row[len(_PROTOCOL)]
 
 
 def strike_out(run: Path, paths: set[str]) -> None:

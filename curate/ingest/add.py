@@ -1,27 +1,26 @@
 """Adding the user's files, folders and lists of URLs."""
 
-import hashlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
-from curate.common.licences import licence_url, open_licence
-from curate.common.names import absolute, is_url, path_text
+from curate.common.formatting import count
+from curate.common.names import absolute, is_url, listed, path_text
 from curate.common.sources import Provenance, RefusalError, Source
-from curate.corpus.minors import COPY_OF_MINOR, MINOR
 from curate.corpus.records import Funnel, funnel
-from curate.discovery import content_hash, find_photos
+from curate.discovery import find_photos
+from curate.ingest import sorting
+from curate.ingest.entries import Entries, Entry, with_licence
+from curate.ingest.moves import table_witnesses
 from curate.ingest.pipeline import Intake, open_intake
-from curate.ingest.store import held_by
-from curate.tables.file_names import FileMatcher
-from curate.tables.labels import LabelTable, Problem, Row, read_labels
+from curate.tables.labels import LabelTable, Problem, read_labels
 from curate.tables.lists import read_list
 from curate.web.download import DOWNLOADS_AT_ONCE, Downloader
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.image import UnreadableImageError, read_file
 
 _WITHDRAWN = RefusalError(
     "withdrawn: its subject or creator was forgotten; forget it too", "rejected"
@@ -30,68 +29,115 @@ _WITHDRAWN = RefusalError(
 
 @dataclass(frozen=True)
 class Added(Funnel):
-    """The funnel of the named sources. `new` ones were read now; `forgotten` ones were kept out."""
+    """The funnel of the named sources, and what the user should know of them.
+
+    Attributes
+    ----------
+    new, forgotten
+        How many were read now, and how many were kept out because they were forgotten earlier.
+    problems
+        The rows and cells of tables that could not be used.
+    skipped, partly_read
+        By path, why a file or folder was passed over, and what of a file was not read.
+    disputed
+        By attribute, the labels that became unknown because this `add` contradicts earlier claims.
+    left_behind
+        Where pictures that may show minors remain outside the workspace.
+    step
+        What `undo` takes to withdraw the claims, if there were any.
+    """
 
     new: int = 0
     forgotten: int = 0
     problems: tuple[Problem, ...] = ()
-
-
-@dataclass
-class _Entry:
-    """A source to add. One that only a table names has no `read`: it is already in the corpus."""
-
-    source: Source
-    read: Callable[[], bytes] | None
-    is_minor: bool | None = None
-    sha256: str | None = None
+    skipped: dict[str, str] = field(default_factory=dict)
+    partly_read: dict[str, str] = field(default_factory=dict)
+    disputed: dict[str, int] = field(default_factory=dict)
+    left_behind: list[str] = field(default_factory=list)
+    step: int | None = None
 
 
 def add(
     workspace: Workspace,
-    paths: Iterable[str | Path],
+    paths: str | Path | Iterable[str | Path],
     *,
     attribute: str | None = None,
-    labels: Sequence[str | Path] = (),
+    labels: str | Path | Sequence[str | Path] = (),
     licence: str | None = None,
     creator: str | None = None,
+    by_folder: str | None = None,
 ) -> Added:
     """Read, filter and deduplicate photos, folders, URLs, lists of URLs and manifests.
 
-    `attribute` claims that all of them have it, as a keyword would. `labels` are label tables.
-    Adding a source again reads it only if it has changed or had failed for a passing reason.
+    Adding a source again reads it only if it has changed, or had failed for a passing reason.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    paths : str, Path or an iterable of them
+    attribute : str, optional
+        An attribute that all of them have, or `"NAME=no"` for one that none has.
+    labels : str, Path or a sequence of them
+        Label tables.
+    licence, creator : str, optional
+        The terms and the credit under which they may be exported.
+    by_folder : {"attribute", "subject"}, optional
+        What the names of the folders within `paths` stand for.
+
+    Returns
+    -------
+    Added
+
+    Examples
+    --------
+    >>> added = curate.add(workspace, ["photos"], labels=["labels.csv"])
+    >>> added.kept, added.reasons
+    (118, {'blurred': 2})
     """
-    claims = {}
-    if attribute is not None:
-        name = workspace.catalogue.resolve(attribute)
-        claims["keyword", f"--attribute {name}"] = {name: True}
-    given = _with_licence(Provenance(creator=creator, licence=licence))
+    catalogue, paths = workspace.catalogue, listed(paths)
+    claims, url_claims = (
+        {} if attribute is None else sorting.attribute_claim(catalogue, attribute, crawled=crawled)
+        for crawled in (False, True)
+    )
+    given = with_licence(Provenance(creator=creator, licence=licence))
+    skipped: dict[str, str] = {}
+    found, urls, lists = _sort_out(workspace, paths, skipped)
+    files = {path: Source(path_text(path), False, given, claims, _stamp(path)) for path in found}
+    if by_folder is not None:
+        roots = [absolute(path) for path in paths if not is_url(str(path))]
+        files = sorting.by_folder(catalogue, by_folder, files, roots)
+    sources = [*files.values(), *(Source(url, True, given, url_claims) for url in urls)]
+    if not sources:
+        passed = f" ({count(len(skipped), 'other file')} skipped)" if skipped else ""
+        raise CurateError(f"Found no images there{passed}. Name photos, folders of them, or URLs.")
 
-    with closing(Downloader(workspace.settings)) as downloader:
-        files, urls, lists = _sort_out(workspace, paths)
-        entries = {
-            path_text(path): _Entry(
-                Source(path_text(path), False, given, claims, _stamp(path)), partial(_read, path)
-            )
-            for path in files
-        } | {
-            url: _Entry(Source(url, True, given, claims), partial(downloader.get, url))
-            for url in urls
-        }
-        if not entries:
-            raise CurateError("Found no images there. Name photos, folders of them, or URLs.")
-        for table in lists:
-            _apply(table, [(row.name, row) for row in table.rows], entries)
-        tables = [read_labels(absolute(path), workspace.catalogue) for path in labels]
-        for table in tables:
-            _apply(table, _match_files(workspace, table, entries), entries)
+    entries = Entries({source.name: Entry(source) for source in sources})
+    tables = [read_labels(absolute(path), catalogue) for path in listed(labels)]
+    witnesses = table_witnesses(workspace.db, (table.path for table in lists + tables))
+    for table in lists:
+        entries.apply_list(table, witnesses[table.path])
+    for table in tables:
+        entries.apply_table(workspace, table, witnesses[table.path])
 
-        unread = {name for name, entry in entries.items() if _needs_reading(workspace, entry)}
-        with open_intake(workspace, len(unread), DOWNLOADS_AT_ONCE if urls else 0) as intake:
-            _take_in(workspace, intake, entries, unread)
+    unread = {name for name, entry in entries.by_name.items() if _needs_reading(workspace, entry)}
+    with (
+        closing(Downloader(workspace.settings)) as downloader,
+        open_intake(workspace, len(unread), DOWNLOADS_AT_ONCE if urls else 0) as intake,
+    ):
+        db, earlier_disputes = workspace.db, workspace.db.labels.disputes()
+        db.sources.set_label_tables((w, path_text(path)) for path, w in witnesses.items())
+        intake.step = db.history.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
+        try:
+            intake.record_ages(entries.age_statements())
+            paths_by_name = {source.name: path for path, source in files.items()}
+            _take_in(workspace, intake, entries, unread, downloader.get, paths_by_name)
+        finally:
+            has_claims = db.history.end_claims(intake.step)
+        disputes = Counter(name for _, name in db.labels.disputes() - earlier_disputes)
 
+    tables_read = {path_text(path) for path in witnesses}
     return Added(
-        **asdict(funnel(workspace, (entry.source.id for entry in entries.values()))),
+        **asdict(funnel(workspace, (entry.source.id for entry in entries.by_name.values()))),
         new=len(unread),
         forgotten=intake.blocked,
         problems=tuple(
@@ -99,144 +145,70 @@ def add(
             for table in lists + tables
             for problem in sorted(table.problems, key=lambda problem: problem.line)
         ),
+        skipped={name: why for name, why in skipped.items() if name not in tables_read},
+        partly_read={
+            name: f"only the first of its {frames:,} pages or frames was read"
+            for name, frames in intake.partly_read.items()
+        },
+        disputed=dict(disputes.most_common()),
+        left_behind=intake.left_behind,
+        step=intake.step if has_claims else None,
     )
 
 
 def _take_in(
-    workspace: Workspace, intake: Intake, entries: dict[str, _Entry], unread: set[str]
+    workspace: Workspace,
+    intake: Intake,
+    entries: Entries,
+    unread: set[str],
+    download: Callable[[str], bytes],
+    paths: dict[str, Path],
 ) -> None:
-    _record_ages(workspace, intake, entries.values())
-    for name, entry in entries.items():
+    # Pictures whose pixels were deleted over a doubt about age, and whose age is now known.
+    for _, name, crawled in workspace.db.ages.cleared_sources():
+        entries.by_name.setdefault(name, Entry(Source(name, bool(crawled)), named=False))
+        unread.add(name)
+    for name, entry in entries.by_name.items():
         if intake.is_forgotten(entry.source):
             intake.blocked += 1
-            if held_by(workspace.db, entry.source):
+            if workspace.db.sources.image_of(entry.source.id):
                 intake.record(
                     Source(name, entry.source.crawled, stamp=entry.source.stamp), _WITHDRAWN
                 )
-        elif entry.is_minor:
-            intake.record(entry.source, MINOR)
-        elif entry.read and name in unread:
-            intake.submit(entry.source, partial(_checked, entry.read, entry.sha256))
+        elif name in unread:
+            intake.submit(entry.source, partial(entry.read, download, paths.get(name)))
         else:
             intake.record(entry.source)
-        workspace.progress("Adding", intake.done, len(entries))
+        workspace.progress("Adding", intake.done, len(entries.by_name))
     intake.finish()
-    workspace.progress("Adding", len(entries), len(entries))
-
-
-def _record_ages(workspace: Workspace, intake: Intake, entries: Collection[_Entry]) -> None:
-    def hashes(some: Iterable[_Entry]) -> set[str]:
-        query = (
-            "SELECT sha256 FROM images JOIN sources ON image_id = images.id WHERE sources.id = ?"
-        )
-        found = set()
-        for entry in some:
-            found |= {row[0] for row in workspace.db.execute(query, (entry.source.id,))}
-            found.add(None if entry.source.crawled else content_hash(Path(entry.source.name)))
-        return found - {None}
-
-    refused = workspace.db.execute("SELECT id FROM sources WHERE refusal = ?", (MINOR.reason,))
-    earlier = {row[0] for row in refused}
-    intake.record_ages(
-        minors=hashes(entry for entry in entries if entry.is_minor),
-        adults=hashes(e for e in entries if e.is_minor is False and e.source.id in earlier),
-    )
+    workspace.progress("Adding", len(entries.by_name), len(entries.by_name))
 
 
 def _sort_out(
-    workspace: Workspace, paths: Iterable[str | Path]
+    workspace: Workspace, paths: Iterable[str | Path], skipped: dict[str, str]
 ) -> tuple[list[Path], list[str], list[LabelTable]]:
     """Local files, URLs, and the lists that some of them came from."""
     local, urls, lists = [], [], []
     for given in paths:
         if is_url(str(given)):
             urls.append(str(given))
-        elif listed := read_list(absolute(given), workspace.catalogue):
-            urls += [row.name for row in listed.rows if is_url(row.name)]
-            local += [Path(row.name) for row in listed.rows if not is_url(row.name)]
-            lists.append(listed)
+        elif table := read_list(absolute(given), workspace.catalogue):
+            urls += [row.name for row in table.rows if is_url(row.name)]
+            local += [Path(row.name) for row in table.rows if not is_url(row.name)]
+            lists.append(table)
         else:
             local.append(absolute(given))
-    return find_photos(workspace, local), urls, lists
+    return find_photos(workspace, local, skipped), urls, lists
 
 
-def _match_files(
-    workspace: Workspace, table: LabelTable, entries: dict[str, _Entry]
-) -> list[tuple[str, Row]]:
-    """Pair rows with the files being added or, failing that, with files added before."""
-    named = FileMatcher(name for name, entry in entries.items() if not entry.source.crawled)
-    earlier = FileMatcher(
-        row[0] for row in workspace.db.execute("SELECT source FROM sources WHERE NOT crawled")
-    )
-    matched = []
-    for row in table.rows:
-        names = named.match(table.path, row.name) or earlier.match(table.path, row.name)
-        if len(names) == 1:
-            entries.setdefault(names[0], _Entry(Source(names[0], False), None))
-            matched.append((names[0], row))
-        else:
-            table.report(row.line, f"{row.name!r} matches {len(names) or 'no'} images")
-    if not matched:
-        example = f" ({table.problems[-1].message})" if table.problems else ""
-        raise CurateError(
-            f"No row of {path_text(table.path)} matches an image{example}. "
-            "Its `file` column must hold paths relative to the table."
-        )
-    return matched
-
-
-def _apply(table: LabelTable, rows: list[tuple[str, Row]], entries: dict[str, _Entry]) -> None:
-    said: dict[str, dict[str, bool | None]] = {}
-    for name, row in rows:
-        values = said.setdefault(name, {})
-        for attribute, value in row.claims.items():
-            if values.setdefault(attribute, value) != value:
-                values[attribute] = None
-                table.report(row.line, f"{attribute} contradicts an earlier row, so is unknown")
-        entry, source = entries[name], entries[name].source
-        known = {attribute: value for attribute, value in values.items() if value is not None}
-        facts = {k: v for k, v in vars(_with_licence(row.provenance)).items() if v is not None}
-        if source.crawled:  # Crawled faces get no identity.
-            facts.pop("subject", None)
-            entry.sha256 = row.sha256
-        entry.source = replace(
-            source,
-            provenance=replace(source.provenance, **facts),
-            claims={
-                **source.claims,
-                ("table", table.witness): {
-                    k: v for k, v in known.items() if k not in row.by_keyword
-                },
-                ("keyword", f"manifest {table.witness[:6]}"): {
-                    k: v for k, v in known.items() if k in row.by_keyword
-                },
-            },
-        )
-        if row.is_minor is not None:
-            entry.is_minor = entry.is_minor or row.is_minor
-
-
-def _with_licence(provenance: Provenance) -> Provenance:
-    return replace(
-        provenance,
-        licence=open_licence(provenance.licence) or provenance.licence,
-        licence_url=provenance.licence_url or licence_url(provenance.licence),
-    )
-
-
-def _needs_reading(workspace: Workspace, entry: _Entry) -> bool:
-    if entry.read is None or entry.is_minor:
+def _needs_reading(workspace: Workspace, entry: Entry) -> bool:
+    if not entry.named:
         return False
-    known = workspace.db.execute(
-        "SELECT * FROM sources WHERE id = ?", (entry.source.id,)
-    ).fetchone()
-    if known is None:
+    known = workspace.db.sources.get(entry.source.id)
+    if known is None or known["refusal_kind"] == "passing":
         return True
-    if known["refusal"] == MINOR.reason:  # Only an adult age can take that back.
-        return entry.is_minor is False
-    if known["refusal"] == COPY_OF_MINOR.reason:
-        return True
-    return known["refusal_kind"] == "passing" or known["stamp"] != entry.source.stamp
+    # Format 1 refused a minor's picture unread, so has no hashes by which to know its copies.
+    return (known["refusal"] or "").startswith("minor") or known["stamp"] != entry.source.stamp
 
 
 def _stamp(path: Path) -> str | None:
@@ -244,17 +216,3 @@ def _stamp(path: Path) -> str | None:
         return None
     status = path.stat()
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return read_file(path)
-    except UnreadableImageError as error:
-        raise RefusalError(str(error), "passing") from error
-
-
-def _checked(read: Callable[[], bytes], sha256: str | None) -> bytes:
-    data = read()
-    if sha256 and hashlib.sha256(data).hexdigest() != sha256:
-        raise RefusalError("changed: its content is not what the manifest lists")
-    return data

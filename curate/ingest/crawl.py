@@ -1,6 +1,5 @@
 """From keywords to kept faces."""
 
-import json
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 
 from curate.common.sources import Provenance, RefusalError, Source
-from curate.corpus.blocklist import marks_of
+from curate.corpus.minors import objection_to
 from curate.corpus.records import Funnel, funnel
 from curate.ingest.pipeline import Intake, open_intake
 from curate.ingest.searches import Search
@@ -17,7 +16,7 @@ from curate.providers import DEFAULT_PROVIDERS, PROVIDERS
 from curate.providers.base import Provider, ProviderError, Result
 from curate.web.download import DOWNLOADS_AT_ONCE, Downloader
 from curate.web.transport import Transport
-from curate.workspace import AMONG, Workspace, among
+from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue, portrait_queries
 from data_manifests.errors import CurateError
 
@@ -105,31 +104,15 @@ def crawl(workspace: Workspace, plan: Plan) -> Crawled:
         with open_intake(workspace, plan.limit, DOWNLOADS_AT_ONCE) as intake:
             run = _Run(workspace, plan, providers, intake, downloader)
             run.go()
-    ids = among(search.id for search in run.searches)
-    hits = workspace.db.execute(f"SELECT source_id FROM hits WHERE search_id {AMONG}", (ids,))
-    yields = query_yields(workspace, plan.providers)
+    hits = workspace.db.searches.source_ids(search.id for search in run.searches)
+    yields = workspace.db.searches.yields(plan.providers)
     return Crawled(
-        **asdict(funnel(workspace, [row[0] for row in hits])),
+        **asdict(funnel(workspace, hits)),
         downloaded=run.downloaded,
         yields=tuple(Yield(q, c, *yields.get(q, (0, 0))) for q, c in plan.queries.items()),
         errors=run.errors,
         all_failed=len(run.errors) == len(providers),
     )
-
-
-def query_yields(
-    workspace: Workspace, providers: Sequence[str] = tuple(PROVIDERS)
-) -> dict[str, tuple[int, int]]:
-    """For each query, the results tried and the distinct faces kept."""
-    rows = workspace.db.execute(
-        f"""
-        SELECT searches.query, count(DISTINCT records.id), count(DISTINCT kept_id)
-        FROM searches JOIN hits ON search_id = searches.id JOIN records ON records.id = source_id
-        WHERE searches.provider {AMONG} GROUP BY searches.query
-        """,
-        (among(providers),),
-    )
-    return {query: (tried, kept) for query, tried, kept in rows}
 
 
 def _all_queries(catalogue: Catalogue) -> dict[str, dict[str, bool]]:
@@ -196,17 +179,10 @@ class _Run:
         return True
 
     def _count_kept(self) -> int:
-        return self._workspace.db.execute(
-            f"""
-            SELECT count(DISTINCT kept_id) FROM hits
-            JOIN sources ON sources.id = source_id JOIN images ON images.id = image_id
-            WHERE search_id {AMONG}
-            """,
-            (among(search.id for search in self.searches),),
-        ).fetchone()[0]
+        return self._workspace.db.searches.count_kept(search.id for search in self.searches)
 
     def _in_turn(self) -> Iterator[tuple[Search, Result]]:
-        forgotten = marks_of(self._workspace.db, "source")
+        forgotten = self._workspace.db.blocklist.of_kind("source")
         streams = deque((search, search.results(forgotten)) for search in self.searches)
         while streams:
             search, stream = streams.popleft()
@@ -224,12 +200,11 @@ class _Run:
         source = self._source(search, result)
         if source.id in self._tried or self._intake.is_forgotten(source):
             return
-        known = self._workspace.db.execute(
-            "SELECT refusal, refusal_kind, provider FROM sources WHERE id = ?", (source.id,)
-        ).fetchone()
+        known = self._workspace.db.sources.get(source.id)
         if known and known["refusal_kind"] != "passing" and known["refusal"] != _UNLICENSED.reason:
             self._at_most += 1  # Another search found it, and it may count for these too.
-            if not known["provider"]:  # It came by `add`, with no credit.
+            # It came by `add` with no credit, or this provider says that it shows a child.
+            if not known["provider"] or objection_to(source):
                 self._intake.record(source)
         elif result.licence or self._plan.allow_unlicensed:
             self._tried.add(source.id)
@@ -241,26 +216,15 @@ class _Run:
 
     def _source(self, search: Search, result: Result) -> Source:
         provenance = Provenance(
-            search.provider.name, search.query, **result.model_dump(exclude={"url"})
+            search.provider.name, search.query, **result.model_dump(exclude={"url", "tags"})
         )
         claims = self._plan.queries[search.query]
-        return Source(
-            result.url, True, provenance, {("keyword", search.query): claims} if claims else {}
-        )
+        said = {("keyword", search.query): claims} if claims else {}
+        return Source(result.url, True, provenance, said, tags=result.tags)
 
     def _claim_the_rest(self) -> None:
         """A picture that several queries found is downloaded once, but carries all their claims."""
         for search in self.searches:
             claims = self._plan.queries[search.query]
-            unclaimed = self._workspace.db.execute(
-                """
-                SELECT source FROM hits JOIN sources ON sources.id = source_id
-                WHERE search_id = ? AND ? != (
-                    SELECT count(*) FROM claims JOIN json_each(?) ON key = attribute
-                    WHERE source_id = sources.id AND witness = ? AND claims.value = atom
-                )
-                """,
-                (search.id, len(claims), json.dumps(claims), search.query),
-            ).fetchall()
-            for (url,) in unclaimed:
+            for url in self._workspace.db.searches.unclaimed(search.id, search.query, claims):
                 self._intake.record(Source(url, True, claims={("keyword", search.query): claims}))

@@ -1,59 +1,73 @@
 """The one way into the corpus: get the bytes, analyse them, link copies, decide, label.
 
-Threads fetch bytes and wait for the workers; the caller's thread alone writes. Each batch is one
-transaction, so a job that is killed at any moment leaves a corpus that the same job completes.
+Threads fetch bytes and wait for the workers; the caller's thread alone writes. It gathers what
+arrives and writes it in short transactions. So a job that is killed at any moment leaves a corpus
+that the same job completes, and a person's edit never waits long.
 """
 
 import hashlib
 import queue
-import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from curate.common.names import digest
 from curate.common.sources import RefusalError, Source
 from curate.common.workers import Workers, start_workers
 from curate.corpus.blocklist import Forgotten, creator_mark
-from curate.corpus.clusters import Groups
+from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
-from curate.corpus.minors import COPY_OF_MINOR, minors_in, record_ages
-from curate.duplicates.index import HashIndex
+from curate.corpus.minors import objection_to
+from curate.db.images import FaceRow, ImageRow
+from curate.erasure.minors import erase_pixels
 from curate.ingest.analysis import Analysis, analyse
-from curate.ingest.store import drop_source, held_by, insert_image, record_source, store_original
+from curate.ingest.moves import Moves
 from curate.workspace import Workspace
 from periocular.finders import finder_named
 
-_COMMIT_SECONDS = 0.5
+# A batch is written when it reaches any of these.
+_BATCH_SECONDS, _BATCH_SOURCES, _BATCH_BYTES = 0.3, 300, 50_000_000
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """What a thread made of a source. A known content has no analysis, and a forgotten no hash."""
+    """What became of a source.
+
+    Content that is new comes with its `data` and `analysis`, and content that the corpus has with
+    only its `sha256`. With nothing set, only the source's claims and credit are brought up to date.
+    """
 
     source: Source
     sha256: str | None = None
+    data: bytes = b""
     analysis: Analysis | None = None
     refusal: RefusalError | None = None
+    is_forgotten: bool = False
 
 
 class Intake:
+    """Takes sources in.
+
+    Afterwards, `blocked` counts those that were forgotten earlier, `partly_read` gives the number
+    of frames in each file that has several, and `left_behind` is what the user must delete.
+    """
+
     def __init__(self, workspace: Workspace, workers: Workers, threads: int) -> None:
-        self._workspace, self._workers = workspace, workers
+        self._workspace, self._db, self._workers = workspace, workspace.db, workers
         self._finder = workspace.finder
-        self._threads = ThreadPoolExecutor(threads)
-        self._capacity = threads
+        self._threads, self._capacity = ThreadPoolExecutor(threads), threads
         self._finished: queue.SimpleQueue[Future[Arrival]] = queue.SimpleQueue()
-        self._index = HashIndex.load(workspace.db)
-        self._groups = Groups(workspace.db, workspace.settings)
-        self._forgotten = Forgotten(workspace.db)
-        self._minors = minors_in(workspace.db)
-        self._reader, self._shared = workspace.connect(), threading.Lock()
-        self._touched: set[int] = set()
-        self._committed_at = time.monotonic()
+        self._index = load_index(self._db)
+        self._forgotten, self._moves = Forgotten(self._db), Moves(self._db)
+        self._batch: list[Arrival] = []
+        self._batch_bytes, self._committed_at = 0, time.monotonic()
+        self._minors: dict[int, str] = {}
+        self.step: int | None = None
         self.in_flight = self.done = self.blocked = 0
+        self.partly_read: dict[str, int] = {}
+        self.left_behind: list[str] = []
 
     def is_forgotten(self, source: Source) -> bool:
         subject = source.provenance.subject
@@ -61,9 +75,11 @@ class Intake:
         withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
-    def record_ages(self, minors: Collection[str], adults: Collection[str]) -> None:
-        self._touched.update(record_ages(self._workspace.db, minors, adults))
-        self._minors = minors_in(self._workspace.db)
+    def record_ages(self, statements: Collection[tuple[str, str | None, str | None]]) -> None:
+        """Each is a source's id, its subject, and why it may show a minor or None for an adult."""
+        with self._db.transaction():
+            touched = self._db.ages.record(statements)
+            self._settle(touched, Clusters(self._db, self._workspace.settings))
 
     def submit(self, source: Source, read: Callable[[], bytes]) -> None:
         """Start on a source. `read` runs in a thread, and may raise `RefusalError`."""
@@ -73,40 +89,49 @@ class Intake:
         self._threads.submit(self._examine, source, read).add_done_callback(self._finished.put)
 
     def record(self, source: Source, refusal: RefusalError | None = None) -> None:
-        """Refuse a source unread, or only bring a known one's claims and provenance up to date."""
-        self._touched |= record_source(self._workspace.db, source, refusal)
-        self._count_one()
+        """Refuse a source unread, or only bring a known one's claims and credit up to date."""
+        self._gather(Arrival(source, refusal=refusal))
 
     def collect(self) -> None:
-        """Wait for one source and store it."""
+        """Wait for one source."""
         try:
-            future = self._finished.get(timeout=_COMMIT_SECONDS)
+            future = self._finished.get(timeout=_BATCH_SECONDS)
         except queue.Empty:
             self.commit()
             future = self._finished.get()
         self.in_flight -= 1
-        self._store(future.result())
-        self._count_one()
+        self._gather(future.result())
 
     def finish(self) -> None:
         while self.in_flight:
             self.collect()
         self.commit()
+        if self._minors:
+            self.left_behind += erase_pixels(self._workspace, self._minors)
+            self._minors.clear()
 
     def commit(self) -> None:
-        settle(self._workspace, self._touched, self._groups)
-        self._workspace.db.commit()
-        self._touched.clear()
+        """Write all that has arrived."""
+        batch, self._batch, self._batch_bytes = self._batch, [], 0
+        if batch:
+            follow_settings(self._workspace)
+            clusters = Clusters(self._db, self._workspace.settings)
+            with self._db.transaction():
+                self._settle(
+                    {i for arrival in batch for i in self._store(arrival, clusters)}, clusters
+                )
+                self._store_originals(batch)
         self._committed_at = time.monotonic()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        with self._shared:
-            self._reader.close()
 
-    def _count_one(self) -> None:
+    def _gather(self, arrival: Arrival) -> None:
+        self._batch.append(arrival)
+        self._batch_bytes += len(arrival.data)
         self.done += 1
-        if time.monotonic() - self._committed_at > _COMMIT_SECONDS:
+        is_full = len(self._batch) >= _BATCH_SOURCES or self._batch_bytes >= _BATCH_BYTES
+        if is_full or time.monotonic() - self._committed_at > _BATCH_SECONDS:
             self.commit()
 
     def _examine(self, source: Source, read: Callable[[], bytes]) -> Arrival:
@@ -117,56 +142,93 @@ class Intake:
         content = hashlib.sha256(data)
         sha256 = content.hexdigest()
         if content.digest() in self._forgotten.contents:
-            return Arrival(source)
-        if sha256 in self._minors:
-            return Arrival(source, refusal=COPY_OF_MINOR)
-        with self._shared:
-            if self._reader.execute("SELECT 1 FROM images WHERE sha256 = ?", (sha256,)).fetchall():
-                return Arrival(source, sha256)
+            return Arrival(source, is_forgotten=True)
+        if self._db.images.is_measured(sha256, self._finder):
+            return Arrival(source, sha256)
         analysis = self._workers.run(analyse, data, self._finder)
         if isinstance(analysis, str):
             return Arrival(source, refusal=RefusalError(analysis))
         if source.crawled and analysis.forbids_mining:
             reason = "opted out: its IPTC metadata prohibits data mining"
             return Arrival(source, refusal=RefusalError(reason, "rejected"))
-        if analysis.face:
-            if self._forgotten.resembles(analysis.face.fingerprint):
-                return Arrival(source)
-            with self._shared:
-                store_original(self._workspace, sha256, data)
-        return Arrival(source, sha256, analysis)
+        if analysis.face and self._forgotten.resembles(analysis.face.fingerprint):
+            return Arrival(source, is_forgotten=True)
+        return Arrival(source, sha256, data, analysis)
 
-    def _store(self, arrival: Arrival) -> None:
-        db = self._workspace.db
-        if arrival.refusal:
-            self._touched |= record_source(db, arrival.source, arrival.refusal)
-        elif arrival.sha256 is None:
-            # Not even its address is kept: that may well name the person.
-            db.execute("DELETE FROM hits WHERE source_id = ?", (arrival.source.id,))
-            if arrival.source.crawled:
-                db.execute(
-                    "INSERT OR IGNORE INTO marks VALUES ('source', ?)",
-                    (digest(arrival.source.name),),
-                )
-            self._touched |= drop_source(db, arrival.source)
+    def _store(self, arrival: Arrival, clusters: Clusters) -> set[int]:
+        """Returns the images that need a new decision."""
+        db, source = self._db, arrival.source
+        if arrival.is_forgotten:
+            # Not even its address is kept, since that may well name the person.
+            db.searches.drop_hits(source.id)
+            if source.crawled:
+                db.blocklist.add("source", [digest(source.name)])
             self.blocked += 1
-        else:
-            image_id = self._image_id(arrival.sha256, arrival.analysis)
-            former = held_by(db, arrival.source) - {image_id}
-            if former and not former & self._groups.copies_of([image_id]):
-                # The labels, credit and subject of one photo say nothing of another.
-                self._touched |= drop_source(db, arrival.source)
-            self._touched |= record_source(db, arrival.source, image_id)
+            return db.sources.drop(source.id)
+        if (objection := objection_to(source)) and db.ages.is_adult(source.id) is None:
+            db.ages.record([(source.id, None, objection)])
+        if arrival.sha256 is None:
+            return self._record(source, arrival.refusal)
+        image_id, touched = self._image_id(arrival.sha256, arrival.analysis, clusters), set()
+        if arrival.analysis and arrival.analysis.frames > 1:
+            self.partly_read[source.name] = arrival.analysis.frames
+        self._moves.follow(source, image_id)
+        former = db.sources.image_of(source.id)
+        if former not in (None, image_id) and former not in clusters.copies_of([image_id]):
+            # The labels, credit and subject of one photo say nothing of another.
+            touched = db.sources.drop(source.id)
+        return touched | self._record(source, image_id)
 
-    def _image_id(self, sha256: str, analysis: Analysis | None) -> int:
-        db = self._workspace.db
-        if known := db.execute("SELECT id FROM images WHERE sha256 = ?", (sha256,)).fetchone():
-            return known[0]
-        assert analysis is not None
-        image_id = insert_image(db, sha256, analysis)
+    def _record(self, source: Source, outcome: int | RefusalError | None) -> set[int]:
+        touched = self._db.sources.record(source, outcome, self.step)
+        return (
+            touched | self._db.ages.name_subject(source.id)
+            if source.provenance.subject
+            else touched
+        )
+
+    def _image_id(self, sha256: str, analysis: Analysis | None, clusters: Clusters) -> int:
+        images = self._db.images
+        if analysis is None or images.is_measured(sha256, self._finder):
+            return images.id_of(sha256)
+        image_id = images.store(image_row(sha256, analysis, self._finder))
         if analysis.face:
-            self._groups.link(image_id, analysis.face.fingerprint, self._index)
+            clusters.link(image_id, analysis.face.fingerprint, self._index)
         return image_id
+
+    def _settle(self, image_ids: Collection[int], clusters: Clusters) -> None:
+        self._db.ages.remember_contents(image_ids)
+        settle(self._workspace, image_ids, clusters)
+        self._minors |= map(tuple, self._db.ages.stored_minors(image_ids))
+
+    def _store_originals(self, batch: list[Arrival]) -> None:
+        """Of a minor's picture nothing is written but its hashes, which keep its copies out."""
+        minors = {sha256: image_id for image_id, sha256 in self._minors.items()}
+        for arrival in batch:
+            if not (arrival.sha256 and arrival.analysis):
+                continue
+            if arrival.sha256 not in minors:
+                if arrival.analysis.face:
+                    self._workspace.store_original(arrival.sha256, arrival.data)
+            elif not self._workspace.original(arrival.sha256).exists():
+                self._db.images.delete_pixels([minors[arrival.sha256]])
+                self._minors.pop(minors[arrival.sha256], None)
+
+
+def image_row(sha256: str, analysis: Analysis, finder: str) -> ImageRow:
+    face = analysis.face
+    return ImageRow(
+        sha256,
+        analysis.format,
+        analysis.width,
+        analysis.height,
+        analysis.quantisation,
+        finder,
+        analysis.thumbnail,
+        FaceRow(face.landmarks, face.fingerprint, asdict(face.measures), face.merit)
+        if face
+        else None,
+    )
 
 
 @contextmanager

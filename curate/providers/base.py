@@ -49,6 +49,8 @@ class Result(BaseModel):
     licence: str | None = None
     licence_url: str | None = None
     landing_page: str | None = None
+    # Tags, categories and descriptions, which are screened for words about children.
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

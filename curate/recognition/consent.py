@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curate.common.names import digest, expanded, path_text, subject_name
-from curate.corpus.blocklist import FORGOTTEN, marks_of
+from curate.corpus.blocklist import FORGOTTEN
 from curate.discovery import content_hash, find_photos
 from curate.extraction import Capture, Shot
 from curate.workspace import Workspace
@@ -26,12 +26,10 @@ class Portrait:
 class Consent:
     def __init__(self, workspace: Workspace) -> None:
         db = workspace.db
-        crawled = db.execute(
-            "SELECT sha256 FROM images JOIN sources ON image_id = images.id WHERE crawled"
-        )
-        self._crawled = {row[0] for row in crawled} | {h.hex() for h in marks_of(db, "exported")}
-        self._forgotten = {mark.hex() for mark in marks_of(db, "content")}
-        self._withdrawn = marks_of(db, "subject")
+        exported = {mark.hex() for mark in db.blocklist.of_kind("exported")}
+        self._crawled = db.sources.crawled_contents() | exported
+        self._forgotten = {mark.hex() for mark in db.blocklist.of_kind("content")}
+        self._withdrawn = db.blocklist.of_kind("subject")
 
     def objection(self, sha256: str | None) -> str | None:
         if sha256 in self._crawled:

@@ -43,6 +43,7 @@ def enroll(
     found, consent = portraits_in(workspace, folder, capture), Consent(workspace)
     skipped = {p.shot.name: FORGOTTEN for p in found if not consent.allows(p)}
     portraits = list({p.sha256 or p: p for p in found if p.shot.name not in skipped}.values())
+    workspace.require_replaceable(workspace.gallery_file)
     with workspace.writing():
         model = load_model(workspace)
         gallery = Gallery.load(workspace.gallery_file, model.id)
@@ -82,6 +83,7 @@ def list_gallery(workspace: Workspace) -> Roster:
 def unenroll(workspace: Workspace, subjects: Iterable[str]) -> None:
     """Take subjects out of the gallery. Unlike after `forget`, they can be enrolled again."""
     names = set(map(subject_name, subjects))
+    workspace.require_workspace()
     with workspace.writing():
         gallery = Gallery.as_stored(workspace.gallery_file)
         if unknown := names - {*gallery.subjects, *gallery.outdated}:
@@ -93,11 +95,9 @@ def unenroll(workspace: Workspace, subjects: Iterable[str]) -> None:
 
 def readmit(workspace: Workspace, subject: str) -> None:
     """Let the name of a subject who withdrew be used again, for photos that are new."""
+    workspace.require_workspace()
     with workspace.writing() as db:
-        mark = digest(subject_name(subject))
-        if not db.execute(
-            "DELETE FROM marks WHERE kind = 'subject' AND hash = ?", (mark,)
-        ).rowcount:
+        if not db.blocklist.discard("subject", digest(subject_name(subject))):
             raise CurateError(f"No subject named {subject!r} has withdrawn.")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from attributes.models import AttributeModels
-from curate.classifiers.saved import load_attribute_models, training_images
+from curate.classifiers.saved import load_attribute_models
 from curate.corpus.blocklist import FORGOTTEN, trace
 from curate.corpus.staleness import set_stale, stale_models
 from curate.extraction import Capture, read_shots, stack
@@ -72,6 +72,7 @@ def train_matcher(
                 skipped[shot.name] = reading.reason
             yield reading.features
 
+    workspace.require_replaceable(workspace.matcher_file)
     with workspace.writing():
         features, rows = stack(usable(), len(shots))
         used = [portraits[row] for row in rows]
@@ -85,7 +86,7 @@ def train_matcher(
         model = Model(method, radii, brows, matcher, models, calibration.tails)
         learnt_from: dict[str, list] = {
             "traces": sorted({trace(str(text)) for p in used for text in (p.subject, p.sha256)}),
-            "images": training_images(workspace) if models else [],
+            "images": workspace.db.features.training_images() if models else [],
         }
         model.save(workspace, learnt_from)
         set_stale(workspace, "matcher", False)

@@ -1,7 +1,6 @@
 """Writing a release."""
 
 import hashlib
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,11 +9,11 @@ from pathlib import Path
 from curate.common.licences import licence_url
 from curate.common.names import absolute, path_text
 from curate.common.templating import render
-from curate.corpus.blocklist import leave_marks
 from curate.corpus.decisions import follow_settings
 from curate.corpus.records import label_counts
 from curate.release import formats
 from curate.release.croissant import About, croissant
+from curate.release.folder import drafting, require_empty
 from curate.release.items import Item, releasable
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -46,10 +45,7 @@ def export(
     and crawled ones only once a person has seen them. `folder` must be new or empty.
     """
     target = absolute(folder)
-    if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise CurateError(
-            f"{path_text(target)} is not empty. Name a new folder, or delete that one."
-        )
+    require_empty(target)
     workspace.require_corpus()
     with workspace.writing() as db:
         follow_settings(workspace)
@@ -59,25 +55,19 @@ def export(
             if counts.yes + counts.no
             and (with_ethnicity or not workspace.catalogue[attribute].sensitive)
         ]
-        items, withheld = releasable(workspace, attributes)
+        with db.transaction():
+            items, withheld = releasable(workspace, attributes)
         if not items:
             raise CurateError(
-                "No kept face may be exported. If you may publish your own photos, add them again "
-                "with their terms: `curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
+                "No kept face may be exported. A crawled one must first be reviewed. If you may "
+                "publish your own photos, add them again with their terms: "
+                "`curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
             )
         about = About(name, publisher, url or "https://example.org/not-yet-published")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".partial", dir=target.parent) as scratch:
-            draft = Path(scratch, "release")
+        with drafting(workspace, target) as draft:
             for file, content in _files(workspace, items, attributes, about):
                 (draft / file).parent.mkdir(parents=True, exist_ok=True)
                 (draft / file).write_bytes(content)
-            (newest,) = db.execute("SELECT max(id) FROM images").fetchone()
-            workspace.set_note(
-                "exports", (workspace.note("exports") or {}) | {path_text(target): newest}
-            )
-            db.commit()
-            draft.replace(target)
     images = sum(item.file is not None for item in items)
     return Exported(path_text(target), len(items), images, attributes, withheld)
 
@@ -87,10 +77,9 @@ def _files(
 ) -> Iterator[tuple[str, bytes]]:
     shown = [item for item in items if item.file]
     for done, item in enumerate(shown, 1):
-        query = "SELECT jpeg FROM thumbnails WHERE image_id = ?"
-        (jpeg,) = workspace.db.execute(query, (item.image_id,)).fetchone()
+        jpeg = workspace.db.images.thumbnail(item.image_id) or b""
         if item.url:
-            leave_marks(workspace.db, "exported", [hashlib.sha256(jpeg).digest()])
+            workspace.db.blocklist.add("exported", [hashlib.sha256(jpeg).digest()])
         workspace.progress("Exporting", done, len(shown))
         yield str(item.file), jpeg
     splits = Counter(item.split for item in shown)

@@ -1,11 +1,11 @@
 """What of each kept face may leave the workspace."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from curate.common.licences import allows_derivatives, licence_url
 from curate.corpus.splits import place_faces
+from curate.db import Row
 from curate.workspace import Workspace
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
@@ -38,32 +38,13 @@ def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item],
     db, placements = workspace.db, place_faces(workspace)
     labels: dict[int, dict[str, bool]] = defaultdict(dict)
     by_keyword = defaultdict(list)
-    for image_id, name, value, origin in db.execute(
-        "SELECT image_id, attribute, value, origin FROM labels WHERE kept AND value NOTNULL"
-    ):
+    for name, image_id, value, origin, _ in db.labels.known():
         if name in attributes:
             labels[image_id][name] = bool(value)
             if origin == "keyword":
                 by_keyword[image_id].append(name)
-    seen = {
-        row[0]
-        for row in db.execute(
-            """
-            SELECT kept_id FROM images
-            WHERE id IN (SELECT image_id FROM votes UNION SELECT image_id FROM corrections)
-            """
-        )
-    }
-    copies = defaultdict(list)
-    for row in db.execute(
-        """
-        SELECT sources.*, sha256, kept_id, EXISTS (
-            SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
-        ) AS from_web
-        FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
-        ORDER BY merit DESC, sha256, sources.id != record_id, source
-        """
-    ):
+    seen, copies = db.releases.seen(), defaultdict(list)
+    for row in db.releases.copies():
         copies[row["kept_id"]].append((_why_no_pixels(row, row["kept_id"] in seen), row))
     items, withheld = [], Counter[str]()
     for kept_id, placement in placements.items():
@@ -73,7 +54,8 @@ def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item],
         )
         if reason:
             withheld[reason] += 1
-        if row["crawled"] or not reason:
+        # Nothing of a crawled picture leaves, not even its URL, until a person has seen it.
+        if not reason or (row["crawled"] and kept_id in seen):
             split = "test" if placement.held_out else "train"
             items.append(
                 Item(
@@ -90,12 +72,14 @@ def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item],
     return items, dict(withheld)
 
 
-def _why_no_pixels(row: sqlite3.Row, is_reviewed: bool) -> str | None:
+def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:
+    if row["from_web"] and not is_reviewed:
+        return "no person has reviewed it, so it is left out altogether"
     if not allows_derivatives(row["licence"]):
         return "its licence does not allow it" if row["licence"] else "no licence is recorded"
-    return "no person has reviewed it" if row["from_web"] and not is_reviewed else None
+    return None
 
 
-def _credits(row: sqlite3.Row) -> dict[str, str | None]:
+def _credits(row: Row) -> dict[str, str | None]:
     terms = row["licence_url"] or licence_url(row["licence"])
     return {name: row[name] for name in CREDITS} | {"licence_url": terms}

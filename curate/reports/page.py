@@ -1,6 +1,8 @@
 """One self-contained page about a workspace."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -11,11 +13,9 @@ from curate.corpus.records import cause_of
 from curate.corpus.status import status
 from curate.evaluation.plots import PLOTS
 from curate.evaluation.run_folder import latest_results
-from curate.ingest.crawl import query_yields
 from curate.reports import contact_sheets
 from curate.review.status import review_status
-from curate.workspace import Workspace
-from data_manifests.errors import CurateError
+from curate.workspace import Workspace, is_ours
 from periocular.storage import replacing
 
 
@@ -29,12 +29,29 @@ class KeepRate:
 
 
 def report(workspace: Workspace) -> Path:
-    """Write `report.html` into the workspace, where `forget` can reach its pictures."""
-    if not workspace.database.exists():
-        raise CurateError(f"There is no workspace at {workspace.root}. Name it with --workspace.")
-    with workspace.writing():
+    """Write one self-contained page about the corpus, its models and the latest evaluation.
+
+    It lies in the workspace, where `forget` can reach its pictures.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    Path
+        The workspace's `report.html`.
+
+    Examples
+    --------
+    >>> webbrowser.open(curate.report(workspace).as_uri())
+    """
+    workspace.require_workspace()
+    workspace.require_replaceable(workspace.report_file)
+    # In one transaction, so that no face can be erased between being read and being written.
+    with workspace.db.transaction():
         run, review = latest_results(workspace), review_status(workspace)
-        training = workspace.note("attribute_training") or {"attributes": {}}
+        training = workspace.db.notes.get("attribute_training") or {"attributes": {}}
         page = render(
             "report.html",
             name=workspace.root.name,
@@ -45,7 +62,7 @@ def report(workspace: Workspace) -> Path:
             duplicates=contact_sheets.duplicate_groups(workspace),
             errors=contact_sheets.worst_errors(workspace),
             keep_rates=keep_rates(workspace),
-            yields=query_yields(workspace),
+            yields=workspace.db.searches.yields(),
             review=review,
             models={n: m for n, m in training["attributes"].items() if n in workspace.catalogue},
             groups=list(perceived_groups(workspace)),
@@ -61,10 +78,19 @@ def report(workspace: Workspace) -> Path:
     return workspace.report_file
 
 
+@contextmanager
+def refreshed_report(workspace: Workspace) -> Iterator[None]:
+    """Delete the report, if there is one, and write it again after the block."""
+    had_report = is_ours(workspace.report_file)
+    if had_report:
+        workspace.report_file.unlink()
+    yield
+    if had_report:
+        report(workspace)
+
+
 def keep_rates(workspace: Workspace) -> dict[str, KeepRate]:
-    rejections = dict(
-        workspace.db.execute("SELECT id, rejection FROM images WHERE rejection NOTNULL").fetchall()
-    )
+    rejections = workspace.db.images.rejections()
     rates = {}
     for group, ids in perceived_groups(workspace).items():
         causes = Counter(cause_of(rejections[i]) for i in ids if i in rejections)

@@ -54,7 +54,7 @@ def serve(workspace: Workspace, port: int | None = None) -> Iterator[Serving]:
 
 @contextmanager
 def open_link(workspace: Workspace, *, own: bool = False) -> Iterator[Link]:
-    """Connect to the server that the environment names, else to our own, as the one writer."""
+    """Connect to the server that the environment names, else to our own."""
     server = Server(workspace.label_studio)
     url = "" if own else os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")
     running = server.url()
@@ -69,11 +69,10 @@ def open_link(workspace: Workspace, *, own: bool = False) -> Iterator[Link]:
             "Label Studio is not running. Start it with `curate review serve` in another "
             "terminal, or name your own server in LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY."
         )
-    with workspace.writing() as db, connect(url, token) as connection:
-        if not workspace.note("owner"):
-            workspace.set_note("owner", secrets.token_hex(6))
-            db.commit()
-        yield Link(connection, name, workspace.note("owner"))
+    with workspace.reviewing(), connect(url, token) as connection:
+        if not workspace.db.notes.get("owner"):
+            workspace.db.notes.set("owner", secrets.token_hex(6))
+        yield Link(connection, name, workspace.db.notes.get("owner"))
 
 
 def upload_name(sha256: str) -> str:

@@ -38,9 +38,7 @@ def plan_tasks(
 ) -> None:
     """Add planned tasks for up to `limit` faces that are not out for review."""
     db = workspace.db
-    (earlier,) = db.execute(
-        "SELECT count(*) FROM tasks WHERE attribute = ?", (attribute,)
-    ).fetchone()
+    earlier = db.reviews.count_tasks(attribute)
     random = np.random.default_rng([earlier, *attribute.encode()])
     faces = _available(workspace, attribute, placements)
     # A held-out face is never picked for what a keyword or a model says of it.
@@ -71,41 +69,17 @@ def plan_tasks(
     tiles = [(chosen[i].id, chosen[i].held_out) for i in random.permutation(len(chosen))]
     size = GRID_SIZE if form == "grid" else 1
     screens = [(form, tiles[start : start + size]) for start in range(0, len(tiles), size)]
-    for kind, shown in [*screens, *(("face", [(image_id, False)]) for image_id in disputes)]:
-        key = secrets.token_hex(10)
-        db.execute(
-            "INSERT INTO tasks VALUES (?, ?, ?, ?, 'planned')", (key, server, attribute, kind)
-        )
-        db.executemany(
-            "INSERT INTO tiles VALUES (?, ?, ?, ?)",
-            [(key, position, *tile) for position, tile in enumerate(shown)],
-        )
+    with db.transaction():
+        for kind, shown in [*screens, *(("face", [(image_id, False)]) for image_id in disputes)]:
+            db.reviews.add_task(secrets.token_hex(10), server, attribute, kind, shown)
 
 
 def _available(
     workspace: Workspace, attribute: str, placements: dict[int, Placement]
 ) -> list[_Face]:
-    db = workspace.db
-
-    def asked(condition: str) -> set[int]:
-        rows = db.execute(
-            f"""
-            SELECT kept_id FROM tasks JOIN tiles ON task_key = key JOIN images ON id = image_id
-            WHERE attribute = ? AND {condition}
-            """,
-            (attribute,),
-        )
-        return {row[0] for row in rows}
-
-    out, alone = asked("state IN ('planned', 'open')"), asked("form = 'face' AND state = 'done'")
-    rows = db.execute(
-        """
-        SELECT labels.image_id, labels.value, origin, disputed, suspect FROM labels
-        LEFT JOIN predictions USING (image_id, attribute, value) WHERE attribute = ? AND kept
-        """,
-        (attribute,),
-    )
-    labels = {row[0]: tuple(row)[1:] for row in rows}
+    reviews = workspace.db.reviews
+    out, alone = reviews.out_for_review(attribute), reviews.asked_alone(attribute)
+    labels = {row[0]: tuple(row)[1:] for row in reviews.label_states(attribute)}
     faces = []
     for image_id, placed in placements.items():
         value, origin, disputed, suspect = labels.get(image_id, (None, None, False, False))
@@ -121,7 +95,10 @@ def _pool(workspace: Workspace, attribute: str, faces: list[_Face]) -> Pool:
     settled = np.array([face.origin == "table" for face in faces], bool)
     suspects = np.array([face.suspect for face in faces], bool)
     models = load_attribute_models(workspace)
-    if not (faces and models and attribute in models.names):
+    if (
+        not (faces and models and attribute in models.names)
+        or models.recipe.finder != workspace.finder
+    ):
         return Pool(claims, settled, suspects)
     model, chances, looks = models.only([attribute]), [], []
     for vector in each_vector(workspace, [face.id for face in faces], models.recipe):

@@ -1,6 +1,5 @@
 """Sending faces for review, so that no interruption sends one twice."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +7,7 @@ from curate.corpus.decisions import follow_settings
 from curate.corpus.splits import place_faces
 from curate.review.link import Link, open_link, upload_name
 from curate.review.planning import plan_tasks
-from curate.workspace import AMONG, Workspace, among
+from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.forms import Form
 from labelstudio.projects import Project, create_project, labelling_url, list_tasks, share_work
@@ -59,44 +58,22 @@ def push(
         if overlap is None:
             overlap = _OVERLAP if len(link.connection.people()) > 1 else 0
         # Tasks stay 'planned' until the whole command is through, so that a rerun knows its work.
-        unfinished = {
-            row[0] for row in db.execute("SELECT attribute FROM tasks WHERE state = 'planned'")
-        }
+        unfinished = db.reviews.planned_attributes()
         batches = []
         for name in names:
             own = [project for project in projects if project.topic == name]
             present = {task.key for project in own for task in list_tasks(link.connection, project)}
-            note_deletions(workspace, link, present, [name])
+            db.reviews.note_deletions(link.server, present, [name])
             if name not in unfinished:
                 plan_tasks(workspace, link.server, name, limit, chosen_form, placements)
-            db.commit()
             for kind in _FORMS:
                 if sent := _send(workspace, link, name, kind, own, present):
                     project, counts = sent
                     share_work(link.connection, project, overlap if kind == chosen_form else 0)
                     url = labelling_url(link.connection, project)
                     batches.append(Batch(name, kind, *counts, name in unfinished, url))
-        db.execute(
-            f"""
-            UPDATE tasks SET state = 'open', server = ?
-            WHERE state = 'planned' AND attribute {AMONG}
-            """,
-            (link.server, among(names)),
-        )
+        db.reviews.open_planned(link.server, names)
     return batches
-
-
-def note_deletions(
-    workspace: Workspace, link: Link, present: Iterable[str], names: Iterable[str]
-) -> None:
-    """Free the faces of open tasks that are no longer on their server."""
-    workspace.db.execute(
-        f"""
-        UPDATE tasks SET state = 'gone'
-        WHERE state = 'open' AND server = ? AND attribute {AMONG} AND NOT key {AMONG}
-        """,
-        (link.server, among(names), among(present)),
-    )
 
 
 def _send(
@@ -108,14 +85,7 @@ def _send(
     present: set[str],
 ) -> tuple[Project, tuple[int, int, int]] | None:
     """The project, and the numbers of tasks, faces and drawn faces; None if nothing is planned."""
-    tiles = workspace.db.execute(
-        """
-        SELECT key, position, drawn, image_id, sha256
-        FROM tasks JOIN tiles ON task_key = key JOIN images ON id = image_id
-        WHERE state = 'planned' AND attribute = ? AND form = ? ORDER BY tasks.rowid, position
-        """,
-        (name, form),
-    ).fetchall()
+    tiles = workspace.db.reviews.planned_tiles(name, form)
     if not tiles:
         return None
     pictures: dict[str, dict[int, str]] = {}
@@ -124,8 +94,7 @@ def _send(
     images = {upload_name(tile["sha256"]): tile["image_id"] for tile in tiles}
 
     def read_jpeg(file: str) -> bytes:
-        query = "SELECT jpeg FROM thumbnails WHERE image_id = ?"
-        return workspace.db.execute(query, (images[file],)).fetchone()[0]
+        return workspace.db.images.thumbnail(images[file]) or b""
 
     project = next((project for project in projects if project.form == form), None)
     project = project or create_project(link.connection, link.owner, name, form)

@@ -6,7 +6,6 @@ from statistics import median
 
 from attributes.consensus import agreement_with_others, krippendorff_alpha
 from curate.corpus.records import label_counts
-from curate.review.votes import ballots
 from curate.workspace import Workspace
 
 # An annotator stands out who agrees this much less than the others do, over enough votes.
@@ -60,31 +59,25 @@ def review_status(workspace: Workspace) -> ReviewStatus:
 
 
 def _attributes(workspace: Workspace) -> dict[str, AttributeProgress]:
-    db, votes, counts = workspace.db, ballots(workspace), label_counts(workspace)
+    db, votes, counts = workspace.db, workspace.db.reviews.ballots(), label_counts(workspace)
     progress = {}
-    for name, waiting in db.execute(
-        """
-        SELECT attribute, sum(state IN ('planned', 'open')) FROM tasks JOIN tiles ON task_key = key
-        GROUP BY attribute
-        """
-    ).fetchall():
+    for name, waiting in db.reviews.waiting().items():
         if name in counts:
             own = {key: ballot for key, ballot in votes.items() if key[1] == name}
-            times = db.execute("SELECT seconds FROM votes WHERE attribute = ?", (name,))
             progress[name] = AttributeProgress(
                 waiting,
                 answered=len(own),
                 disputed=counts[name].disputed,
                 overlap=sum(len(ballot) > 1 for ballot in own.values()),
                 alpha=krippendorff_alpha(own),
-                seconds_a_face=_typical([row[0] for row in times]),
+                seconds_a_face=_typical(db.reviews.seconds_on(name)),
             )
     return progress
 
 
 def _annotators(workspace: Workspace) -> dict[str, Annotator]:
-    times, votes = defaultdict(list), ballots(workspace)
-    for name, seconds in workspace.db.execute("SELECT annotator, seconds FROM answers"):
+    times, votes = defaultdict(list), workspace.db.reviews.ballots()
+    for name, seconds in workspace.db.reviews.seconds_by_annotator():
         times[name].append(seconds)
     tally = agreement_with_others(votes)
 
@@ -97,9 +90,7 @@ def _annotators(workspace: Workspace) -> dict[str, Annotator]:
         return enough and agreed / compared < alike / total - _OUTLIER_GAP
 
     annotators = {}
-    for name, excluded in workspace.db.execute(
-        "SELECT name, excluded FROM annotators ORDER BY name"
-    ):
+    for name, excluded in workspace.db.reviews.annotators().items():
         agreed, compared = tally.get(name, (0, 0))
         annotators[name] = Annotator(
             len(times[name]),
@@ -112,18 +103,7 @@ def _annotators(workspace: Workspace) -> dict[str, Annotator]:
 
 
 def _queries(workspace: Workspace) -> list[QueryPrecision]:
-    rows = workspace.db.execute(
-        """
-        SELECT witness, attribute, claim, count(*), avg(claim = value) FROM (
-            SELECT DISTINCT witness, claims.attribute, claims.value AS claim, labels.value, kept_id
-            FROM claims JOIN sources ON sources.id = source_id
-            JOIN images ON images.id = sources.image_id
-            JOIN labels ON labels.image_id = kept_id AND labels.attribute = claims.attribute
-            WHERE claims.origin = 'keyword' AND labels.origin IN ('annotator', 'correction')
-                AND labels.value NOTNULL
-        ) GROUP BY witness, attribute, claim ORDER BY attribute, witness
-        """
-    )
+    rows = workspace.db.reviews.query_precisions()
     return [QueryPrecision(query, name, bool(claim), *rest) for query, name, claim, *rest in rows]
 
 

@@ -1,6 +1,7 @@
 """The whole chain, offline, on packaged faces."""
 
-import shutil
+import io
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,12 +9,13 @@ from PIL import Image, ImageFilter, ImageOps
 
 from curate.classifiers.train import Training, train_attributes
 from curate.common.names import absolute
+from curate.db.migrate import backups
 from curate.evaluation.evaluate import Evaluation, evaluate
 from curate.ingest.add import Added, add
 from curate.reports.page import report
 from curate.tables.cells import write_csv
 from curate.workflows.orl import orl_faces
-from curate.workspace import Progress, Workspace
+from curate.workspace import Progress, Workspace, is_ours
 from data_manifests.demo_labels import demo_labels
 from data_manifests.errors import CurateError
 
@@ -35,48 +37,67 @@ class Demo:
 
 
 def demo(folder: str | Path = "curate-demo", *, progress: Progress | None = None) -> Demo:
-    """Curate, train and evaluate on the ORL faces. An earlier demo in `folder` is replaced."""
+    """Curate, train and evaluate on the ORL faces.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The demo's workspace. An earlier demo in it is replaced, and nothing else.
+    progress : callable, optional
+        As for `Workspace`.
+
+    Returns
+    -------
+    Demo
+
+    Examples
+    --------
+    >>> print(curate.demo().report)
+    """
     root = absolute(folder)
     faces = list(orl_faces())
-    _clear(root)
+    planted = _planted({subject: face for subject, photo, face in faces if photo == 1})
+    _clear(root, {*(_file_of(subject, photo) for subject, photo, _ in faces), *planted})
     workspace, photos = Workspace(root, progress=progress), root / "demo-photos"
     workspace.make_root()
     (root / _MARKER).touch()
     labels, protocol = _lay_out(faces, photos)
-    _plant({subject: face for subject, photo, face in faces if photo == 1}, photos / "planted")
-    corpus = [photos / "training", photos / "planted"]
+    (photos / "planted").mkdir(exist_ok=True)
+    for name, content in planted.items():
+        (photos / name).write_bytes(content)
+    trained_on = (_file_of(s, photo) for s, photo, _ in faces if s <= _LAST_TRAINING_SUBJECT)
+    corpus = [photos / name for name in (*trained_on, *planted)]
     added = add(workspace, corpus, labels=[labels], creator="AT&T Laboratories Cambridge")
     training = train_attributes(workspace)
     evaluation = evaluate(workspace, protocol, methods=METHODS)
     return Demo(added, training, evaluation, str(root), str(report(workspace)))
 
 
-def _clear(root: Path) -> None:
+def _clear(root: Path, photos: set[str]) -> None:
+    """Delete an earlier demo's corpus and models. `photos` are the files that a demo makes."""
     if not root.exists() or not any(root.iterdir()):
         return
     if not (root / _MARKER).exists():
-        raise CurateError(
-            f"{root} holds other things than a demo. Name a new folder with --workspace."
-        )
+        raise CurateError(f"{root} holds other things than a demo. Name a new folder.")
     earlier = Workspace(root)
     with earlier.writing() as db:
-        photos = str(root / "demo-photos")
-        foreign = db.execute(
-            """
-            SELECT 1 FROM sources WHERE instr(source, '/demo-photos/') = 0
-            UNION SELECT 1 FROM tasks UNION SELECT 1 FROM corrections
-            """
-        )
-        if foreign.fetchone() or earlier.gallery_file.exists() or earlier.matcher_file.exists():
-            raise CurateError(
-                f"{root} holds work of yours. Delete it, or name a new folder with --workspace."
-            )
-        shutil.rmtree(photos, ignore_errors=True)
+        added = {
+            name.replace(os.sep, "/").rpartition("/demo-photos/")[2] for name in db.sources.names()
+        }
+        has_work = added - photos or db.reviews.count_tasks() or db.history.has_own_work()
+        if has_work or earlier.gallery_file.exists() or earlier.matcher_file.exists():
+            raise CurateError(f"{root} holds work of yours. Name a new folder for the demo.")
+        models = filter(is_ours, (earlier.attributes_file, earlier.models / "attributes.md"))
+        made = [*earlier.stored_originals(), *models, *backups(earlier.database)]
     earlier.close()
-    for folder in earlier.originals, earlier.models:
-        shutil.rmtree(folder, ignore_errors=True)
-    for file in root.glob(f"{earlier.database.name}*"):
-        file.unlink()
+    made += [Path(f"{earlier.database}{suffix}") for suffix in ("-wal", "-shm", "")]
+    for path in made:
+        path.unlink(missing_ok=True)
+
+
+def _file_of(subject: int, photo: int) -> str:
+    part = "training" if subject <= _LAST_TRAINING_SUBJECT else "testing"
+    return f"{part}/s{subject:02}/s{subject:02}-{photo:02}.png"
 
 
 def _lay_out(faces: list[tuple[int, int, Image.Image]], folder: Path) -> tuple[Path, Path]:
@@ -85,7 +106,7 @@ def _lay_out(faces: list[tuple[int, int, Image.Image]], folder: Path) -> tuple[P
     for subject, photo, face in faces:
         trains = subject <= _LAST_TRAINING_SUBJECT
         name = f"s{subject:02}"
-        file = f"{'training' if trains else 'testing'}/{name}/{name}-{photo:02}.png"
+        file = _file_of(subject, photo)
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         face.save(folder / file)
         roles.append((file, name, "train" if trains else "gallery" if photo == 1 else "probe"))
@@ -98,9 +119,8 @@ def _lay_out(faces: list[tuple[int, int, Image.Image]], folder: Path) -> tuple[P
     return labels, protocol
 
 
-def _plant(faces: dict[int, Image.Image], folder: Path) -> None:
+def _planted(faces: dict[int, Image.Image]) -> dict[str, bytes]:
     """Copies and bad files, of the kinds that a crawl brings."""
-    folder.mkdir()
     group = Image.new("L", (2 * faces[5].width, faces[5].height))
     group.paste(faces[5])
     group.paste(faces[9], (faces[5].width, 0))
@@ -114,7 +134,10 @@ def _plant(faces: dict[int, Image.Image], folder: Path) -> None:
         "two-people.jpg": group,
         "no-face.jpg": Image.radial_gradient("L"),
     }
+    files = {}
     for name, picture in planted.items():
-        picture.save(folder / name)
-    (folder / "truncated.jpg").write_bytes((folder / "mirrored.jpg").read_bytes()[:900])
-    (folder / "error-page.jpg").write_text("<!doctype html><title>404</title>")
+        picture.save(content := io.BytesIO(), "PNG" if name.endswith(".png") else "JPEG")
+        files[name] = content.getvalue()
+    files["truncated.jpg"] = files["mirrored.jpg"][:900]
+    files["error-page.jpg"] = b"<!doctype html><title>404</title>"
+    return {f"planted/{name}": content for name, content in files.items()}

@@ -7,6 +7,7 @@ import httpx
 
 from curate.review.link import upload_name
 from labelstudio.projects import KEY
+from tests.support.database import sql
 
 
 class Annotator:
@@ -55,8 +56,8 @@ def key_of(task):
 
 def shown_in(workspace, task):
     """The source at each position, going by the picture that the task really shows."""
-    rows = workspace.db.execute(
-        "SELECT sha256, source FROM images JOIN sources ON sources.id = record_id"
+    rows = sql(
+        workspace, "SELECT sha256, source FROM images JOIN sources ON sources.id = record_id"
     )
     sources = {upload_name(sha256): source for sha256, source in rows}
     tiles = task["data"].get("tiles") or [{"value": "yes-0", "html": task["data"]["image"]}]

@@ -4,6 +4,7 @@ import pytest
 import curate
 from curate.corpus.splits import place_faces
 from periocular.storage import load_state, save_state
+from tests.support.database import sql
 from tests.support.faces import face, save, subject_folders
 
 
@@ -27,8 +28,9 @@ def test_training_again_uses_the_cache_and_gives_the_same_model(trained, cli, mo
 
 def test_held_out_labels_do_not_touch_the_model(trained):
     before = load_state(trained.attributes_file)
-    trained.db.execute(
-        "UPDATE claims SET value = NOT value FROM sources WHERE id = source_id AND split = 'test'"
+    sql(
+        trained,
+        "UPDATE claims SET value = NOT value FROM sources WHERE id = source_id AND split = 'test'",
     )
     curate.redecide(trained)
     assert curate.train_attributes(trained).attributes["eyeglasses"].accuracy.auc < 0.1
@@ -36,7 +38,7 @@ def test_held_out_labels_do_not_touch_the_model(trained):
 
 
 def test_a_figure_against_keywords_says_so(trained, cli):
-    trained.db.execute("UPDATE claims SET origin = 'keyword'")
+    sql(trained, "UPDATE claims SET origin = 'keyword'")
     curate.redecide(trained)
     assert "against keywords only" in cli("train-attributes").stdout
 
@@ -72,13 +74,14 @@ def test_describe_scores_any_face_but_never_a_sensitive_attribute(trained, cli, 
 
 def test_audit_lists_wrong_labels_until_a_person_decides(trained, cli):
     planted = [source_of(trained, f"s{subject:02}/1.jpg").id for subject in (1, 3, 5, 10, 11)]
-    trained.db.executemany(
-        "UPDATE claims SET value = 1 WHERE source_id = ? AND attribute = 'eyeglasses'", zip(planted)
+    sql(
+        trained,
+        "UPDATE claims SET value = 1 WHERE source_id = ? AND attribute = 'eyeglasses'",
+        *zip(planted),
     )
     curate.redecide(trained)
     curate.train_attributes(trained)
-    trained.db.execute("UPDATE predictions SET suspect = 1 WHERE attribute = 'white'")
-    trained.db.commit()
+    sql(trained, "UPDATE predictions SET suspect = 1 WHERE attribute = 'white'")
     audit = cli.json("audit")
     found = [suspect["id"] for suspect in audit["suspects"]]
     assert len(set(found) & set(planted)) >= max(3, len(found) - 2)

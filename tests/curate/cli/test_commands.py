@@ -11,6 +11,7 @@ import typer.main
 import curate
 from curate.cli import app
 from curate.settings import Settings, load_settings, settings_template
+from tests.support.database import sql
 from tests.support.faces import jpeg, save
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -78,6 +79,14 @@ def test_common_options_go_before_or_after_the_command(cli, tmp_path, monkeypatc
         "forget 123456 --yes",
         "evaluate nowhere.csv",
         "crawl",
+        "filter --dry-run",
+        "dedup",
+        "remeasure",
+        "undo",
+        "keep 123456",
+        "gallery remove s01",
+        "gallery readmit s01",
+        "review restore",
     ],
 )
 def test_a_command_that_cannot_work_says_why_and_makes_no_workspace(cli, workspace, command):
@@ -110,8 +119,8 @@ def test_the_settings_template_holds_the_defaults(tmp_path):
 
 
 def test_a_newer_or_damaged_workspace_is_refused(cli, workspace):
-    with workspace.writing() as db:
-        db.execute("PRAGMA user_version = 99")
+    with workspace.writing():
+        sql(workspace, "PRAGMA user_version = 99")
     assert "newer" in cli.error("status")
     workspace.close()
     save(Path("broken/corpus.sqlite"), b"junk" * 999)

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 import curate
 from benchmarks.edits import EDITS, scaled
 from curate.duplicates.index import HashIndex
+from tests.support.database import sql
 from tests.support.faces import astronaut, encoded, face, jpeg, save
 
 
@@ -73,14 +74,10 @@ def test_the_best_copy_is_kept_in_any_order(workspace, order):
 
 def test_likeness_does_not_chain(workspace):
     add(workspace, a=face(1), b=face(2), c=face(3))
-    a, b, c = (
-        row[0] for row in workspace.db.execute("SELECT image_id FROM sources ORDER BY source")
-    )
-    workspace.db.executemany(
-        "UPDATE images SET cluster = 1, merit = ? WHERE id = ?", [(3, a), (2, b), (1, c)]
-    )
+    a, b, c = (row[0] for row in sql(workspace, "SELECT image_id FROM sources ORDER BY source"))
+    sql(workspace, "UPDATE images SET cluster = 1, merit = ? WHERE id = ?", (3, a), (2, b), (1, c))
     checks = [(*sorted(pair), value) for *pair, value in ((a, b, 0.98), (b, c, 0.98), (a, c, 0.93))]
-    workspace.db.executemany("REPLACE INTO pixel_checks VALUES (?, ?, ?)", checks)
+    sql(workspace, "REPLACE INTO pixel_checks VALUES (?, ?, ?)", *checks)
     curate.redecide(workspace)
     assert outcome(workspace) == {"a": "kept", "b": "a", "c": "kept"}
 

@@ -5,6 +5,7 @@ import pytest
 import curate
 from curate.review.link import upload_name
 from tests.support.annotators import Annotator, shown_in
+from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg, save, subject_folders
 from tests.support.providers import Hit, offer
 
@@ -35,10 +36,7 @@ def test_no_trace_is_left_and_the_photo_stays_out(crawled, workspace, cli, tmp_p
         hashlib.sha256(jpeg(30)).hexdigest().encode(),
     ]
     query = "SELECT jpeg, landmarks FROM thumbnails NATURAL JOIN faces NATURAL JOIN sources"
-    traces += [
-        blob[-90:-30]
-        for blob in workspace.db.execute(f"{query} WHERE id = ?", (record.id,)).fetchone()
-    ]
+    traces += [blob[-90:-30] for blob in sql(workspace, f"{query} WHERE id = ?", (record.id,))[0]]
     pictures = curate.report(workspace).read_text().count("<img")
     assert all(trace in all_bytes(workspace.root) for trace in traces)
 

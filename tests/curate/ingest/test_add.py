@@ -85,7 +85,7 @@ def test_a_table_leaves_a_manifests_keyword_labels_alone(workspace):
 
 
 @pytest.mark.parametrize(
-    "name", ["originals/ab/abcdef", "models/gallery.npz.partial", "report.html.partial"]
+    "name", [f"originals/ab/{'ab' * 32}", "models/gallery.npz.partial", "report.html.partial"]
 )
 def test_forget_sweeps_what_an_interruption_left_and_nothing_of_the_users(workspace, name):
     curate.add(workspace, [save(Path("a.jpg"), jpeg(1))])

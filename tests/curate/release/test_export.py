@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import curate
+from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg, save, subject_folders
 from tests.support.providers import Hit, offer
 
@@ -42,7 +43,8 @@ def manifest(folder="curate-export"):
 def test_only_what_may_leave_leaves(mixed, cli, tmp_path):
     result = cli.json("export")
     rows = manifest()
-    assert (result["faces"], result["images"], sum(result["withheld"].values())) == (4, 2, 3)
+    assert (result["faces"], result["images"], sum(result["withheld"].values())) == (3, 2, 3)
+    assert "unreviewed.jpg" not in rows
     assert {name for name, row in rows.items() if row["file"]} == {"reviewed.jpg", ""}
     assert (rows["reviewed.jpg"]["title"], rows["reviewed.jpg"]["creator"]) == (
         f"'{MARKUP}",
@@ -58,18 +60,6 @@ def test_only_what_may_leave_leaves(mixed, cli, tmp_path):
     save(tmp_path / "people/someone/1.jpg", exported.read_bytes())
     assert "crawled" in cli.error("enroll", "people")
     assert "curate-export" in cli("forget", rows["reviewed.jpg"]["url"], "--yes").stdout
-
-
-def test_a_manifest_rebuilds_labels_origins_credits_and_splits(mixed, cli):
-    cli("export", "--with-ethnicity")
-    assert cli.json("add", "curate-export/manifest.csv", "-w", "rebuilt")["problems"] == []
-    cli("export", "again", "--with-ethnicity", "-w", "rebuilt")
-    first, second = manifest(), manifest("again")
-    for rows in first, second:
-        for row in rows.values():
-            del row["id"], row["file"]
-    assert first == second
-    assert first["unreviewed.jpg"]["keyword_labels"] == "eyeglasses"
 
 
 def test_a_picture_that_changed_at_its_url_gets_no_old_label(mixed, host, cli):
@@ -88,9 +78,7 @@ def test_datasets_and_mlcroissant_load_it(trained, tmp_path, monkeypatch):
 
     result = curate.export(trained, "release", name='Brows: "2026"')
     counts = curate.status(trained).labels["eyeglasses"]
-    (held_out,) = trained.db.execute(
-        "SELECT count(DISTINCT image_id) FROM predictions WHERE held_out"
-    ).fetchone()
+    (held_out,) = sql(trained, "SELECT count(DISTINCT image_id) FROM predictions WHERE held_out")[0]
     for loaded in (
         datasets.load_dataset("imagefolder", data_dir="release"),
         datasets.load_dataset("release"),
@@ -124,7 +112,7 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(trained, mixed, p
     save(tmp_path / f"{MARKUP[:13]}.jpg", face(33).resize((56, 68)))
     curate.add(trained, tmp_path.glob("=*"))
     curate.evaluate(trained, subject_folders(tmp_path / "people", range(21, 29), (1, 2)))
-    trained.db.execute("UPDATE sources SET title = ?", (MARKUP,))
+    sql(trained, "UPDATE sources SET title = ?", (MARKUP,))
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: errors.append(message.text))

@@ -15,6 +15,7 @@ from tests.support.annotators import (
     project_of,
     shown_in,
 )
+from tests.support.database import dump, sql
 from tests.support.faces import subject_folders
 
 
@@ -61,9 +62,9 @@ def test_repeated_pushes_send_each_face_once_and_repeated_pulls_change_nothing(c
     annotator.answer(corpus, batch, odd)
     assert curate.pull(corpus).changed == 30
     assert labels(corpus) == {source: odd(source) == "yes" for source in shown}
-    before = list(corpus.db.iterdump())
+    before = dump(corpus)
     assert curate.pull(corpus).changed == 0
-    assert list(corpus.db.iterdump()) == before
+    assert dump(corpus) == before
     assert curate.push(corpus, "old") == []
     status = curate.review_status(corpus)
     assert (status.queries[0].precision, status.attributes["old"].answered) == (0.5, 30)
@@ -238,20 +239,16 @@ def test_sign_up_is_closed_without_the_invite(label_studio):
 
 
 def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trained, own_server):
-    trained.db.execute("DELETE FROM claims")
+    sql(trained, "DELETE FROM claims")
     curate.redecide(trained)
     curate.push(trained, "eyeglasses", limit=20)
-    tiles = trained.db.execute(
-        "SELECT id, drawn, split FROM tiles JOIN images ON id = image_id"
-    ).fetchall()
+    tiles = sql(trained, "SELECT id, drawn, split FROM tiles JOIN images ON id = image_id")
     assert (
         sorted((drawn, split) for _, drawn, split in tiles)
         == [(0, "train")] * 17 + [(1, "test")] * 3
     )
     records = {r.id: r.source for r in curate.list_records(trained, "kept")}
-    rows = trained.db.execute(
-        "SELECT id, record_id FROM images WHERE split = 'train' AND kept_id = id"
-    ).fetchall()
+    rows = sql(trained, "SELECT id, record_id FROM images WHERE split = 'train' AND kept_id = id")
     scores = curate.describe(trained, [records[record] for _, record in rows])
     doubt = sorted(range(len(rows)), key=lambda i: abs(scores[i].scores["eyeglasses"]))
     assert {id_ for id_, drawn, _ in tiles if not drawn} <= {rows[i][0] for i in doubt[:34]}

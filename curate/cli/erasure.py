@@ -1,0 +1,93 @@
+"""Commands that erase for good, or decide not to."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import curate
+from curate.cli.decisions import decided
+from curate.cli.review import review
+from curate.cli.session import DryRunOption, Session, YesOption, ask_first, command, group
+from curate.cli.text import left_behind, say, some_lines
+from curate.common.formatting import count
+
+if TYPE_CHECKING:
+    from curate.erasure.delete import Erased
+
+app = group()
+
+MarkedArgument = Annotated[
+    list[str] | None, Argument(help="Record ids, files or URLs. Default: every face that waits.")
+]
+
+
+@command(app)
+def forget(
+    session: Session,
+    targets: Annotated[list[str] | None, Argument(help="Record ids, URLs or files.")] = None,
+    creator: Annotated[
+        list[str] | None, Option(metavar="NAME", help="All of this creator's pictures. Repeatable.")
+    ] = None,
+    subject: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A participant who withdraws. Repeatable.")
+    ] = None,
+    yes: YesOption = False,
+    dry_run: DryRunOption = False,
+) -> None:
+    """Erase pictures or a subject, for good.
+
+    Your own files are not touched.
+    """
+    erase = partial(
+        curate.forget,
+        session.workspace,
+        targets or (),
+        creators=creator or (),
+        subjects=subject or (),
+    )
+    _run(session, erase, yes, dry_run)
+
+
+@command(review, "erase")
+def erase_marked(
+    session: Session,
+    targets: MarkedArgument = None,
+    yes: YesOption = False,
+    dry_run: DryRunOption = False,
+) -> None:
+    """Erase the faces that annotators marked for removal, for good."""
+    _run(session, partial(curate.erase_marked, session.workspace, targets or ()), yes, dry_run)
+
+
+@command(review)
+def restore(session: Session, targets: MarkedArgument = None) -> None:
+    """Put the faces that annotators marked for removal back in use."""
+    session.show(curate.restore_marked(session.workspace, targets or ()), decided)
+
+
+def _run(session: Session, erase: Callable[..., "Erased"], yes: bool, dry_run: bool) -> None:
+    if not (yes or dry_run):
+        ask_first(f"This erases {_extent(erase(dry_run=True))}, and cannot be undone.")
+    session.show(erase(dry_run=dry_run), partial(_erased, "Would erase" if dry_run else "Erased"))
+
+
+def _extent(result: "Erased") -> str:
+    return (
+        f"{count(len(result.sources), 'record')}, {count(result.templates, 'template')} "
+        f"and scores in {count(result.runs, 'run')}"
+    )
+
+
+def _erased(verb: str, result: "Erased") -> None:
+    say(f"{verb} {_extent(result)}.")
+    some_lines(result.sources)
+    if result.stale:
+        say(f"Stale until trained again: {', '.join(result.stale)}.")
+    left_behind(result.left_behind)
+    for name in result.similar_subjects:
+        say(
+            f"Warning: the subject {name!r} exists too, and stays. If that is the same person, "
+            "forget that name as well."
+        )

@@ -1,0 +1,132 @@
+"""The user's own word on which faces are in the corpus: `keep`, `exclude` and `remove`."""
+
+from collections.abc import Callable
+
+from curate.common.formatting import count
+from curate.corpus.clusters import Clusters
+from curate.corpus.decisions import editing, settle
+from curate.corpus.history import Decided
+from curate.corpus.records import cause_of
+from curate.corpus.rejections import MARKED
+from curate.corpus.targets import Targets, find_records
+from curate.db import Row
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+_BEYOND_KEEPING = ("minor", "no face", "not stored")
+
+
+def keep(workspace: Workspace, targets: Targets) -> Decided:
+    """Overrule a rejection, or part a duplicate from its group.
+
+    The decision outlives new limits, `remeasure` and adding again. It cannot bring in a picture
+    that has no face, or that may show a minor.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    targets : str, Path or an iterable of them
+        Record ids, files, folders or URLs.
+
+    Returns
+    -------
+    Decided
+
+    Examples
+    --------
+    >>> curate.keep(workspace, ["photos/soft-focus.jpg"]).summary
+    'kept 1 face'
+    """
+
+    def obstacle(record: Row) -> str | None:
+        if record["image_id"] is None or cause_of(record["reason"] or "") in _BEYOND_KEEPING:
+            return record["reason"]
+        image = workspace.db.images.get(record["image_id"])
+        if image and image["record_id"] != record["id"]:
+            return f"it is the same file as record {image['record_id']}"
+        return None
+
+    with editing(workspace) as db:
+        records, skipped = usable_records(workspace, targets, obstacle)
+        summary = f"kept {count(len(records), 'face')}"
+        step = db.history.begin("keep", summary)
+        images = {r["image_id"]: "apart" if r["status"] == "duplicate" else "keep" for r in records}
+        db.history.decide(step, images.items())
+        marked = [r["image_id"] for r in records if cause_of(r["reason"] or "") == MARKED]
+        db.reviews.restore(step, Clusters(db, workspace.settings).copies_of(marked))
+        settle(workspace, images)
+    return Decided(step, summary, [record["id"] for record in records], skipped)
+
+
+def exclude_faces(workspace: Workspace, targets: Targets) -> Decided:
+    """Set faces aside, with their copies. `keep` or `undo` brings them back, labels and all.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    targets : str, Path or an iterable of them
+        Record ids, files, folders or URLs.
+
+    Returns
+    -------
+    Decided
+
+    Examples
+    --------
+    >>> curate.exclude_faces(workspace, ["photos/statues"]).summary
+    'excluded 12 faces'
+    """
+    with editing(workspace) as db:
+        records, skipped = usable_records(
+            workspace, targets, lambda record: None if record["image_id"] else record["reason"]
+        )
+        images = {record["kept_id"] or record["image_id"] for record in records}
+        summary = f"excluded {count(len(images), 'face')}"
+        step = db.history.begin("exclude", summary)
+        db.history.decide(step, ((image_id, "exclude") for image_id in images))
+        settle(workspace, images)
+    return Decided(step, summary, [record["id"] for record in records], skipped)
+
+
+def remove(workspace: Workspace, targets: Targets) -> Decided:
+    """Take sources out, with their claims, as if they had never been added.
+
+    They can be added again, and `undo` puts them back. So the workspace keeps its copies of the
+    pictures: only `forget` erases those. The user's own files are not touched.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    targets : str, Path or an iterable of them
+        Record ids, files, folders or URLs.
+
+    Returns
+    -------
+    Decided
+
+    Examples
+    --------
+    >>> curate.remove(workspace, ["wrong-folder"]).summary
+    'removed 40 sources'
+    """
+    with editing(workspace) as db:
+        ids = [record["id"] for record in find_records(workspace, targets)]
+        summary = f"removed {count(len(ids), 'source')}"
+        step = db.history.begin("remove", summary)
+        settle(workspace, db.history.remove_sources(step, ids))
+    return Decided(step, summary, ids, {})
+
+
+def usable_records(
+    workspace: Workspace, targets: Targets, obstacle: Callable[[Row], str | None]
+) -> tuple[list[Row], dict[str, str]]:
+    """The records that a decision can apply to, and why the others are left out.
+
+    A folder may well hold some that it cannot apply to. If there is none that it can, it fails.
+    """
+    records = find_records(workspace, targets)
+    skipped = {record["source"]: why for record in records if (why := obstacle(record))}
+    if len(skipped) == len(records):
+        source, why = next(iter(skipped.items()))
+        raise CurateError(f"That cannot be done for {source} ({why}), so nothing was changed.")
+    return [record for record in records if record["source"] not in skipped], skipped

@@ -1,0 +1,55 @@
+"""Which records the user means by an id, a file, a folder or a URL."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from curate.common.names import absolute, is_url, listed, path_text
+from curate.db import Row
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+Targets = str | Path | Iterable[str | Path]
+
+_SHORTEST_ID = 6
+
+
+def find_records(workspace: Workspace, targets: Targets) -> list[Row]:
+    """Each record once. It is an error if any target means none."""
+    names = listed(targets)
+    if not names:
+        raise CurateError("Name at least one record, by its id, file, folder or URL.")
+    return workspace.db.records.of({id_ for name in names for id_ in _ids_of(workspace, str(name))})
+
+
+def find_record(workspace: Workspace, record_id: str) -> str:
+    """The full id of the one record whose id starts so."""
+    start = record_id.strip().lower()
+    ids = workspace.db.sources.ids_starting(start, 2)
+    if len(start) < _SHORTEST_ID or len(ids) != 1:
+        raise CurateError(
+            f"No single record has the id {record_id!r}. `curate list` shows the ids; "
+            "give at least six characters of one."
+        )
+    return ids[0]
+
+
+def _ids_of(workspace: Workspace, target: str) -> list[str]:
+    sources = workspace.db.sources
+    if is_url(target):
+        ids = sources.ids_named(target.strip())
+    elif re.fullmatch(r"\s*[0-9a-fA-F]+\s*", target) and not Path(target).exists():
+        ids = [find_record(workspace, target)]
+    elif target.strip():
+        # By name and not by what is on disk, so that a folder that is gone can still be named.
+        path = path_text(absolute(target))
+        ids = sources.ids_under(path.rstrip(os.sep) + os.sep) or sources.ids_named(path)
+    else:
+        ids = []
+    if not ids:
+        raise CurateError(
+            f"No record matches {path_text(target)!r}, so nothing was changed. "
+            "`curate list` shows each one's id and source."
+        )
+    return ids

@@ -1,0 +1,46 @@
+"""The corpus database. All SQL is in this package, behind named queries on plain values."""
+
+from pathlib import Path
+
+from curate.db.ages import Ages
+from curate.db.blocklist import Blocklist
+from curate.db.clusters import Clusters
+from curate.db.connection import Connection, Row
+from curate.db.erasure import Erasing
+from curate.db.features import Features
+from curate.db.history import History
+from curate.db.images import Images
+from curate.db.labels import Labels
+from curate.db.notes import Notes
+from curate.db.records import Records
+from curate.db.releases import Releases
+from curate.db.reviews import Reviews
+from curate.db.samples import Samples
+from curate.db.searches import Searches
+from curate.db.sources import Sources
+
+__all__ = ["Database", "Row"]
+
+
+class Database:
+    """Safe to share between threads. A write outside `transaction()` is committed at once."""
+
+    def __init__(self, path: Path) -> None:
+        connection = Connection(path)
+        self.create, self.close = connection.create, connection.close
+        self.transaction, self.compact = connection.transaction, connection.compact
+        self.ages = Ages(connection)
+        self.blocklist = Blocklist(connection)
+        self.clusters = Clusters(connection)
+        self.erasing = Erasing(connection)
+        self.features = Features(connection)
+        self.history = History(connection)
+        self.images = Images(connection)
+        self.labels = Labels(connection)
+        self.notes = Notes(connection)
+        self.records = Records(connection)
+        self.releases = Releases(connection)
+        self.reviews = Reviews(connection)
+        self.samples = Samples(connection)
+        self.searches = Searches(connection)
+        self.sources = Sources(connection)

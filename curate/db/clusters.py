@@ -1,0 +1,98 @@
+"""Images that may be copies of each other, and the decision on each."""
+
+from collections.abc import Iterable, Iterator
+
+from curate.db.connection import AMONG, Queries, Row, among
+
+_CHUNK = 65_536
+
+
+class Clusters(Queries):
+    def ids(self, image_ids: Iterable[int] | None = None) -> list[int]:
+        """The clusters that hold these images, or all."""
+        if image_ids is None:
+            return self._db.column("SELECT DISTINCT cluster FROM images")
+        query = f"SELECT DISTINCT cluster FROM images WHERE id {AMONG}"
+        return self._db.column(query, (among(image_ids),))
+
+    def of(self, image_id: int) -> int | None:
+        return self._db.value("SELECT cluster FROM images WHERE id = ?", (image_id,))
+
+    def merge(self, cluster: int, into: int) -> None:
+        self._db.write("UPDATE images SET cluster = ? WHERE cluster = ?", (into, cluster))
+
+    def relatives(self, image_id: int) -> list[Row]:
+        """The id of each other image of its cluster, and whether the two are one kept face."""
+        return self._db.rows(
+            """
+            SELECT other.id, other.kept_id = own.kept_id FROM images AS own
+            JOIN images AS other USING (cluster) WHERE own.id = ? AND other.id != own.id
+            """,
+            (image_id,),
+        )
+
+    def members(self, cluster: int) -> list[Row]:
+        """A cluster's images, best first, with all that bears on whether each is kept.
+
+        `best_source` is None if no source holds the image now. `decision` is the user's latest.
+        `minor` and `marked_by` say why the image and its copies must stay out, or are None.
+        """
+        return self._db.rows(
+            """
+            SELECT images.id, measures, finder, merit, fingerprint, rejection, kept_id, record_id,
+                EXISTS (SELECT 1 FROM thumbnails WHERE image_id = images.id) AS has_pixels,
+                (SELECT id FROM sources WHERE image_id = images.id
+                    ORDER BY licence IS NULL, length(source), source LIMIT 1) AS best_source,
+                (EXISTS (SELECT 1 FROM corrections WHERE image_id = images.id AND seen)
+                    OR EXISTS (SELECT 1 FROM votes WHERE image_id = images.id)) AS answered,
+                (SELECT decision FROM decisions WHERE image_id = images.id
+                    ORDER BY step_id DESC LIMIT 1) AS decision,
+                (SELECT group_concat(DISTINCT annotator) FROM tiles
+                    JOIN removal_marks USING (task_key, position)
+                    WHERE image_id = images.id AND NOT restored) AS marked_by,
+                coalesce(
+                    (SELECT max(objection) FROM sources JOIN ages ON source_id = sources.id
+                        WHERE image_id = images.id),
+                    (SELECT 'minor: a copy of it was given an age that may be under 18' FROM marks
+                        WHERE kind = 'minor' AND hash = CAST(sha256 AS BLOB)),
+                    (SELECT 'minor: its age is unknown, and its subject is a minor in another photo'
+                        FROM sources JOIN ages ON ages.subject = subject_key(sources.subject)
+                        WHERE image_id = images.id AND objection NOTNULL AND NOT EXISTS (
+                            SELECT 1 FROM sources JOIN ages ON source_id = sources.id
+                            WHERE image_id = images.id))
+                ) AS minor
+            FROM images LEFT JOIN faces ON image_id = images.id
+            WHERE cluster = ? ORDER BY merit DESC, sha256
+            """,
+            (cluster,),
+        )
+
+    def decide(
+        self, image_id: int, rejection: str | None, kept_id: int | None, record_id: str | None
+    ) -> None:
+        self._db.write(
+            "UPDATE images SET rejection = ?, kept_id = ?, record_id = ? WHERE id = ?",
+            (rejection, kept_id, record_id, image_id),
+        )
+
+    def similarity(self, first: int, second: int) -> float | None:
+        """The stored result of their pixel check."""
+        query = "SELECT similarity FROM pixel_checks WHERE first_id = ? AND second_id = ?"
+        return self._db.value(query, sorted((first, second)))
+
+    def set_similarity(self, first: int, second: int, value: float) -> None:
+        self._db.write(
+            "REPLACE INTO pixel_checks VALUES (?, ?, ?)", (*sorted((first, second)), value)
+        )
+
+    def fingerprints(self, image_ids: Iterable[int] | None = None) -> Iterator[list[Row]]:
+        """The id and fingerprint of these faces, or of all, in chunks."""
+        only = "" if image_ids is None else f"AND image_id {AMONG}"
+        wanted, last = [] if image_ids is None else [among(image_ids)], -1
+        while rows := self._db.rows(
+            f"SELECT image_id, fingerprint FROM faces WHERE image_id > ? {only} "
+            f"ORDER BY image_id LIMIT {_CHUNK}",
+            (last, *wanted),
+        ):
+            yield rows
+            last = rows[-1][0]

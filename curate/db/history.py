@@ -1,0 +1,117 @@
+"""The user's decisions, as steps that can be taken back in any order."""
+
+import json
+from collections.abc import Iterable
+
+from curate.common.formatting import now
+from curate.db.connection import AMONG, Queries, Row, among
+from curate.db.sources import Sources
+
+_LATER_CHANGE = """
+    (source_id, origin, witness, step_id) = (?1, ?2, ?3, (
+        SELECT min(step_id) FROM replaced_claims
+        WHERE (source_id, origin, witness) = (?1, ?2, ?3) AND step_id > ?4
+    ))
+"""
+
+
+class History(Queries):
+    def begin(self, command: str, summary: str) -> int:
+        """Add a step, and return its id."""
+        with self._db.transaction():
+            return self._db.value(
+                "INSERT INTO steps (command, summary, made_at) VALUES (?, ?, ?) RETURNING id",
+                (command, summary, now()),
+            )
+
+    def end_claims(self, step: int) -> bool:
+        """Whether an `add` changed any claim. If not, its step is dropped."""
+        query = """
+            DELETE FROM steps WHERE id = ?1
+            AND NOT EXISTS (SELECT 1 FROM replaced_claims WHERE step_id = ?1)
+        """
+        return not self._db.write(query, (step,))
+
+    def steps(self) -> list[Row]:
+        """Newest first."""
+        return self._db.rows("SELECT * FROM steps ORDER BY id DESC")
+
+    def decide(self, step: int, decisions: Iterable[tuple[int, str]]) -> None:
+        """Each is an image id and a decision."""
+        query = "REPLACE INTO decisions VALUES (?2, ?1, ?3)"
+        self._db.write_many(query, ((step, *decision) for decision in decisions))
+
+    def correct(
+        self, step: int, labels: Iterable[tuple[int, str, bool | None]], seen: bool
+    ) -> None:
+        """Each is an image id, an attribute and a value."""
+        query = "REPLACE INTO corrections VALUES (?3, ?4, ?1, ?5, ?2)"
+        self._db.write_many(query, ((step, seen, *label) for label in labels))
+
+    def has_own_work(self) -> bool:
+        """Whether a person has decided or corrected anything."""
+        query = "SELECT 1 FROM corrections UNION ALL SELECT 1 FROM decisions LIMIT 1"
+        return self._db.row(query) is not None
+
+    def remove_sources(self, step: int, source_ids: Iterable[str]) -> set[int]:
+        """Take sources out, and keep what is needed to put them back. Returns their images."""
+        ids = (among(source_ids),)
+        rows = self._db.rows(f"SELECT * FROM sources WHERE id {AMONG}", ids)
+        for row in rows:
+            claims = self._db.rows("SELECT * FROM claims WHERE source_id = ?", (row["id"],))
+            saved = json.dumps(dict(row)), json.dumps(list(map(tuple, claims)))
+            entry = step, row["id"], row["image_id"], *saved
+            self._db.write("INSERT INTO removed_sources VALUES (?, ?, ?, ?, ?)", entry)
+        self._db.write(f"DELETE FROM sources WHERE id {AMONG}", ids)
+        self._db.write(f"DELETE FROM hits WHERE source_id {AMONG}", ids)
+        return {row["image_id"] for row in rows} - {None}
+
+    def undo(self, step: int) -> set[int]:
+        """Take a step back. Returns the images that this touches."""
+        touched = self._restore_sources(step) | self._restore_claims(step)
+        for table in "decisions", "corrections":
+            query = f"DELETE FROM {table} WHERE step_id = ? RETURNING image_id"
+            touched.update(self._db.column(query, (step,)))
+        self._db.write("UPDATE removal_marks SET restored = 0 WHERE restored = ?", (step,))
+        self._db.write("UPDATE steps SET undone = 1 WHERE id = ?", (step,))
+        return touched
+
+    def _restore_sources(self, step: int) -> set[int]:
+        query = "DELETE FROM removed_sources WHERE step_id = ? RETURNING image_id, row, claims"
+        removed = self._db.rows(query, (step,))
+        for _, text, claims in removed:
+            row = json.loads(text)
+            marks = ", ".join("?" * len(row))
+            insert = f"INSERT OR IGNORE INTO sources ({', '.join(row)}) VALUES ({marks})"
+            self._db.write(insert, list(row.values()))
+            # A source that was added again with another photo gets none of the old one's claims.
+            if Sources(self._db).image_of(row["id"]) == row["image_id"]:
+                query = "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?)"
+                self._db.write_many(query, json.loads(claims))
+        return {row["image_id"] for row in removed} - {None}
+
+    def _restore_claims(self, step: int) -> set[int]:
+        sources, touched = Sources(self._db), set()
+        query = """
+            DELETE FROM replaced_claims WHERE step_id = ?
+            RETURNING source_id, origin, witness, claims
+        """
+        for source_id, origin, witness, before in self._db.rows(query, (step,)):
+            key = source_id, origin, witness
+            # If a later step changed them again, that one stands, and inherits what to go back to.
+            update = f"UPDATE replaced_claims SET claims = ?5 WHERE {_LATER_CHANGE}"
+            if self._db.write(update, (*key, step, before)):
+                continue
+            if source := sources.get(source_id):
+                sources.set_claims(*key, json.loads(before))
+                touched.add(source["image_id"])
+            self._restore_removed_claims(key, json.loads(before), step)
+        return touched - {None}
+
+    def _restore_removed_claims(self, key: tuple, before: dict[str, int], step: int) -> None:
+        """A source that was removed since must not bring undone claims back with it."""
+        query = "SELECT rowid, claims FROM removed_sources WHERE source_id = ? AND step_id > ?"
+        for rowid, text in self._db.rows(query, (key[0], step)):
+            others = [claim for claim in json.loads(text) if tuple(claim[:3]) != key]
+            claims = json.dumps(others + [(*key, *item) for item in before.items()])
+            self._db.write("UPDATE removed_sources SET claims = ? WHERE rowid = ?", (claims, rowid))

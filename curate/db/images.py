@@ -1,0 +1,151 @@
+"""Each distinct file content: its measures, its face, its cluster and what was decided of it."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from curate.db.connection import AMONG, Queries, Row, among
+
+
+@dataclass(frozen=True)
+class FaceRow:
+    landmarks: bytes
+    fingerprint: bytes
+    measures: Mapping[str, Any]
+    merit: float
+
+
+@dataclass(frozen=True)
+class ImageRow:
+    sha256: str
+    format: str
+    width: int
+    height: int
+    quantisation: float
+    finder: str
+    thumbnail: bytes
+    face: FaceRow | None
+
+
+class Images(Queries):
+    def store(self, image: ImageRow) -> int:
+        """Add an image, or replace the measures of a known one. Returns its id."""
+        face = image.face
+        with self._db.transaction():
+            image_id = self._db.value(
+                """
+                INSERT INTO images
+                    (sha256, format, width, height, quantisation, finder, merit, measures)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (sha256) DO UPDATE
+                SET finder = excluded.finder, merit = excluded.merit, measures = excluded.measures
+                RETURNING id
+                """,
+                (
+                    *(image.sha256, image.format, image.width, image.height, image.quantisation),
+                    image.finder,
+                    face.merit if face else 0,
+                    json.dumps(face.measures) if face else None,
+                ),
+            )
+            own = (image_id,)
+            self._db.write("UPDATE images SET cluster = id WHERE id = ? AND cluster IS NULL", own)
+            self._db.write("DELETE FROM features WHERE image_id = ?", own)
+            self._db.write("DELETE FROM pixel_checks WHERE first_id = ?1 OR second_id = ?1", own)
+            self._db.write("REPLACE INTO thumbnails VALUES (?, ?)", (image_id, image.thumbnail))
+            if face:
+                entry = image_id, face.landmarks, face.fingerprint
+                self._db.write("REPLACE INTO faces VALUES (?, ?, ?)", entry)
+            else:
+                self._db.write("DELETE FROM faces WHERE image_id = ?", own)
+        return image_id
+
+    def delete_pixels(self, image_ids: Iterable[int]) -> None:
+        """Delete all that shows the faces. Their fingerprints, labels and answers stay."""
+        ids = (among(image_ids),)
+        for table in "thumbnails", "features", "predictions":
+            self._db.write(f"DELETE FROM {table} WHERE image_id {AMONG}", ids)
+        self._db.write(f"UPDATE faces SET landmarks = x'' WHERE image_id {AMONG}", ids)
+
+    def id_of(self, sha256: str) -> int:
+        """0 if there is no such image."""
+        return self._db.value("SELECT id FROM images WHERE sha256 = ?", (sha256,)) or 0
+
+    def is_measured(self, sha256: str, finder: str) -> bool:
+        """Whether this finder has measured the content, and its thumbnail is stored."""
+        query = (
+            "SELECT 1 FROM images JOIN thumbnails ON image_id = id WHERE sha256 = ? AND finder = ?"
+        )
+        return self._db.row(query, (sha256, finder)) is not None
+
+    def measured_by(self, finder: str) -> list[int]:
+        return self._db.column("SELECT id FROM images WHERE finder = ?", (finder,))
+
+    def measured_by_another(self, finder: str) -> list[Row]:
+        """`has_verdict` is whether a person has answered about the face, or decided on it."""
+        return self._db.rows(
+            """
+            SELECT id, sha256, finder, landmarks, id IN (
+                SELECT image_id FROM votes UNION SELECT image_id FROM corrections
+                UNION SELECT image_id FROM decisions
+            ) AS has_verdict
+            FROM images LEFT JOIN faces ON image_id = id WHERE finder != ? ORDER BY id
+            """,
+            (finder,),
+        )
+
+    def hashes(self, image_ids: Iterable[int] | None = None) -> set[str]:
+        """The content hashes of these images and of their duplicates, or of all images."""
+        if image_ids is None:
+            return set(self._db.column("SELECT sha256 FROM images"))
+        query = f"SELECT sha256 FROM images WHERE id {AMONG} OR kept_id {AMONG}"
+        return set(self._db.column(query, (among(image_ids),) * 2))
+
+    def newest_id(self) -> int:
+        return self._db.value("SELECT coalesce(max(id), 0) FROM images")
+
+    def count_kept(self) -> int:
+        return self._db.value("SELECT count(*) FROM images WHERE kept_id = id")
+
+    def rejections(self) -> dict[int, str]:
+        query = "SELECT id, rejection FROM images WHERE rejection NOTNULL"
+        return dict(map(tuple, self._db.rows(query)))
+
+    def thumbnail(self, image_id: int) -> bytes | None:
+        return self._db.value("SELECT jpeg FROM thumbnails WHERE image_id = ?", (image_id,))
+
+    def get(self, image_id: int) -> Row | None:
+        """Its columns, with its `landmarks`, `fingerprint` and thumbnail (`jpeg`) or None."""
+        return self._db.row(
+            """
+            SELECT images.*, landmarks, fingerprint, jpeg FROM images
+            LEFT JOIN faces ON faces.image_id = id LEFT JOIN thumbnails ON thumbnails.image_id = id
+            WHERE id = ?
+            """,
+            (image_id,),
+        )
+
+    def sides(self) -> list[Row]:
+        """Each kept image in the order of its hash, with its `fixed` side and a `given` one."""
+        return self._db.rows(
+            """
+            SELECT kept.id, kept.sha256, max(images.split) AS fixed, max(sources.split) AS given
+            FROM images AS kept JOIN images ON images.kept_id = kept.id
+            LEFT JOIN sources ON image_id = images.id
+            GROUP BY kept.id ORDER BY kept.sha256
+            """
+        )
+
+    def owners(self) -> list[Row]:
+        """For each source of a kept face: the `kept_id`, its `subject`, and a local `path`."""
+        return self._db.rows(
+            """
+            SELECT kept_id, subject_key(subject) AS subject_key, subject,
+                iif(crawled, NULL, source) AS path
+            FROM sources JOIN images ON images.id = image_id WHERE kept_id NOTNULL
+            """
+        )
+
+    def set_sides(self, sides: Mapping[int, str]) -> None:
+        query = "UPDATE images SET split = ?2 WHERE kept_id = ?1 AND split IS NOT ?2"
+        self._db.write_many(query, sides.items())

@@ -1,0 +1,67 @@
+"""The labels, which are derived from claims, answers and corrections."""
+
+from collections.abc import Iterable
+
+from curate.db.connection import AMONG, Queries, Row, among
+
+
+class Labels(Queries):
+    def claims_in(self, cluster: int) -> list[Row]:
+        """All that is said of a cluster's images. Answers and corrections come oldest first."""
+        return self._db.rows(
+            """
+            SELECT kept_id, images.id AS image_id, attribute, origin, witness || value AS witness,
+                value, 1 AS weight, 0 AS drawn, '' AS time
+            FROM images JOIN sources ON image_id = images.id JOIN claims ON source_id = sources.id
+            WHERE cluster = :cluster
+            UNION ALL
+            SELECT kept_id, id, attribute, 'annotator', annotator, value, weight, drawn, answered_at
+            FROM images JOIN votes ON image_id = id WHERE cluster = :cluster
+            UNION ALL
+            SELECT kept_id, id, attribute, 'correction', '', value, 1, 0, step_id
+            FROM images JOIN corrections ON image_id = id WHERE cluster = :cluster
+            ORDER BY time
+            """,
+            {"cluster": cluster},
+        )
+
+    def replace_in(self, cluster: int, labels: Iterable[tuple]) -> None:
+        """Each is an image id, attribute, kept, value, origin, disputed and drawn."""
+        self._db.write(
+            "DELETE FROM labels WHERE image_id IN (SELECT id FROM images WHERE cluster = ?)",
+            (cluster,),
+        )
+        self._db.write_many("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", labels)
+
+    def of_images(self, image_ids: Iterable[int]) -> list[Row]:
+        return self._db.rows(f"SELECT * FROM labels WHERE image_id {AMONG}", (among(image_ids),))
+
+    def known(self) -> list[Row]:
+        """The attribute, image id, value, origin and `drawn` of each yes or no on a kept face."""
+        return self._db.rows(
+            "SELECT attribute, image_id, value, origin, drawn FROM labels "
+            "WHERE kept AND value NOTNULL"
+        )
+
+    def counts(self) -> list[Row]:
+        """The number of kept faces for each attribute, value, origin and `disputed`."""
+        return self._db.rows(
+            """
+            SELECT attribute, value, origin, disputed, count(*) FROM labels WHERE kept = 1
+            GROUP BY attribute, value, origin, disputed
+            """
+        )
+
+    def disputes(self) -> set[tuple[int, str]]:
+        query = "SELECT image_id, attribute FROM labels WHERE kept = 1 AND disputed"
+        return set(map(tuple, self._db.rows(query)))
+
+    def confirmed(self, attribute: str) -> list[int]:
+        """The images, kept or not, that a table or a person says have the attribute."""
+        return self._db.column(
+            """
+            SELECT image_id FROM labels
+            WHERE kept IN (0, 1) AND attribute = ? AND value = 1 AND origin != 'keyword'
+            """,
+            (attribute,),
+        )

@@ -1,0 +1,235 @@
+"""The screens that annotators get, and their answers. A tile is one face on one screen."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from curate.db.connection import AMONG, Queries, Row, among
+
+_TILES = "tasks JOIN tiles ON task_key = key JOIN images ON id = image_id"
+
+
+class Reviews(Queries):
+    def add_task(
+        self, key: str, server: str, attribute: str, form: str, tiles: Iterable[tuple[int, bool]]
+    ) -> None:
+        """Plan a screen. Each tile is an image id, and whether it was drawn at random."""
+        entry = key, server, attribute, form
+        self._db.write("INSERT INTO tasks VALUES (?, ?, ?, ?, 'planned')", entry)
+        self._db.write_many(
+            "INSERT INTO tiles (task_key, position, image_id, drawn) VALUES (?, ?, ?, ?)",
+            [(key, position, *tile) for position, tile in enumerate(tiles)],
+        )
+
+    def count_tasks(self, attribute: str | None = None) -> int:
+        query = "SELECT count(*) FROM tasks WHERE attribute = coalesce(?, attribute)"
+        return self._db.value(query, (attribute,))
+
+    def planned_attributes(self) -> set[str]:
+        return set(self._db.column("SELECT attribute FROM tasks WHERE state = 'planned'"))
+
+    def planned_tiles(self, attribute: str, form: str) -> list[Row]:
+        return self._db.rows(
+            f"""
+            SELECT key, position, drawn, image_id, sha256 FROM {_TILES}
+            WHERE state = 'planned' AND attribute = ? AND form = ? AND NOT withdrawn
+            ORDER BY tasks.rowid, position
+            """,
+            (attribute, form),
+        )
+
+    def open_planned(self, server: str, attributes: Iterable[str]) -> None:
+        self._db.write(
+            "UPDATE tasks SET state = 'open', server = ? "
+            f"WHERE state = 'planned' AND attribute {AMONG}",
+            (server, among(attributes)),
+        )
+
+    def set_states(self, server: str, present: Iterable[str], closed: Collection[str]) -> None:
+        """Record which tasks are on the server. A planned one that has an answer did arrive."""
+        self._db.write_many(
+            """
+            UPDATE tasks
+            SET server = ?1, state = iif(?2, 'done', iif(state = 'planned', state, 'open'))
+            WHERE key = ?3
+            """,
+            [(server, key in closed, key) for key in present],
+        )
+
+    def note_deletions(
+        self, server: str, present: Iterable[str], attributes: Iterable[str]
+    ) -> None:
+        """Free the faces of open tasks that are no longer on their server."""
+        self._db.write(
+            f"""
+            UPDATE tasks SET state = 'gone'
+            WHERE state = 'open' AND server = ? AND attribute {AMONG} AND NOT key {AMONG}
+            """,
+            (server, among(attributes), among(present)),
+        )
+
+    def out_for_review(self, attribute: str) -> set[int]:
+        return self._asked(attribute, "state IN ('planned', 'open') AND NOT withdrawn")
+
+    def asked_alone(self, attribute: str) -> set[int]:
+        return self._asked(attribute, "form = 'face' AND state = 'done'")
+
+    def _asked(self, attribute: str, condition: str) -> set[int]:
+        query = f"SELECT kept_id FROM {_TILES} WHERE attribute = ? AND {condition}"
+        return set(self._db.column(query, (attribute,)))
+
+    def label_states(self, attribute: str) -> list[Row]:
+        """The image id, value, origin, `disputed` and `suspect` of each label on a kept face."""
+        return self._db.rows(
+            """
+            SELECT labels.image_id, labels.value, origin, disputed, suspect FROM labels
+            LEFT JOIN predictions USING (image_id, attribute, value) WHERE attribute = ? AND kept
+            """,
+            (attribute,),
+        )
+
+    def waiting(self) -> dict[str, int]:
+        """For each attribute that was ever sent, the faces that wait for an answer."""
+        rows = self._db.rows(
+            """
+            SELECT attribute, sum(state IN ('planned', 'open') AND NOT withdrawn)
+            FROM tasks JOIN tiles ON task_key = key GROUP BY attribute
+            """
+        )
+        return dict(map(tuple, rows))
+
+    def count_open(self) -> int:
+        return self._db.value(
+            "SELECT count(*) FROM tiles JOIN tasks ON key = task_key "
+            "WHERE state = 'open' AND NOT withdrawn"
+        )
+
+    def tiles_showing(self, image_ids: Iterable[int]) -> list[Row]:
+        return self._db.rows(
+            f"""
+            SELECT server, key, position, attribute, state, withdrawn, sha256 FROM {_TILES}
+            WHERE id {AMONG}
+            """,
+            (among(image_ids),),
+        )
+
+    def set_withdrawn(self, tiles: Iterable[tuple[str, int]]) -> None:
+        query = "UPDATE tiles SET withdrawn = 1 WHERE task_key = ? AND position = ?"
+        self._db.write_many(query, tiles)
+
+    def positions(self, key: str) -> list[int]:
+        """Those of a task that still show a face."""
+        query = "SELECT position FROM tiles WHERE task_key = ? AND NOT withdrawn"
+        return self._db.column(query, (key,))
+
+    def shown_images(self) -> list[int]:
+        return self._db.column("SELECT DISTINCT image_id FROM tiles")
+
+    def replace_answers(self, key: str, answers: Collection[tuple]) -> None:
+        """Each is a position, annotator, value, seconds and time. Withdrawn tiles keep theirs."""
+        self._add_annotators(answer[1] for answer in answers)
+        self._db.write(
+            f"DELETE FROM answers WHERE task_key = ? AND position {AMONG}",
+            (key, among(self.positions(key))),
+        )
+        query = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)"
+        self._db.write_many(query, [(key, *answer) for answer in answers])
+
+    def answers(self) -> dict[tuple[str, int, str], tuple[int | None, str]]:
+        """The value and time of each answer, by its task, position and annotator."""
+        query = "SELECT task_key, position, annotator, value, answered_at FROM answers"
+        return {(row[0], row[1], row[2]): (row[3], row[4]) for row in self._db.rows(query)}
+
+    def ballots(self) -> dict[tuple[int, str], dict[str, bool]]:
+        """For each kept face and attribute, each annotator's latest yes or no."""
+        votes: dict[tuple[int, str], dict[str, bool]] = defaultdict(dict)
+        for kept_id, attribute, annotator, value in self._db.rows(
+            """
+            SELECT kept_id, attribute, annotator, value FROM votes JOIN images ON id = image_id
+            WHERE kept_id NOTNULL ORDER BY answered_at
+            """
+        ):
+            votes[kept_id, attribute].pop(annotator, None)
+            if value is not None:
+                votes[kept_id, attribute][annotator] = bool(value)
+        return votes
+
+    def seconds_on(self, attribute: str) -> list[float | None]:
+        return self._db.column("SELECT seconds FROM votes WHERE attribute = ?", (attribute,))
+
+    def seconds_by_annotator(self) -> list[Row]:
+        return self._db.rows("SELECT annotator, seconds FROM answers")
+
+    def annotators(self) -> dict[str, bool]:
+        """Whether each is excluded, in the order of their names."""
+        rows = self._db.rows("SELECT name, excluded FROM annotators ORDER BY name")
+        return {name: bool(excluded) for name, excluded in rows}
+
+    def set_excluded(self, annotator: str, excluded: bool) -> bool:
+        """Whether there is such an annotator."""
+        query = "UPDATE annotators SET excluded = ? WHERE name = ? COLLATE NOCASE"
+        return bool(self._db.write(query, (excluded, annotator)))
+
+    def set_weights(self, weights: Mapping[str, float]) -> None:
+        self._db.write_many("UPDATE annotators SET weight = ?2 WHERE name = ?1", weights.items())
+
+    def query_precisions(self) -> list[Row]:
+        """Each query, attribute and claim, with the faces reviewed and the share that agree."""
+        return self._db.rows(
+            """
+            SELECT witness, attribute, claim, count(*), avg(claim = value) FROM (
+                SELECT DISTINCT witness, claims.attribute,
+                    claims.value AS claim, labels.value, kept_id
+                FROM claims JOIN sources ON sources.id = source_id
+                JOIN images ON images.id = sources.image_id
+                JOIN labels ON labels.image_id = kept_id AND labels.attribute = claims.attribute
+                WHERE claims.origin = 'keyword' AND labels.origin IN ('annotator', 'correction')
+                    AND labels.value NOTNULL
+            ) GROUP BY witness, attribute, claim ORDER BY attribute, witness
+            """
+        )
+
+    def replace_removal_marks(self, key: str, marks: Collection[tuple[int, str, str]]) -> bool:
+        """Each is a position, annotator and time. Returns whether anything changed.
+
+        A mark that is already known stays as it is, so one that was restored stays restored.
+        """
+        self._add_annotators(mark[1] for mark in marks)
+        gone = self._db.write(
+            f"""
+            DELETE FROM removal_marks WHERE task_key = ? AND position {AMONG}
+            AND NOT position || ' ' || annotator {AMONG}
+            """,
+            (key, among(self.positions(key)), among(f"{mark[0]} {mark[1]}" for mark in marks)),
+        )
+        new = self._db.write_many(
+            """
+            INSERT OR IGNORE INTO removal_marks (task_key, position, annotator, marked_at)
+            SELECT ?1, ?2, ?3, ?4 FROM annotators WHERE name = ?3 AND NOT excluded
+            """,
+            [(key, *mark) for mark in marks],
+        )
+        return gone > 0 or new > 0
+
+    def removal_marks(self) -> list[Row]:
+        """The marks that wait for the researcher, oldest first, each with its face's record."""
+        return self._db.rows(
+            """
+            SELECT images.id AS image_id, record_id, source, annotator, marked_at
+            FROM removal_marks JOIN tiles USING (task_key, position)
+            JOIN images ON images.id = tiles.image_id JOIN sources ON sources.id = record_id
+            WHERE NOT restored ORDER BY marked_at, source
+            """
+        )
+
+    def restore(self, step: int, image_ids: Iterable[int]) -> None:
+        self._db.write(
+            f"""
+            UPDATE removal_marks SET restored = ? WHERE NOT restored AND (task_key, position) IN (
+                SELECT task_key, position FROM tiles WHERE image_id {AMONG}
+            )
+            """,
+            (step, among(image_ids)),
+        )
+
+    def _add_annotators(self, names: Iterable[str]) -> None:
+        self._db.write_many("INSERT OR IGNORE INTO annotators (name) VALUES (?)", zip(set(names)))

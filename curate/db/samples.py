@@ -1,0 +1,57 @@
+"""The few faces that the report shows. Hash order is as good as a random sample."""
+
+from curate.db.connection import Queries, Row
+
+_COLUMNS = """
+    images.id, sources.id AS record, source, title, creator, licence, width, height, rejection
+"""
+_ONE_EACH = f"{_COLUMNS} FROM images JOIN sources ON sources.id = record_id"
+
+
+class Samples(Queries):
+    def kept(self, most: int) -> list[Row]:
+        query = f"SELECT {_ONE_EACH} WHERE kept_id = images.id ORDER BY sha256 LIMIT ?"
+        return self._db.rows(query, (most,))
+
+    def rejected(self) -> list[Row]:
+        """All that may be shown: not those that may be of minors, or that wait for removal."""
+        return self._db.rows(
+            f"""
+            SELECT {_ONE_EACH} JOIN thumbnails ON thumbnails.image_id = images.id
+            WHERE rejection NOT LIKE 'minor%' AND rejection NOT LIKE 'marked for removal%'
+            ORDER BY sha256
+            """
+        )
+
+    def failed(self, most: int) -> list[Row]:
+        query = "SELECT source, reason FROM records WHERE status = 'failed' ORDER BY source LIMIT ?"
+        return self._db.rows(query, (most,))
+
+    def duplicate_groups(self, most_groups: int, most_each: int) -> list[list[Row]]:
+        """Each kept face, then its copies."""
+        kept = self._db.column(
+            """
+            SELECT kept_id FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
+            GROUP BY kept_id HAVING count(*) > 1
+            ORDER BY count(DISTINCT images.id) = 1, min(sha256) LIMIT ?
+            """,
+            (most_groups,),
+        )
+        query = f"""
+            SELECT {_COLUMNS} FROM images JOIN sources ON image_id = images.id WHERE kept_id = ?
+            ORDER BY images.id != kept_id, sources.id != record_id LIMIT ?
+        """
+        return [self._db.rows(query, (kept_id, most_each)) for kept_id in kept]
+
+    def worst_errors(self, attribute: str, most: int) -> list[Row]:
+        """Kept, held-out faces whose label of today the model gets most wrong."""
+        return self._db.rows(
+            f"""
+            SELECT score, labels.value, {_ONE_EACH}
+            JOIN predictions ON predictions.image_id = images.id
+            JOIN labels ON labels.image_id = images.id AND labels.attribute = predictions.attribute
+            WHERE labels.attribute = ? AND kept AND held_out AND labels.value != (score > 0)
+            ORDER BY abs(score) DESC LIMIT ?
+            """,
+            (attribute, most),
+        )

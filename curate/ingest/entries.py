@@ -1,0 +1,144 @@
+"""The sources that one `add` names, with all that its options and tables say of each."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+
+from curate.common.licences import licence_url, open_licence
+from curate.common.names import absolute, is_url, path_text, source_id
+from curate.common.sources import Provenance, RefusalError, Source
+from curate.corpus.rejections import MINOR_BY_TABLE
+from curate.tables.file_names import FileMatcher
+from curate.tables.labels import LabelTable, Row
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+from periocular.image import UnreadableImageError, read_file
+
+
+@dataclass
+class Entry:
+    """A source to add. One that is not `named` is in the corpus already, and a table lists it."""
+
+    source: Source
+    named: bool = True
+    # The content hash that a manifest expects at its URL.
+    sha256: str | None = None
+
+    def read(self, download: Callable[[str], bytes], path: Path | None = None) -> bytes:
+        try:
+            source = self.source
+            data = download(source.name) if source.crawled else read_file(path or Path(source.name))
+        except UnreadableImageError as error:
+            raise RefusalError(str(error), "passing") from error
+        if self.sha256 and hashlib.sha256(data).hexdigest() != self.sha256:
+            raise RefusalError("changed: its content is not what the manifest lists")
+        return data
+
+
+@dataclass
+class Entries:
+    """`ages` gives, by source id, a row's subject and whether it may be a minor."""
+
+    by_name: dict[str, Entry]
+    ages: dict[str, tuple[str | None, bool]] = field(default_factory=dict)
+
+    def apply_list(self, table: LabelTable, witness: str) -> None:
+        self._apply(table, witness, [(row.name, row) for row in table.rows])
+
+    def apply_table(self, workspace: Workspace, table: LabelTable, witness: str) -> None:
+        """Pair rows with the sources being added or, failing that, with those added before."""
+        named = FileMatcher(name for name, entry in self.by_name.items() if entry.named)
+        earlier = FileMatcher(workspace.db.sources.names())
+        matches: list[list[str]] = [[] for _ in table.rows]
+        for matcher, column in product((named, earlier), ("name", "url")):
+            if not all(matches):
+                written = [getattr(row, column) or "" for row in table.rows]
+                found = matcher.match_all(table.path, written)
+                matches = [first or later for first, later in zip(matches, found, strict=True)]
+        matched, doubted = [], []
+        for row, names in zip(table.rows, matches, strict=True):
+            if len(names) == 1:
+                known = Entry(Source(names[0], is_url(names[0])), named=False)
+                self.by_name.setdefault(names[0], known)
+                matched.append((names[0], row))
+                continue
+            table.report(row.line, f"{row.name!r} matches {len(names) or 'no'} images")
+            # A doubt about age holds for each file that the row may mean, also one that comes later.
+            for name in names or [_expected_name(table, row)] if row.is_minor is not None else ():
+                if row.is_minor or (
+                    not names and workspace.db.ages.is_adult(source_id(name)) is False
+                ):
+                    self._note_age(name, row)
+            if row.is_minor and not names:
+                doubted += [(name, row) for name in named.namesakes(row.name)]
+        # A namesake that has a row of its own is another photo.
+        listed = {name for name, _ in matched}
+        for name, row in doubted:
+            if name not in listed and not os.path.lexists(_expected_name(table, row)):
+                self._note_age(name, row)
+        if not matched:
+            example = f" ({table.problems[-1].message})" if table.problems else ""
+            raise CurateError(
+                f"No row of {path_text(table.path)} matches an image{example}. "
+                "Its `file` column must hold the images' names, or paths relative to the table."
+            )
+        self._apply(table, witness, matched)
+
+    def age_statements(self) -> list[tuple[str, str | None, str | None]]:
+        return [
+            (id_, subject, MINOR_BY_TABLE if is_minor else None)
+            for id_, (subject, is_minor) in self.ages.items()
+        ]
+
+    def _note_age(self, name: str, row: Row) -> None:
+        """Where two rows or tables of one command disagree, the doubt stands."""
+        subject, is_minor = self.ages.get(source_id(name), (None, False))
+        self.ages[source_id(name)] = (
+            row.provenance.subject or subject,
+            is_minor or bool(row.is_minor),
+        )
+
+    def _apply(self, table: LabelTable, witness: str, rows: list[tuple[str, Row]]) -> None:
+        said: dict[str, dict[str, bool | None]] = {}
+        for name, row in rows:
+            values = said.setdefault(name, {})
+            for attribute, value in row.claims.items():
+                if values.setdefault(attribute, value) != value:
+                    values[attribute] = None
+                    table.report(row.line, f"{attribute} contradicts an earlier row, so is unknown")
+            entry, source = self.by_name[name], self.by_name[name].source
+            known = {attribute: value for attribute, value in values.items() if value is not None}
+            facts = {k: v for k, v in vars(with_licence(row.provenance)).items() if v is not None}
+            if source.crawled:  # Crawled faces get no identity.
+                facts.pop("subject", None)
+                entry.sha256 = row.sha256
+            by_keyword = {k: v for k, v in known.items() if k in row.by_keyword}
+            entry.source = replace(
+                source,
+                provenance=replace(source.provenance, **facts),
+                tags=(*source.tags, *row.tags, row.caption or ""),
+                claims={
+                    **source.claims,
+                    ("table", witness): {k: v for k, v in known.items() if k not in by_keyword},
+                    ("keyword", f"manifest {witness[:6]}"): by_keyword,
+                },
+            )
+            if row.is_minor is not None:
+                self._note_age(name, row)
+
+
+def with_licence(provenance: Provenance) -> Provenance:
+    return replace(
+        provenance,
+        licence=open_licence(provenance.licence) or provenance.licence,
+        licence_url=provenance.licence_url or licence_url(provenance.licence),
+    )
+
+
+def _expected_name(table: LabelTable, row: Row) -> str:
+    if is_url(row.name) or "\0" in row.name or len(row.name) > 255:
+        return row.name
+    return path_text(absolute(table.path.parent / row.name.replace("\\", "/")))

@@ -1,0 +1,56 @@
+"""The folder of an export. It is filled only once all its files are written."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from curate.common.names import path_text
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+_DRAFT = ".curate-export.partial"
+
+
+def require_empty(target: Path) -> None:
+    if target.exists() and (target.is_file() or {p.name for p in target.iterdir()} - {_DRAFT}):
+        raise CurateError(f"{path_text(target)} is not empty. Name a new folder, or an empty one.")
+
+
+@contextmanager
+def drafting(workspace: Workspace, target: Path) -> Iterator[Path]:
+    """A folder to write into, whose content moves into `target` if the block ends well.
+
+    The draft is noted before it is made, so that `forget` finds it even after a kill.
+    """
+    notes, is_new = workspace.db.notes, not target.exists()
+    discard_drafts(workspace)
+    notes.set("export_drafts", [*notes.get("export_drafts"), str(target / _DRAFT)])
+    shutil.rmtree(target / _DRAFT, ignore_errors=True)
+    (target / _DRAFT).mkdir(parents=True)
+    try:
+        yield target / _DRAFT
+        require_empty(target)
+        newest = workspace.db.images.newest_id()
+        notes.set("exports", (notes.get("exports") or {}) | {path_text(target): newest})
+        for path in list((target / _DRAFT).iterdir()):
+            path.rename(target / path.name)
+    finally:
+        discard_drafts(workspace)
+        if is_new:
+            with suppress(OSError):  # It is not empty if the export was written.
+                target.rmdir()
+
+
+def discard_drafts(workspace: Workspace) -> list[str]:
+    """Delete what interrupted exports left. Returns a sentence for each that could not be."""
+    drafts = [Path(name) for name in workspace.db.notes.get("export_drafts") or []]
+    for draft in drafts:
+        shutil.rmtree(draft, ignore_errors=True)
+    # A draft whose folder is missing may lie on a disk that is not connected, or have been moved.
+    remaining = [draft for draft in drafts if draft.exists() or not draft.parent.parent.exists()]
+    workspace.db.notes.set("export_drafts", list(map(str, remaining)))
+    return [
+        f"{path_text(draft)}, left by an interrupted export, could not be reached."
+        for draft in remaining
+    ]

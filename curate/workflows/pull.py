@@ -1,0 +1,135 @@
+"""Fetching the annotators' answers, and dealing with the faces that they marked for removal."""
+
+from dataclasses import dataclass
+
+from curate.common.formatting import count
+from curate.corpus.clusters import Clusters
+from curate.corpus.decisions import editing, settle
+from curate.corpus.history import Decided
+from curate.corpus.removals import Removal, waiting_removals
+from curate.corpus.targets import Targets, find_records
+from curate.erasure.delete import Erased, Erasure, erase
+from curate.reports.page import refreshed_report
+from curate.review.answers import Collected, collect_answers
+from curate.review.link import open_link
+from curate.review.withdrawal import withdraw_marked
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+
+@dataclass(frozen=True)
+class Pulled(Collected):
+    """What a pull found.
+
+    Attributes
+    ----------
+    removed
+        How many faces were newly marked for removal. They are out of all use, but not erased.
+    removals
+        Every face that waits to be erased or restored, with who marked it.
+    left_behind
+        Screens that still show a marked face, because their server could not be reached.
+    """
+
+    removed: int
+    removals: list[Removal]
+    left_behind: list[str]
+
+
+def pull(workspace: Workspace) -> Pulled:
+    """Fetch every answer from Label Studio, and update the labels. It is safe to repeat.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    Pulled
+
+    Examples
+    --------
+    >>> pulled = curate.pull(workspace)
+    >>> pulled.changed, [removal.source for removal in pulled.removals]
+    (240, [])
+    """
+    workspace.require_corpus()
+    with open_link(workspace) as link:
+        before = {removal.id for removal in waiting_removals(workspace)}
+        collected = collect_answers(workspace, link)
+        removals = waiting_removals(workspace)
+        left = withdraw_marked(workspace, _marked_images(workspace), link) if removals else []
+    if new := sum(removal.id not in before for removal in removals):
+        with refreshed_report(workspace):
+            pass
+    return Pulled(**vars(collected), removed=new, removals=removals, left_behind=left)
+
+
+def erase_marked(workspace: Workspace, targets: Targets = (), *, dry_run: bool = False) -> Erased:
+    """Erase the faces that annotators marked for removal, for good, as `forget` does.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    targets : str, Path or an iterable of them
+        Record ids, files, folders or URLs. The default is every face that waits.
+    dry_run : bool
+        Report what would be erased, and erase nothing.
+
+    Returns
+    -------
+    Erased
+
+    Examples
+    --------
+    >>> curate.erase_marked(workspace).sources
+    ['https://example.org/photo.jpg']
+    """
+    workspace.require_workspace()
+    with workspace.writing(), workspace.reviewing():
+        return erase(workspace, Erasure(images=_chosen(workspace, targets)), dry_run=dry_run)
+
+
+def restore_marked(workspace: Workspace, targets: Targets = ()) -> Decided:
+    """Put faces that annotators marked for removal back in use, with their labels and answers.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    targets : str, Path or an iterable of them
+        Record ids, files, folders or URLs. The default is every face that waits.
+
+    Returns
+    -------
+    Decided
+
+    Examples
+    --------
+    >>> curate.restore_marked(workspace, ["3fa9c2d1"]).summary
+    'restored 1 face'
+    """
+    with editing(workspace) as db:
+        images = _chosen(workspace, targets)
+        marks = [mark for mark in db.reviews.removal_marks() if mark["image_id"] in images]
+        ids = list(dict.fromkeys(mark["record_id"] for mark in marks))
+        summary = f"restored {count(len(ids), 'face')}"
+        step = db.history.begin("review restore", summary)
+        db.reviews.restore(step, images)
+        settle(workspace, images)
+    return Decided(step, summary, ids, {})
+
+
+def _marked_images(workspace: Workspace) -> set[int]:
+    marked = {mark["image_id"] for mark in workspace.db.reviews.removal_marks()}
+    return Clusters(workspace.db, workspace.settings).copies_of(marked)
+
+
+def _chosen(workspace: Workspace, targets: Targets) -> set[int]:
+    marked = _marked_images(workspace)
+    if targets:
+        named = {record["image_id"] for record in find_records(workspace, targets)}
+        marked = Clusters(workspace.db, workspace.settings).copies_of(marked & named)
+    if not marked:
+        which = "None of those is" if targets else "No face is"
+        raise CurateError(f"{which} marked for removal. `curate status` lists those that are.")
+    return marked

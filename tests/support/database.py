@@ -1,0 +1,16 @@
+"""Looking into a workspace's database, and planting what no command would."""
+
+import sqlite3
+from contextlib import closing
+
+
+def sql(workspace, query, *rows):
+    """Run a query, once for each row of parameters. Returns the last result."""
+    with closing(sqlite3.connect(workspace.database)) as db, db:
+        db.execute("PRAGMA foreign_keys = ON")
+        return [db.execute(query, row).fetchall() for row in rows or [()]][-1]
+
+
+def dump(workspace):
+    with closing(sqlite3.connect(workspace.database)) as db:
+        return list(db.iterdump())
