@@ -1,0 +1,48 @@
+"""Small cached vectors by which faces are ranked, and the faces that are there to rank.
+
+The vectors are rows of `features`, and so go when a face is erased or measured again.
+"""
+
+from collections.abc import Iterable
+
+from curate.db.connection import AMONG, Queries, Row, among
+
+
+class Scores(Queries):
+    def vectors(self, image_ids: Iterable[int], key: str) -> dict[int, bytes]:
+        query = f"SELECT image_id, vector FROM features WHERE image_id {AMONG} AND recipe = ?"
+        return dict(map(tuple, self._db.rows(query, (among(image_ids), key))))
+
+    def store(self, key: str, vectors: Iterable[tuple[int, bytes]]) -> None:
+        """Each is an image id and a vector. Faces that were erased meanwhile are passed over."""
+        self._db.write_many(
+            """
+            REPLACE INTO features
+            SELECT image_id, ?, ? FROM faces WHERE image_id = ? AND length(landmarks)
+            """,
+            ((key, vector, image_id) for image_id, vector in vectors),
+        )
+
+    def face(self, image_id: int) -> Row | None:
+        """Its `sha256`, `finder` and `landmarks`; None if it has no face, or was erased."""
+        return self._db.row(
+            """
+            SELECT sha256, finder, landmarks FROM images JOIN faces ON image_id = id
+            WHERE id = ? AND length(landmarks)
+            """,
+            (image_id,),
+        )
+
+    def unlabelled(self, attribute: str) -> list[Row]:
+        """The image id, record id and source of each kept face that has no yes or no."""
+        return self._db.rows(
+            """
+            SELECT images.id, record_id, source FROM images JOIN sources ON sources.id = record_id
+            WHERE kept_id = images.id AND NOT EXISTS (
+                SELECT 1 FROM labels
+                WHERE labels.image_id = images.id AND attribute = ? AND value NOTNULL
+            )
+            ORDER BY record_id
+            """,
+            (attribute,),
+        )
