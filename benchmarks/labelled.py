@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import curate
-from attributes.features import RECIPES
+from attributes.features import DEFAULT_RECIPE, recipe_named
 from curate.classifiers.feature_cache import features_of
 from curate.corpus.splits import place_faces
 
@@ -38,17 +38,16 @@ def workspace_of(name, data, work):
 
 def problems(workspace, attributes):
     """Each attribute's name, with the default features and the labels that training would use."""
-    recipe = RECIPES["rich"]
+    recipe = recipe_named(DEFAULT_RECIPE, workspace.finder)
     with workspace.writing() as db:
         placements = place_faces(workspace)
         features = features_of(workspace, list(placements), recipe)
+    rows = db.labels.of_images(placements)
     people, held_out = (
         np.array([getattr(p, k) for p in placements.values()]) for k in ("person", "held_out")
     )
     for name in attributes:
-        labels = dict(
-            db.execute("SELECT image_id, value FROM labels WHERE attribute = ?", (name,)).fetchall()
-        )
+        labels = {row["image_id"]: row["value"] for row in rows if row["attribute"] == name}
         truth = np.array([labels.get(image) for image in placements], float)
         known, columns = ~np.isnan(truth), recipe.columns(workspace.catalogue[name].region)
         yield (
