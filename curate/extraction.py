@@ -1,33 +1,58 @@
 """From the user's photos to descriptors of their eyes. Nothing here enters the corpus."""
 
+import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from curate.common.names import absolute, path_text
 from curate.common.workers import start_workers
 from curate.corpus.blocklist import FORGOTTEN, Forgotten
 from curate.corpus.copies import Likeness
-from curate.discovery import find_photos
+from curate.discovery import content_hash, find_photos
 from curate.tables.positions import Pupils, read_positions
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.crops import SIDES, Framing, Side, eyes_of, lone_eye
+from periocular.crops import SIDES, Eyes, Framing, Side, eyes_of, lone_eye
 from periocular.descriptors.base import Descriptor
 from periocular.face import NO_FACE, FaceFinder, Location
 from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError, read_file
 from periocular.matchers.base import Features
 
+# A file or folder, a file's bytes, or pixels.
+PhotoInput = str | os.PathLike | bytes | Image.Image | np.ndarray
+PhotoInputs = PhotoInput | Iterable[PhotoInput]
+# Left, top, right and bottom, in the pixels of the upright photo.
+Box = tuple[int, int, int, int]
+
+_Content = bytes | Image.Image | np.ndarray
+_BATCH = 4
+# A face that is narrower than this share of the main one is a bystander's.
+_BYSTANDER = 0.3
+
 
 @dataclass(frozen=True)
 class Capture:
-    """How the photos were taken.
+    """How the photos were taken, and which eyes to use.
 
-    `eye` uses only the person's own "left" or "right" eye. With `eye_only`, each image shows just
-    that eye. `eye_positions` is a table of pupil positions, which replace face detection.
+    Parameters
+    ----------
+    eye : {"left", "right"}, optional
+        Use only the person's own left or right eye.
+    eye_only : bool
+        Each image shows just that eye, and no face.
+    eye_positions : str or Path, optional
+        A table of pupil positions, which replace the search for the eyes.
+
+    Examples
+    --------
+    >>> curate.enroll(workspace, "infrared", capture=curate.Capture("left", eye_only=True))
     """
 
     eye: str | None = None
@@ -39,82 +64,143 @@ class Capture:
             raise CurateError(f"There is no eye {self.eye!r}. Choose left or right.")
         if self.eye_only and not self.eye:
             raise CurateError(
-                "With --eye-only, say which eye the images show: --eye left or right."
+                "For images of one eye, say which eye they show: the person's own left or right."
             )
 
     @property
     def side(self) -> Side | None:
         return next((side for side in SIDES if side == self.eye), None)
 
-    def shots(self, paths: Iterable[Path]) -> list["Shot"]:
+    @property
+    def lone_eye(self) -> Side | None:
+        return self.side if self.eye_only else None
+
+    def photos(self, paths: Iterable[Path]) -> list["Photo"]:
         paths = list(paths)
         pupils = read_positions(absolute(self.eye_positions), paths) if self.eye_positions else {}
-        return [
-            Shot(path, self.side if self.eye_only else None, pupils.get(path)) for path in paths
-        ]
+        return [Photo(path_text(path), path, self.lone_eye, pupils.get(path)) for path in paths]
 
 
 @dataclass(frozen=True)
-class Shot:
-    """A photo of a face or, if `lone_eye` names it, of just that eye."""
+class Photo:
+    """A photo of a face or, if `lone_eye` names it, of just that eye.
 
-    path: Path
+    `name` is the path or, for a photo in memory, its place among those given, such as "image 0".
+    """
+
+    name: str
+    content: Path | _Content = field(compare=False)
     lone_eye: Side | None = None
     pupils: Pupils | None = None
 
-    @property
-    def name(self) -> str:
-        return path_text(self.path)
+    def sha256(self) -> str | None:
+        """The hash of the photo's file, or None for bare pixels or an unreadable file."""
+        if isinstance(self.content, bytes):
+            return hashlib.sha256(self.content).hexdigest()
+        path = self.content if isinstance(self.content, Path) else None
+        if opened_from := getattr(self.content, "filename", None):
+            path = Path(os.fsdecode(opened_from))
+        return content_hash(path) if path else None
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A shot's features, as those of a set of one; or else the reason why it has none."""
+    """What was made of one face.
+
+    Attributes
+    ----------
+    features
+        Each descriptor's values, with a first axis of length 1. If None, `reason` says why.
+    box
+        Where the face is. It is None if there is no face, as in an image of one eye.
+    likeness
+        What tells copies of this photo.
+    """
 
     features: Features | None = None
     reason: str | None = None
+    box: Box | None = None
     likeness: Likeness | None = None
 
 
-def named_shots(workspace: Workspace, paths: Iterable[str | Path], capture: Capture) -> list[Shot]:
-    if photos := find_photos(workspace, paths):
-        return capture.shots(photos)
-    raise CurateError("Found no images there. Name photos, or folders of them.")
+def list_photos(workspace: Workspace, given: PhotoInputs, capture: Capture) -> list[Photo]:
+    """One photo or many, in the order given. A folder stands for the photos in it.
+
+    An array of shape (height, width) or (height, width, channels) is one photo, and any other
+    array of 3 or 4 dimensions is a batch.
+    """
+    contents: list[Path | _Content] = []
+    for entry in _entries(given):
+        if isinstance(entry, str | os.PathLike):
+            contents += find_photos(workspace, Path(entry))
+        else:
+            contents.append(entry)
+    if not contents:
+        raise CurateError("Found no images there. Name photos, or folders of them.")
+    paths = list(dict.fromkeys(entry for entry in contents if isinstance(entry, Path)))
+    if capture.eye_positions and not paths:
+        raise CurateError("A table of eye positions names files, so give the photos as paths.")
+    files = dict(zip(paths, capture.photos(paths), strict=True))
+    photos = (
+        files[entry] if isinstance(entry, Path) else Photo(f"image {n}", entry, capture.lone_eye)
+        for n, entry in enumerate(contents)
+    )
+    return list(dict.fromkeys(photos))
 
 
-def read_shots(
+def read_faces(
     workspace: Workspace,
-    shots: Sequence[Shot],
+    photos: Sequence[Photo],
     descriptors: Sequence[Descriptor],
     framing: Framing,
     finder: str,
-) -> Iterator[Reading]:
-    """A reading for each shot, in order. The corpus's quality limits do not apply."""
-    if not framing.brows and any(shot.lone_eye for shot in shots):
-        raise CurateError(
-            "An image of one eye is used whole, so --no-brows cannot apply. Crop the brows from "
-            "the images themselves."
-        )
-    if not workspace.scheduler and not all(shot.lone_eye for shot in shots):
-        finder_named(finder).prepare()
+    *,
+    main_only: bool = False,
+) -> Iterator[list[Reading]]:
+    """For each photo, a reading of each face, the main one first.
 
-    def content(shot: Shot) -> bytes | str:
-        try:
-            return read_file(shot.path)
-        except UnreadableImageError as error:
-            return str(error)
+    A photo with no face gets one reading, which holds the reason. The corpus's quality limits do
+    not apply.
+    """
+    if not framing.brows and any(photo.lone_eye for photo in photos):
+        raise CurateError(
+            "The brows cannot be left out of images of one eye. Crop the images themselves."
+        )
+    if not workspace.scheduler:
+        if not all(photo.lone_eye for photo in photos):
+            finder_named(finder).prepare()
+        for descriptor in descriptors:
+            if descriptor.prepare:
+                descriptor.prepare()
 
     forgotten = Forgotten(workspace.db)
-    calls = ((content(shot), shot, descriptors, framing, finder) for shot in shots)
-    with start_workers(workspace.scheduler, len(shots)) as workers:
-        for done, reading in enumerate(workers.map(_read, calls), 1):
-            workspace.progress("Reading photos", done, len(shots))
-            erased = reading.likeness and forgotten.resembles(reading.likeness.fingerprint)
-            yield Reading(reason=FORGOTTEN) if erased else reading
+
+    def unless_forgotten(reading: Reading) -> Reading:
+        erased = reading.likeness and forgotten.resembles(reading.likeness.fingerprint)
+        return Reading(reason=FORGOTTEN, box=reading.box) if erased else reading
+
+    batches = (map(_loaded, photos[n : n + _BATCH]) for n in range(0, len(photos), _BATCH))
+    calls = ((list(batch), descriptors, framing, finder, main_only) for batch in batches)
+    with start_workers(workspace.scheduler, len(photos)) as workers:
+        for done, faces in enumerate(chain.from_iterable(workers.map(_read_batch, calls)), 1):
+            workspace.progress("Reading photos", done, len(photos))
+            yield [unless_forgotten(reading) for reading in faces]
+
+
+def only_face(faces: Sequence[Reading]) -> Reading:
+    """The reading of a photo that must show one person. Small faces far behind are ignored."""
+    sizes = [np.hypot(*np.subtract(face.box[2:], face.box[:2])) for face in faces if face.box]
+    people = sum(size >= _BYSTANDER * sizes[0] for size in sizes)
+    if people > 1:
+        return Reading(reason=f"several faces: cannot choose among {people}, so crop it to one")
+    return faces[0]
 
 
 def stack(rows: Iterable[Features | None], most: int) -> tuple[Features, np.ndarray]:
-    """The features of the rows that have any, and which of `most` rows those are."""
+    """The features of the rows that have any, and the numbers of those rows.
+
+    `most` is the number of rows, which lets the features be stored without a second copy.
+    """
     stacked: Features = {}
     found: list[int] = []
     for row, features in enumerate(rows):
@@ -127,35 +213,104 @@ def stack(rows: Iterable[Features | None], most: int) -> tuple[Features, np.ndar
     return {name: values[: len(found)] for name, values in stacked.items()}, np.array(found, int)
 
 
-def _read(
-    data: bytes | str,
-    shot: Shot,
+def _entries(given: object) -> Iterator[PhotoInput]:
+    if isinstance(given, str | os.PathLike | Image.Image):
+        yield given
+    elif isinstance(given, bytes | bytearray | memoryview):
+        yield bytes(given)
+    elif isinstance(given, np.ndarray) and given.dtype.kind not in "OU":
+        is_batch = given.ndim == 4 or (given.ndim == 3 and min(given.shape[1:]) > 4)
+        if is_batch and given.ndim == 3 and len(given) == 3:
+            raise CurateError(
+                f"An array of shape {given.shape} could be three grey photos, or one with its "
+                "channels first. Give a list of photos, or move the channels to the last axis."
+            )
+        yield from given if is_batch else [given]
+    elif callable(read := getattr(given, "read", None)):
+        content = read()
+        if not isinstance(content, bytes):
+            raise CurateError("Open a photo's file in binary mode.")
+        yield content
+    elif isinstance(given, Iterable):
+        for entry in given:
+            yield from _entries(entry)
+    else:
+        raise CurateError(
+            "A photo is a path, a file's bytes, a PIL image or a NumPy array, "
+            f"not a {type(given).__name__}."
+        )
+
+
+def _loaded(photo: Photo) -> Photo | Reading:
+    """The photo with its file's bytes, since a worker may be on another machine."""
+    try:
+        is_file = isinstance(photo.content, Path)
+        return replace(photo, content=read_file(Path(str(photo.content)))) if is_file else photo
+    except UnreadableImageError as error:
+        return Reading(reason=str(error))
+
+
+def _read_batch(
+    photos: list[Photo | Reading],
     descriptors: Sequence[Descriptor],
     framing: Framing,
     finder: str,
-) -> Reading:
-    if isinstance(data, str):
-        return Reading(reason=data)
-    likeness = None
+    main_only: bool,
+) -> list[list[Reading]]:
+    found = [
+        _crop(photo, framing, finder, main_only) if isinstance(photo, Photo) else [(photo, None)]
+        for photo in photos
+    ]
+    regions = [eyes for faces in found for _, eyes in faces if eyes]
+    values = {d.name: d.describe(regions) for d in descriptors} if regions else {}
+    rows = ({name: own[[row]] for name, own in values.items()} for row in range(len(regions)))
+    return [
+        [replace(reading, features=next(rows)) if eyes else reading for reading, eyes in faces]
+        for faces in found
+    ]
+
+
+def _crop(
+    photo: Photo, framing: Framing, finder: str, main_only: bool
+) -> list[tuple[Reading, Eyes | None]]:
+    """Each face's eye region, and its reading without the features."""
+    content = photo.content
+    assert not isinstance(content, Path)
     try:
-        picture = Picture(data)
-        if shot.lone_eye:
-            eyes = lone_eye(picture, shot.lone_eye)
-        elif location := _locate(finder_named(finder), picture, shot.pupils):
-            eyes = eyes_of(picture, location, framing)
-            likeness = Likeness.of(picture, location.eyes)
-        else:
-            return Reading(reason=NO_FACE)
+        picture = Picture(content) if isinstance(content, bytes) else Picture.from_pixels(content)
+        if photo.lone_eye:
+            return [(Reading(), lone_eye(picture, photo.lone_eye))]
+        return [
+            (
+                Reading(box=_box(picture, location), likeness=Likeness.of(picture, location.eyes)),
+                eyes_of(picture, location, framing),
+            )
+            for location in _locate(finder_named(finder), picture, photo.pupils, main_only)
+        ] or [(Reading(reason=NO_FACE), None)]
     except UnreadableImageError as error:
-        return Reading(reason=str(error))
-    return Reading({d.name: d.compute(eyes)[None] for d in descriptors}, likeness=likeness)
+        return [(Reading(reason=str(error)), None)]
 
 
-def _locate(finder: FaceFinder, picture: Picture, given: Pupils | None) -> Location | None:
+def _locate(
+    finder: FaceFinder, picture: Picture, given: Pupils | None, main_only: bool
+) -> list[Location]:
     if given is None:
-        face = finder.find(picture)
-        return finder.locate(picture, face.landmarks) if face else None
+        faces = [finder.find(picture)] if main_only else finder.find_all(picture)
+        return [finder.locate(picture, face.landmarks) for face in faces if face]
     pupils = np.array(given)
     if (pupils < 0).any() or (pupils >= (picture.width, picture.height)).any():
         raise UnreadableImageError("bad eye positions: they lie outside the picture")
-    return finder.locate_pupils(picture, pupils)
+    return [finder.locate_pupils(picture, pupils)]
+
+
+def _box(picture: Picture, location: Location) -> Box:
+    points = location.landmarks[:, :2].clip(0, (picture.width, picture.height))
+    left, top, right, bottom = map(round, (*points.min(axis=0), *points.max(axis=0)))
+    return left, top, right, bottom
+
+
+named_shots = list_photos
+
+
+def read_shots(*arguments: object) -> Iterator[Reading]:
+    return (faces[0] for faces in read_faces(*arguments, main_only=True))  # type: ignore[arg-type]

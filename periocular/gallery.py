@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from periocular.finders import FORMAT_1_FINDER
 from periocular.matchers.base import Matcher
 from periocular.storage import load_state, save_state
 
@@ -44,6 +45,7 @@ class Gallery:
     eyes: list[int] = field(default_factory=list)
     templates: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     outdated: list[str] = field(default_factory=list)
+    finder: str = FORMAT_1_FINDER
 
     @classmethod
     def as_stored(cls, path: Path) -> "Gallery":
@@ -73,6 +75,7 @@ class Gallery:
             kept.eyes + eyes,
             np.vstack([kept.templates, *templates]) if kept.subjects else np.array(templates),
             sorted(set(self.outdated) - set(subjects)),
+            self.finder,
         )
 
     def without(self, subjects: Collection[str] = (), photos: Collection[str] = ()) -> "Gallery":
@@ -108,4 +111,5 @@ class Gallery:
             list(compress(self.eyes, rows)),
             self.templates[np.array(rows, bool)],
             list(self.outdated),
+            self.finder,
         )

@@ -13,11 +13,11 @@ import numpy as np
 from curate.common.names import absolute
 from curate.corpus.records import cause_of
 from curate.evaluation.folds import Experiment, Scores
-from curate.evaluation.leaks import Learnt, SelfMatches
+from curate.evaluation.leaks import SelfMatches, TrainingPhotos
 from curate.evaluation.protocol import Row, read_protocol, samples_of
 from curate.evaluation.run_folder import new_run, write_protocol, write_results, write_scores
 from curate.evaluation.summary import Figures, MethodResult, summarise
-from curate.extraction import Capture, Reading, read_shots, stack
+from curate.extraction import Capture, Reading, read_faces, stack
 from curate.recognition.consent import Consent
 from curate.recognition.methods import DEFAULT_METHOD, METHODS, method_named, uses_attributes
 from curate.recognition.train import attributes_for
@@ -67,7 +67,7 @@ def evaluate(
     samples = samples_of(rows)
     experiment = Experiment([sample[0] for sample in samples])
     framing, radii = Framing(capture.side, brows), workspace.settings.matcher.radii
-    has_faces = not all(row.portrait.shot.lone_eye for row in rows)
+    has_faces = not all(row.portrait.photo.lone_eye for row in rows)
     wanted = attributes and has_faces and any(map(uses_attributes, names))
     models = attributes_for(workspace, framing) if wanted else None
     matchers = {name: METHODS[name](radii, models) for name in names}
@@ -80,9 +80,12 @@ def evaluate(
 
     with workspace.writing(), new_run(workspace) as (draft, folder):
         descriptors = list({d.name: d for m in matchers.values() for d in m.descriptors}.values())
-        seen = Learnt(workspace, workspace.db.features.training_images() if models else [])
-        shots = [row.portrait.shot for sample in samples for row in sample]
-        readings = read_shots(workspace, shots, descriptors, framing, workspace.finder)
+        seen = TrainingPhotos(workspace, workspace.db.features.training_images() if models else [])
+        photos = [row.portrait.photo for sample in samples for row in sample]
+        found = read_faces(
+            workspace, photos, descriptors, framing, workspace.finder, main_only=True
+        )
+        readings = (faces[0] for faces in found)
         reasons: dict[Row, str] = {}
         features, usable = stack(_joined(samples, readings, seen, reasons), len(samples))
         if not len(usable):
@@ -127,7 +130,10 @@ def evaluate(
 
 
 def _joined(
-    samples: list[list[Row]], readings: Iterator[Reading], seen: Learnt, reasons: dict[Row, str]
+    samples: list[list[Row]],
+    readings: Iterator[Reading],
+    seen: TrainingPhotos,
+    reasons: dict[Row, str],
 ) -> Iterator[Features | None]:
     """Each sample's features. Why a row has none is put in `reasons`."""
     pending, copies = iter(samples), SelfMatches()

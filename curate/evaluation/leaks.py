@@ -13,7 +13,7 @@ from data_manifests.errors import CurateError
 _FACE_BITS, _WHOLE_BITS = 24, 8
 
 
-class Learnt:
+class TrainingPhotos:
     """The photos that the attribute models learnt from, and their copies."""
 
     def __init__(self, workspace: Workspace, image_ids: list[int]) -> None:
@@ -25,7 +25,7 @@ class Learnt:
             reading.likeness and self._copies.of(reading.likeness)
         ):
             raise CurateError(
-                f"The attribute models were trained on {row.portrait.shot.name}, or on a copy of "
+                f"The attribute models were trained on {row.portrait.photo.name}, or on a copy of "
                 "it, and this protocol tests on it. Add --no-attributes, or train them in a "
                 "workspace that does not hold the test photos."
             )

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from curate.common.names import absolute, path_text, subject_name
-from curate.discovery import content_hash
-from curate.extraction import Capture, Shot
+from curate.extraction import Capture, Photo
 from curate.recognition.consent import (
     Consent,
     Portrait,
@@ -49,7 +48,7 @@ def read_protocol(workspace: Workspace, path: Path, capture: Capture, seed: int)
     return [
         row
         for row in rows
-        if not capture.side or row.portrait.shot.lone_eye in (None, capture.side)
+        if not capture.side or row.portrait.photo.lone_eye in (None, capture.side)
     ]
 
 
@@ -61,7 +60,7 @@ def samples_of(rows: list[Row]) -> list[list[Row]]:
             (row.portrait.subject, row.role, row.condition, row.pair) if row.pair else (number,)
         ].append(row)
     for first, *others in samples.values():
-        sides = {row.portrait.shot.lone_eye for row in (first, *others)}
+        sides = {row.portrait.photo.lone_eye for row in (first, *others)}
         if others and (len(others) > 1 or sides != set(SIDES)):
             raise CurateError(
                 f"The pair {first.pair!r} of subject {first.portrait.subject} must be one row with "
@@ -99,11 +98,9 @@ def _of_table(path: Path, capture: Capture) -> list[Row]:
             raise CurateError(f"{place}: the eye must be left, right or empty, not {eye!r}.")
         if not cells["subject"] or not (fold or role == "train" or "fold" not in table.columns):
             raise CurateError(f"{place}: its {'fold' if cells['subject'] else 'subject'} is empty.")
-        photo = _photo(path, cells["path"], place)
-        shot = Shot(
-            photo, side or (capture.side if capture.eye_only else None), pupils_in(cells, place)
-        )
-        portrait = Portrait(shot, subject_name(cells["subject"]), content_hash(photo))
+        file = _photo(path, cells["path"], place)
+        photo = Photo(path_text(file), file, side or capture.lone_eye, pupils_in(cells, place))
+        portrait = Portrait(photo, subject_name(cells["subject"]), photo.sha256())
         fold = fold or ("" if role == "train" else "0")
         condition = cells["condition"] or "all"
         rows[Row(portrait, role, condition, fold, _key(cells["session"]), _key(cells["pair"]))] = (
@@ -128,14 +125,14 @@ def _photo(table: Path, written: str, place: str) -> Path:
 
 
 def _with_positions(rows: list[Row], capture: Capture) -> list[Row]:
-    shots = capture.shots(row.portrait.shot.path for row in rows)
+    photos = capture.photos(Path(str(row.portrait.photo.content)) for row in rows)
     return [
         replace(
-            row, portrait=replace(row.portrait, shot=replace(row.portrait.shot, pupils=s.pupils))
+            row, portrait=replace(row.portrait, photo=replace(row.portrait.photo, pupils=s.pupils))
         )
         if s.pupils
         else row
-        for row, s in zip(rows, shots, strict=True)
+        for row, s in zip(rows, photos, strict=True)
     ]
 
 
@@ -173,6 +170,6 @@ def _refuse_leaks(rows: list[Row]) -> None:
 
 def self_match_error(first: Row, second: Row) -> CurateError:
     return CurateError(
-        f"One photo is both gallery and probe: {first.portrait.shot.name} and "
-        f"{second.portrait.shot.name}. It would match itself, so remove one."
+        f"One photo is both gallery and probe: {first.portrait.photo.name} and "
+        f"{second.portrait.photo.name}. It would match itself, so remove one."
     )

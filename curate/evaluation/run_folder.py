@@ -47,11 +47,11 @@ def discard_draft(workspace: Workspace) -> None:
 
 def write_protocol(folder: Path, rows: list[Row], reasons: Mapping[Row, str]) -> None:
     def cells(row: Row) -> tuple:
-        shot = row.portrait.shot
-        pupils = [*shot.pupils[0], *shot.pupils[1]] if shot.pupils else [None] * 4
-        about = row.role, row.condition, row.fold, row.session, shot.lone_eye, row.pair
+        photo = row.portrait.photo
+        pupils = [*photo.pupils[0], *photo.pupils[1]] if photo.pupils else [None] * 4
+        about = row.role, row.condition, row.fold, row.session, photo.lone_eye, row.pair
         return (
-            shot.name,
+            photo.name,
             row.portrait.subject,
             *about,
             *pupils,
@@ -69,13 +69,13 @@ def write_scores(folder: Path, method: str, experiment: Experiment, scores: Scor
         [experiment.rows[i] for i in part] for part in (scores.fold.probes, scores.fold.gallery)
     )
     rows = (
-        [row.portrait.shot.name, row.portrait.subject, row.condition]
+        [row.portrait.photo.name, row.portrait.subject, row.condition]
         + [None if math.isnan(value) else round(value, 7) for value in values.tolist()]
         for row, values in zip(probes, scores.values, strict=True)
     )
     path = folder / "scores" / f"{method}-{quote(scores.fold.name, safe='')}.csv"
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(write_csv([*_PROBE, *(row.portrait.shot.name for row in gallery)], rows))
+    path.write_bytes(write_csv([*_PROBE, *(row.portrait.photo.name for row in gallery)], rows))
 
 
 def write_results(folder: Path, results: dict[str, Any]) -> None:

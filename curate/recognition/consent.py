@@ -6,8 +6,8 @@ from pathlib import Path
 
 from curate.common.names import digest, expanded, path_text, subject_name
 from curate.corpus.blocklist import FORGOTTEN
-from curate.discovery import content_hash, find_photos
-from curate.extraction import Capture, Shot
+from curate.discovery import find_photos
+from curate.extraction import Capture, Photo
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -16,9 +16,9 @@ CRAWLED = "crawled: faces from the web are never enrolled, identified or used to
 
 @dataclass(frozen=True)
 class Portrait:
-    """A shot of a known subject. `sha256` is None if the file cannot be read."""
+    """A photo of a known subject. `sha256` is None if the file cannot be read."""
 
-    shot: Shot
+    photo: Photo
     subject: str
     sha256: str | None
 
@@ -41,9 +41,21 @@ class Consent:
         objection = self.objection(portrait.sha256)
         if objection == CRAWLED:
             raise CurateError(
-                f"{portrait.shot.name} was {CRAWLED}. Use your own photos of people who consented."
+                f"{portrait.photo.name} was {CRAWLED}. Use your own photos of people who consented."
             )
         return objection is None and digest(portrait.subject) not in self._withdrawn
+
+
+def consenting_portraits(
+    workspace: Workspace, folder: str | Path, capture: Capture
+) -> tuple[list[Portrait], dict[str, str]]:
+    """The photos of `folder/SUBJECT/` that may be used, and the reason for each that may not.
+
+    A second copy of a file is dropped, since it would pass for a second photo of its subject.
+    """
+    found, consent = portraits_in(workspace, folder, capture), Consent(workspace)
+    skipped = {p.photo.name: FORGOTTEN for p in found if not consent.allows(p)}
+    return list({p.sha256 or p: p for p in found if p.photo.name not in skipped}.values()), skipped
 
 
 def portraits_in(workspace: Workspace, folder: str | Path, capture: Capture) -> list[Portrait]:
@@ -56,12 +68,8 @@ def portraits_in(workspace: Workspace, folder: str | Path, capture: Capture) -> 
     if stray := next((photo for photo in photos if photo.parent == folder), None):
         raise CurateError(f"{path_text(stray)} is in no subject's folder. {layout}")
     portraits = [
-        Portrait(
-            shot,
-            subject_name(path_text(shot.path.relative_to(folder).parts[0])),
-            content_hash(shot.path),
-        )
-        for shot in capture.shots(photos)
+        Portrait(photo, subject_name(path_text(path.relative_to(folder).parts[0])), photo.sha256())
+        for path, photo in zip(photos, capture.photos(photos), strict=True)
     ]
     refuse_shared_photos(portraits)
     return portraits
@@ -75,6 +83,6 @@ def refuse_shared_photos(portraits: Iterable[Portrait]) -> None:
             and (other := first.setdefault(portrait.sha256, portrait)).subject != portrait.subject
         ):
             raise CurateError(
-                f"One photo is given for two subjects: {other.shot.name} for {other.subject}, "
-                f"and {portrait.shot.name} for {portrait.subject}. Remove the wrong one."
+                f"One photo is given for two subjects: {other.photo.name} for {other.subject}, "
+                f"and {portrait.photo.name} for {portrait.subject}. Remove the wrong one."
             )

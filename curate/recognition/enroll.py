@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curate.common.names import digest, subject_name
-from curate.corpus.blocklist import FORGOTTEN
-from curate.extraction import Capture, read_shots
-from curate.recognition.consent import Consent, Portrait, portraits_in
+from curate.extraction import Capture, only_face, read_faces
+from curate.recognition.consent import Portrait, consenting_portraits
 from curate.recognition.model import load_model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -40,22 +39,18 @@ def enroll(
 ) -> Enrolment:
     """Add `folder/SUBJECT/photo` to the gallery. It holds templates, and no pixels."""
     capture = capture or Capture()
-    found, consent = portraits_in(workspace, folder, capture), Consent(workspace)
-    skipped = {p.shot.name: FORGOTTEN for p in found if not consent.allows(p)}
-    portraits = list({p.sha256 or p: p for p in found if p.shot.name not in skipped}.values())
+    portraits, skipped = consenting_portraits(workspace, folder, capture)
     workspace.require_replaceable(workspace.gallery_file)
     with workspace.writing():
         model = load_model(workspace)
         gallery = Gallery.load(workspace.gallery_file, model.id)
         _refuse_renaming(gallery, portraits)
-        shots, framing = [p.shot for p in portraits], Framing(capture.side, model.brows)
-        readings = read_shots(
-            workspace, shots, model.matcher.descriptors, framing, workspace.finder
-        )
+        photos, framing = [p.photo for p in portraits], Framing(capture.side, model.brows)
+        readings = read_faces(workspace, photos, model.matcher.descriptors, framing, model.finder)
         entries = []
-        for portrait, reading in zip(portraits, readings, strict=True):
+        for portrait, reading in zip(portraits, map(only_face, readings), strict=True):
             if reading.features is None:
-                skipped[portrait.shot.name] = str(reading.reason)
+                skipped[portrait.photo.name] = str(reading.reason)
                 continue
             fingerprint = reading.likeness.fingerprint.hex() if reading.likeness else ""
             eyes, template = (
@@ -68,7 +63,7 @@ def enroll(
         if not entries:
             name, reason = next(iter(skipped.items()))
             raise CurateError(f"No photo could be enrolled. The first, {name}, gave: {reason}.")
-        gallery.adding(entries).save(workspace.gallery_file)
+        replace(gallery.adding(entries), finder=model.finder).save(workspace.gallery_file)
     return Enrolment(**vars(list_gallery(workspace)), enrolled=len(entries), skipped=skipped)
 
 
@@ -106,6 +101,6 @@ def _refuse_renaming(gallery: Gallery, portraits: list[Portrait]) -> None:
     for portrait in portraits:
         if (owner := owners.get(str(portrait.sha256), portrait.subject)) != portrait.subject:
             raise CurateError(
-                f"{portrait.shot.name} is already enrolled as {owner!r}. If that name is wrong, "
+                f"{portrait.photo.name} is already enrolled as {owner!r}. If that name is wrong, "
                 "take it out with `curate gallery remove` first."
             )

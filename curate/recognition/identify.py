@@ -1,14 +1,10 @@
 """Who a photo shows, and whether two photos show the same person."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from curate.common.names import expanded, path_text
-from curate.discovery import content_hash
-from curate.extraction import Capture, named_shots, read_shots
+from curate.extraction import Capture, PhotoInput, PhotoInputs, list_photos, read_shots
 from curate.recognition.consent import Consent
 from curate.recognition.model import load_model
 from curate.workspace import Workspace
@@ -44,7 +40,7 @@ class Verification:
 
 def identify(
     workspace: Workspace,
-    paths: Iterable[str | Path],
+    paths: PhotoInputs,
     *,
     top: int = 5,
     false_identification_rate: float = 0.01,
@@ -60,15 +56,15 @@ def identify(
         cause = "was made by another matcher" if gallery.outdated else "is empty"
         again = " again" if gallery.outdated else ""
         raise CurateError(f"The gallery {cause}. Enrol its subjects{again}: `curate enroll DIR`.")
-    shots, consent = named_shots(workspace, paths, capture), Consent(workspace)
-    objections = {shot: consent.objection(content_hash(shot.path)) for shot in shots}
+    photos, consent = list_photos(workspace, paths, capture), Consent(workspace)
+    objections = {photo: consent.objection(photo.sha256()) for photo in photos}
     results = {s: Identification(s.name, None, [], None, why) for s, why in objections.items()}
-    allowed, enrolled_eyes = [shot for shot in shots if not objections[shot]], set(gallery.eyes)
+    allowed, enrolled_eyes = [photo for photo in photos if not objections[photo]], set(gallery.eyes)
     framing = Framing(capture.side, model.brows)
-    readings = read_shots(workspace, allowed, model.matcher.descriptors, framing, workspace.finder)
-    for shot, reading in zip(allowed, readings, strict=True):
+    readings = read_shots(workspace, allowed, model.matcher.descriptors, framing, model.finder)
+    for photo, reading in zip(allowed, readings, strict=True):
         if reading.features is None:
-            results[shot] = Identification(shot.name, None, [], None, reading.reason)
+            results[photo] = Identification(photo.name, None, [], None, reading.reason)
             continue
         candidates = gallery.search(model.matcher, model.matcher.encode(reading.features)[0], top)
         tails = model.tails_for({eye_counts(reading.features)[0] + n for n in enrolled_eyes})
@@ -85,14 +81,14 @@ def identify(
             match = candidates[0].subject
         else:
             reason = "no match: nobody enrolled is close enough"
-        results[shot] = Identification(shot.name, match, candidates, threshold, reason)
+        results[photo] = Identification(photo.name, match, candidates, threshold, reason)
     return list(results.values())
 
 
 def verify(
     workspace: Workspace,
-    first: str | Path,
-    second: str | Path,
+    first: PhotoInput,
+    second: PhotoInput,
     *,
     false_match_rate: float = USUAL_RATE,
     capture: Capture | None = None,
@@ -100,19 +96,16 @@ def verify(
     """Decide one pair. About the given share of pairs of different people would pass."""
     _require_rate(false_match_rate)
     capture, model, consent = capture or Capture(), load_model(workspace), Consent(workspace)
-    paths = [expanded(path) for path in (first, second)]
+    paths = list_photos(workspace, [first, second], capture)
+    paths = [paths[0], paths[-1]]
     for path in paths:
-        if objection := consent.objection(content_hash(path)):
-            raise CurateError(f"{path_text(path)} cannot be compared ({objection}).")
+        if objection := consent.objection(path.sha256()):
+            raise CurateError(f"{path.name} cannot be compared ({objection}).")
     framing, templates, eyes = Framing(capture.side, model.brows), [], 0
-    readings = list(
-        read_shots(
-            workspace, capture.shots(paths), model.matcher.descriptors, framing, workspace.finder
-        )
-    )
+    readings = list(read_shots(workspace, paths, model.matcher.descriptors, framing, model.finder))
     for path, reading in zip(paths, readings, strict=True):
         if reading.features is None:
-            raise CurateError(f"{path_text(path)} cannot be compared ({reading.reason}).")
+            raise CurateError(f"{path.name} cannot be compared ({reading.reason}).")
         templates.append(model.matcher.encode(reading.features))
         eyes += eye_counts(reading.features)[0]
     score = float(model.matcher.compare(*templates)[0, 0])

@@ -8,6 +8,8 @@ from curate.recognition.methods import METHODS
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import Tail
+from periocular.finders import FORMAT_1_FINDER
+from periocular.gallery import Gallery
 from periocular.matchers.base import Matcher
 from periocular.storage import checksum, load_state, save_state
 
@@ -19,6 +21,7 @@ class Model:
     """`tails` is keyed by the eyes in a comparison; with none, the model names no match."""
 
     method: str
+    finder: str
     radii: list[int]
     brows: bool
     matcher: Matcher
@@ -42,7 +45,8 @@ class Model:
         )
 
     def _recipe(self) -> dict:
-        return {
+        finder = {} if self.finder == FORMAT_1_FINDER else {"finder": self.finder}
+        return finder | {
             "method": self.method,
             "radii": self.radii,
             "brows": self.brows,
@@ -55,7 +59,9 @@ def load_model(workspace: Workspace) -> Model:
     """The trained matcher or, until there is one, plain uMLBP."""
     if not workspace.matcher_file.exists():
         radii = list(workspace.settings.matcher.radii)
-        return Model(_UNTRAINED, radii, True, METHODS[_UNTRAINED](radii, None))
+        gallery = Gallery.as_stored(workspace.gallery_file)
+        finder = gallery.finder if gallery.subjects else workspace.finder
+        return Model(_UNTRAINED, finder, radii, True, METHODS[_UNTRAINED](radii, None))
     state = load_state(workspace.matcher_file)
     attributes = AttributeModels.from_state(state["attributes"]) if state["attributes"] else None
     if attributes and (disabled := workspace.catalogue.disabled.intersection(attributes.names)):
@@ -66,4 +72,7 @@ def load_model(workspace: Workspace) -> Model:
     matcher = METHODS[state["method"]](state["radii"], attributes)
     matcher.restore(state["matcher"])
     tails = {int(eyes): Tail(**tail) for eyes, tail in state["tails"].items()}
-    return Model(state["method"], state["radii"], state["brows"], matcher, attributes, tails)
+    finder = state.get("finder", FORMAT_1_FINDER)
+    return Model(
+        state["method"], finder, state["radii"], state["brows"], matcher, attributes, tails
+    )

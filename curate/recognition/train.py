@@ -8,10 +8,10 @@ import numpy as np
 
 from attributes.models import AttributeModels
 from curate.classifiers.saved import load_attribute_models
-from curate.corpus.blocklist import FORGOTTEN, trace
+from curate.corpus.blocklist import trace
 from curate.corpus.staleness import set_stale, stale_models
-from curate.extraction import Capture, read_shots, stack
-from curate.recognition.consent import Consent, portraits_in
+from curate.extraction import Capture, only_face, read_faces, stack
+from curate.recognition.consent import consenting_portraits
 from curate.recognition.methods import DEFAULT_METHOD, METHODS, method_named, uses_attributes
 from curate.recognition.model import Model
 from curate.workspace import Workspace
@@ -58,23 +58,20 @@ def train_matcher(
     models = attributes_for(workspace, framing) if attributes and uses_attributes(method) else None
     radii = list(workspace.settings.matcher.radii)
     matcher = METHODS[method](radii, models)
-    found, consent = portraits_in(workspace, folder, capture), Consent(workspace)
-    skipped = {p.shot.name: FORGOTTEN for p in found if not consent.allows(p)}
-    # A second copy of a file would pass for a second photo of its subject.
-    portraits = list({p.sha256 or p: p for p in found if p.shot.name not in skipped}.values())
-    shots = [portrait.shot for portrait in portraits]
+    portraits, skipped = consenting_portraits(workspace, folder, capture)
+    photos = [portrait.photo for portrait in portraits]
     require_training_set(np.array([portrait.subject for portrait in portraits]))
 
     def usable() -> Iterator[Features | None]:
-        readings = read_shots(workspace, shots, matcher.descriptors, framing, workspace.finder)
-        for shot, reading in zip(shots, readings, strict=True):
+        readings = read_faces(workspace, photos, matcher.descriptors, framing, workspace.finder)
+        for photo, reading in zip(photos, map(only_face, readings), strict=True):
             if reading.reason:
-                skipped[shot.name] = reading.reason
+                skipped[photo.name] = reading.reason
             yield reading.features
 
     workspace.require_replaceable(workspace.matcher_file)
     with workspace.writing():
-        features, rows = stack(usable(), len(shots))
+        features, rows = stack(usable(), len(photos))
         used = [portraits[row] for row in rows]
         subjects = np.array([portrait.subject for portrait in used])
         require_training_set(subjects)
@@ -83,7 +80,7 @@ def train_matcher(
         workspace.progress("Training", 1, 2)
         calibration = calibrate(matcher, features, subjects)
         workspace.progress("Training", 2, 2)
-        model = Model(method, radii, brows, matcher, models, calibration.tails)
+        model = Model(method, workspace.finder, radii, brows, matcher, models, calibration.tails)
         learnt_from: dict[str, list] = {
             "traces": sorted({trace(str(text)) for p in used for text in (p.subject, p.sha256)}),
             "images": workspace.db.features.training_images() if models else [],
@@ -111,7 +108,13 @@ def attributes_for(workspace: Workspace, framing: Framing) -> AttributeModels | 
     if models and "attributes" in stale_models(workspace):
         raise CurateError(
             "The attribute models are stale: they learnt from a face that was forgotten since. "
-            "Run `curate train-attributes` again, or add --no-attributes."
+            "Run `curate train-attributes` again, or leave the attributes out."
+        )
+    if models and models.recipe.finder != workspace.finder:
+        raise CurateError(
+            f"The attribute models were trained with the finder {models.recipe.finder}, but this "
+            f"workspace now uses {workspace.finder}. Run `curate train-attributes` again, or leave "
+            "the attributes out."
         )
     return models
 
