@@ -106,6 +106,9 @@ class Picture:
         picture.height, picture.width = picture._pixels.shape[:2]
         return picture
 
+    def holds(self, point: np.ndarray) -> bool:
+        return bool(0 <= point[0] < self.width and 0 <= point[1] < self.height)
+
     def warp(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """Apply a (2, 3) similarity without aliasing. `size` is (width, height)."""
         self._ensure(_scale_of(matrix))

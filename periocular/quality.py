@@ -18,8 +18,12 @@ def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
     yaw, pitch = face.scheme.head_pose(face.landmarks)
     region = _eye_region(grey(aligned))
     regions = face.scheme.regions
-    eye_points = face.landmarks[regions["left_eye"] + regions["right_eye"], :2]
-    margin = np.minimum(eye_points, (picture.width - 1, picture.height - 1) - eye_points).min()
+    corner = picture.width - 1, picture.height - 1
+    points = face.landmarks[:, :2]
+    margins = np.minimum(points, corner - points).min(axis=1)
+    eye_margin = margins[regions["left_eye"] + regions["right_eye"]].min()
+    # A brow counts as inside while most of it is: tight portraits often clip a tail.
+    brow_margin = min(margins[regions[brow]].mean() for brow in ("left_brow", "right_brow"))
     distance = eye_distance(face.eyes)
     return Measures(
         confidence=face.confidence,
@@ -30,8 +34,10 @@ def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
         sharpness=sharpness(region),
         highlights=float(np.percentile(region, 99)),
         washed_out=float((region >= 250).mean()),
-        eye_margin=float(margin / distance),
+        eye_margin=float(eye_margin / distance),
         rival=face.rival,
+        brow_margin=float(brow_margin / distance),
+        shading=shading(region),
     )
 
 
@@ -41,6 +47,14 @@ def sharpness(region: np.ndarray) -> float:
         cv2.GaussianBlur(region.astype(np.float32), (0, 0), sigma) for sigma in (1, 2, 6)
     )
     return float((fine - middle).std() / ((middle - coarse).std() + 1e-3))
+
+
+def shading(region: np.ndarray) -> float:
+    """The typical slope of tone over the steepest. Skin curves everywhere, and paint lies flat."""
+    smooth = cv2.GaussianBlur(region.astype(np.float32), (0, 0), 1)
+    slopes = cv2.magnitude(*(cv2.Sobel(smooth, -1, dx, 1 - dx) for dx in (0, 1)))
+    typical, steepest = np.percentile(slopes[::2, ::2], (50, 98))
+    return float(typical / (steepest + 1e-3))
 
 
 def _eye_region(aligned: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from curate.duplicates.fingerprint import fingerprint, whole_view
 from curate.duplicates.merit import merit
 from curate.web.opt_out import forbids_mining
 from periocular.alignment import FACE, scaling
+from periocular.face import Face
 from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError
 from periocular.limits import Measures
@@ -40,11 +41,17 @@ class Analysis:
     frames: int = 1
 
 
-def analyse(data: bytes, finder: str) -> Analysis | str:
-    """The analysis, or the reason why the bytes cannot be read."""
+def analyse(data: bytes, finder: str, pupils: np.ndarray | None = None) -> Analysis | str:
+    """The analysis, or the reason why the bytes cannot be read.
+
+    If the finder sees no face, one is taken to be at `pupils`, (2, 2), with a confidence of 0.
+    """
     try:
         picture = Picture(data)
         face = finder_named(finder).find(picture)
+        if face is None and pupils is not None:
+            location = finder_named(finder).locate_pupils(picture, pupils)
+            face = Face(location.scheme, location.landmarks, confidence=0, fit_error=0, rival=0)
         if face is None:
             shown, found = _whole(picture), None
         else:

@@ -1,7 +1,5 @@
 """The two BlazeFace detectors, which propose where faces may be."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from periocular.finders.mediapipe.networks import (
@@ -12,14 +10,6 @@ from periocular.finders.mediapipe.networks import (
     angle_of,
 )
 from periocular.image import Picture
-
-
-@dataclass(frozen=True)
-class Detection:
-    """A face's box, turned to the line of its eyes, and the detector's score from 0 to 1."""
-
-    box: Square
-    score: float
 
 
 def _anchors(size: int, *grids: tuple[int, int]) -> np.ndarray:
@@ -37,8 +27,8 @@ _ANCHORS = {
 }
 
 
-def detect(detector: Network, picture: Picture, square: Square, weakest: float) -> list[Detection]:
-    """The faces in a square that score at least `weakest`, the best first."""
+def detect(detector: Network, picture: Picture, square: Square, weakest: float) -> list[Square]:
+    """The faces' boxes in a square, each turned to the line of its eyes. Scores run from 0 to 1."""
     outputs, logits = detector.run(detector.view(picture, square, black=True))
     found = np.flatnonzero(logits > np.log(weakest / (1 - weakest)))
     scores = 1 / (1 + np.exp(-logits[found].astype(float)))
@@ -53,8 +43,14 @@ def detect(detector: Network, picture: Picture, square: Square, weakest: float) 
         mean = np.average(boxes[same], axis=0, weights=scores[same])
         points = square.to_picture(mean[[0, 2, 3]], detector.size)
         side = max(mean[1].max(), 1) * square.side / detector.size
-        detections.append(
-            Detection(Square(points[0], side, angle_of(points[1:])), float(scores[best]))
-        )
+        detections.append(Square(points[0], side, angle_of(points[1:])))
         boxes, scores = boxes[~same], scores[~same]
     return detections
+
+
+def best_guess(detector: Network, picture: Picture, square: Square) -> tuple[float, np.ndarray]:
+    """The detector's highest logit for a face in the square, and where it puts that face's eyes."""
+    outputs, logits = detector.run(detector.view(picture, square))
+    best = logits.argmax()
+    eyes = outputs.reshape(-1, 8, 2)[best, 2:4] + _ANCHORS[detector.name][best]
+    return float(logits[best]), square.to_picture(eyes, detector.size)

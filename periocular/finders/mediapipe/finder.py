@@ -1,14 +1,12 @@
 """Finding faces with MediaPipe's networks."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from data_manifests.model_files import locate_model
 from periocular.alignment import eye_distance
 from periocular.face import Face, FaceFinder, Location
-from periocular.finders.mediapipe.detection import detect
-from periocular.finders.mediapipe.mesh import MARGIN, fit_mesh, refine, with_eyes
+from periocular.finders.mediapipe.candidate import Candidate
+from periocular.finders.mediapipe.mesh import fit_mesh, refine, with_eyes
 from periocular.finders.mediapipe.networks import (
     FAR_DETECTOR,
     IRIS,
@@ -18,6 +16,7 @@ from periocular.finders.mediapipe.networks import (
     angle_of,
 )
 from periocular.finders.mediapipe.scheme import SCHEME
+from periocular.finders.mediapipe.search import Search
 from periocular.image import Picture
 
 # A forward-looking pupil lies this many eye distances above the eye's centre.
@@ -33,32 +32,14 @@ class MediaPipeFinder(FaceFinder):
             locate_model(network.name)
 
     def find(self, picture: Picture) -> Face | None:
-        return next(iter(self.find_all(picture)), None)
+        found = Search(picture).faces
+        return _face(found[0], found) if found else None
 
     def find_all(self, picture: Picture) -> list[Face]:
-        centre = np.array([picture.width - 1, picture.height - 1]) / 2
-        side = max(picture.width, picture.height)
-        for detector, zoom in (NEAR_DETECTOR, 1), (NEAR_DETECTOR, 1.6), (FAR_DETECTOR, 1):
-            fits = []
-            for found in detect(detector, picture, Square(centre, zoom * side), 0.45):
-                rough = fit_mesh(picture, replace(found.box, side=MARGIN * found.box.side))
-                mesh, error = refine(picture, rough)
-                if mesh.presence > 0:
-                    fits.append((mesh, error, found.score))
-            if fits:
-                fits.sort(key=lambda fit: -fit[0].square.side)
-                sides = [mesh.square.side for mesh, _, _ in fits] + [0]
-                return [
-                    Face(
-                        SCHEME,
-                        with_eyes(picture, mesh),
-                        score,
-                        error,
-                        float(sides[i == 0] / sides[i]),
-                    )
-                    for i, (mesh, error, score) in enumerate(fits)
-                ]
-        return []
+        search = Search(picture)
+        main = [_face(face, search.faces) for face in search.faces[:1]]
+        found = search.all_faces()
+        return main + [_face(face, found) for face in found[1:]]
 
     def locate(self, picture: Picture, landmarks: np.ndarray) -> Location:
         stored = landmarks.astype(np.float32).astype(float)
@@ -73,3 +54,8 @@ class MediaPipeFinder(FaceFinder):
         landmarks = with_eyes(picture, refine(picture, fit_mesh(picture, square))[0])
         eyes = pupils + _PUPIL_TO_CENTRE * down
         return Location(SCHEME, eyes, landmarks, SCHEME.head_pose(landmarks)[0])
+
+
+def _face(face: Candidate, found: list[Candidate]) -> Face:
+    rival = max((other.box.side for other in found if other is not face), default=0)
+    return Face(SCHEME, face.landmarks, face.confidence, face.fit_error, rival / face.box.side)

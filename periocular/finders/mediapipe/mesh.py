@@ -27,14 +27,19 @@ class Mesh:
         return eye_centre(self.points[MESH_LIDS[:, CORNERS]])
 
     @cached_property
-    def square(self) -> Square:
-        """The level square in which the network sees this face best."""
+    def box(self) -> Square:
+        """The smallest square around the points that is level with the eyes."""
         angle = angle_of(self.eyes)
         cos, sin = np.cos(angle), np.sin(angle)
         turn = np.array([[cos, sin], [-sin, cos]])
         level = turn @ self.points[:, :2].T
         low, high = level.min(axis=1), level.max(axis=1)
-        return Square((low + high) / 2 @ turn, MARGIN * max((high - low).max(), 1), angle)
+        return Square((low + high) / 2 @ turn, max(float((high - low).max()), 1), angle)
+
+    @property
+    def square(self) -> Square:
+        """The square in which the network sees this face best."""
+        return replace(self.box, side=MARGIN * self.box.side)
 
 
 def fit_mesh(picture: Picture, square: Square) -> Mesh:

@@ -37,6 +37,18 @@ class Square:
         """A network's x and y in the picture's pixels. Networks count from a pixel's corner."""
         return transform(points - 0.5, cv2.invertAffineTransform(self.matrix(size)))
 
+    def overlaps(self, other: "Square", share: float = 0.45) -> bool:
+        """Whether two faces' boxes lie too close to be different faces."""
+        return math.dist(self.centre, other.centre) < share * max(self.side, other.side)
+
+    def resembles(self, other: "Square") -> bool:
+        """Whether a network would see much the same in both."""
+        return (
+            math.dist(self.centre, other.centre) < 0.1 * self.side
+            and abs(self.side - other.side) < 0.15 * self.side
+            and abs(math.remainder(self.angle - other.angle, math.tau)) < 0.2
+        )
+
 
 def angle_of(line: np.ndarray) -> float:
     """The angle of the line from one point to another."""
