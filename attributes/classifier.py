@@ -12,27 +12,51 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from sklearn.svm import LinearSVC
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
 
+from attributes.products import in_blocks
 from attributes.reducers import REDUCERS
 from attributes.svm import fit_svm
 
 # Each is divided by the number of features.
 COSTS = (0.1, 0.3, 1.0, 4.0)
-_ROWS_AT_ONCE = 2048
 
 
 class AttributeClassifier(ClassifierMixin, BaseEstimator):
-    """A binary classifier that tunes itself by cross-validation within its training data.
+    """A scikit-learn classifier for two classes, which tunes itself by cross-validation.
 
-    The classes weigh the same, and a score above 0 means present. `predict_proba` is calibrated
-    to the training labels' own mix of classes, so for a rare attribute it is under 0.5 at 0.
+    The features are standardised and reduced, and a linear SVM follows. Both classes weigh the
+    same, and a score above 0 means the second. `predict_proba` is calibrated to the training
+    labels' own mix of classes, so for a rare attribute it is under 0.5 at a score of 0.
 
-    Set `hard_cases` where the samples were picked for lying near an earlier model's boundary.
-    Cross-validation among those rewards overfitting, so only well regularised models are tried.
+    Parameters
+    ----------
+    reducer : {"pls", "pca", "lda", "none"}
+        How the features are shrunk before the SVM.
+    folds : int
+        The most folds of the cross-validation. A small class gets fewer.
+    random_state : int
+        The seed of the folds.
+    hard_cases : bool
+        Whether the samples were picked for lying near an earlier model's boundary. Cross-validation
+        among those rewards overfitting, so only well regularised models are then tried.
 
-    After `fit`: `coef_` and `intercept_`; the chosen `n_components_` and `cost_`; `cv_scores_`,
-    each training sample's score from a model that did not see it; and `calibration_`, the slope
-    and offset from score to log-odds.
+    Attributes
+    ----------
+    coef_ : array of shape (features,)
+    intercept_ : float
+        The whole model, as one linear function of the unscaled features.
+    n_components_, cost_
+        What the cross-validation chose for the reducer and for the SVM.
+    cv_scores_ : array of shape (samples,)
+        Each training sample's score, from a model that did not see it.
+    calibration_ : tuple of float
+        The slope and offset from a score to log-odds.
+
+    Examples
+    --------
+    >>> model = AttributeClassifier().fit(features, labels, groups=people)
+    >>> model.predict_proba(new_features)[:, 1]
     """
 
     def __init__(
@@ -50,15 +74,40 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         sample_weight: np.ndarray | None = None,
         groups: np.ndarray | None = None,
     ) -> Self:
-        """Samples that share a value of `groups` stay in one fold."""
+        """Choose the number of components and the cost, and fit on all samples.
+
+        Parameters
+        ----------
+        X : array of shape (samples, features)
+        y : array of shape (samples,)
+            Two classes, with at least two samples of each.
+        sample_weight : array of shape (samples,), optional
+            How far each label is trusted.
+        groups : array of shape (samples,), optional
+            Samples that share a value, such as the photos of one person, stay in one fold.
+
+        Returns
+        -------
+        self
+        """
         features, y = validate_data(self, X, y, dtype=(np.float32, np.float16, np.float64))
         check_classification_targets(y)
         self.classes_, target = np.unique(y, return_inverse=True)
         if len(self.classes_) != 2 or np.bincount(target).min() < 2:
             raise ValueError("It takes two classes, with at least two samples of each.")
-        data, mean, scale = standardise(features)
         trust = np.ones(len(target)) if sample_weight is None else np.asarray(sample_weight, float)
-        held_out = self._held_out(target, groups)
+        with threadpool_limits(1):  # `on_all_cores` says why.
+            self._fit(features, target, trust, self._held_out(target, groups))
+        return self
+
+    def _fit(
+        self,
+        features: np.ndarray,
+        target: np.ndarray,
+        trust: np.ndarray,
+        held_out: list[np.ndarray],
+    ) -> None:
+        data, mean, scale = standardise(features)
         # One row for each fold, and a last for the final model.
         weights = np.array([balanced(target, trust * ~mask) for mask in (*held_out, target < 0)])
 
@@ -90,18 +139,20 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         self.calibration_ = float(platt.coef_[0, 0]), float(platt.intercept_[0])
         if self.calibration_[0] < 0:  # A model no better than chance knows only the classes' mix.
             self.calibration_ = 0.0, float(logit(np.average(target, weights=trust)))
-        return self
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
+        """The score of each row of `X`. Above 0 means the second of `classes_`."""
         check_is_fitted(self)
         features = validate_data(self, X, reset=False, dtype=(np.float32, np.float16, np.float64))
         return in_blocks(features, self.coef_) + self.intercept_
 
     def predict(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
+        """The class of each row of `X`."""
         present = self.decision_function(X) > 0
         return self.classes_[present.astype(int)]
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
+        """The probability of each of `classes_`, as an array of shape (samples, 2)."""
         scores = self.decision_function(X)
         slope, offset = self.calibration_
         chance = expit(slope * scores + offset)
@@ -156,13 +207,6 @@ def standardise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     scale = deviation + 0.1 * np.median(deviation) + 1e-6
     data /= scale
     return data, mean, scale
-
-
-def in_blocks(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`features @ weights`, without a float32 copy of all the features."""
-    starts = range(0, max(len(features), 1), _ROWS_AT_ONCE)
-    blocks = (features[start : start + _ROWS_AT_ONCE].astype(np.float32) for start in starts)
-    return np.concatenate([block @ weights for block in blocks])
 
 
 def balanced(target: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from periocular.descriptors.gradients import (
     spots_and_lines,
 )
 from periocular.descriptors.lbp import cell_histograms, lbp_codes
-from periocular.finders import FORMAT_1_FINDER, finder_named
+from periocular.finders import FINDERS, FORMAT_1_FINDER, finder_named
 from periocular.image import grey
 
 _HALF, _BROW_HEIGHT = BAND.width // 2, 32
@@ -186,3 +186,16 @@ def recipe_named(name: str, finder: str) -> Recipe:
     if name not in RECIPES:
         raise CurateError(f"There are no features {name!r}. Choose from {', '.join(RECIPES)}.")
     return replace(RECIPES[name], finder=finder)
+
+
+def recipe_with_key(key: str) -> Recipe:
+    """The recipe that a stored model was trained on."""
+    recipes = [recipe_named(name, finder) for name in RECIPES for finder in FINDERS]
+    for recipe in recipes:
+        if recipe.key == key:
+            return recipe
+    raise CurateError(
+        f"The attribute models were trained on the features {key}, but this version computes "
+        f"{', '.join(recipe.key for recipe in recipes)}. Run `curate train-attributes` again, and "
+        "then `curate train-matcher` if you use one."
+    )

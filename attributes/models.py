@@ -2,14 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
-from itertools import product, starmap
 
 import numpy as np
-from scipy.special import expit
 
-from attributes.features import RECIPES, Recipe, recipe_named
-from data_manifests.errors import CurateError
-from periocular.finders import FINDERS
+from attributes.features import Recipe, recipe_with_key
 from periocular.storage import State
 
 
@@ -28,7 +24,8 @@ class AttributeModels:
         return features.astype(np.float32) @ self.weights.T + self.intercepts
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return expit(scores * self.calibration[:, 0] + self.calibration[:, 1])
+        log_odds = scores * self.calibration[:, 0] + self.calibration[:, 1]
+        return np.exp(-np.logaddexp(0, -log_odds))  # SciPy's `expit` is slow to import.
 
     def only(self, names: Collection[str]) -> "AttributeModels":
         rows = [row for row, name in enumerate(self.names) if name in names]
@@ -45,11 +42,5 @@ class AttributeModels:
 
     @classmethod
     def from_state(cls, state: State) -> "AttributeModels":
-        recipes = {r.key: r for r in starmap(recipe_named, product(RECIPES, FINDERS))}
-        if state["recipe"] not in recipes:
-            raise CurateError(
-                f"The attribute models were trained on the features {state['recipe']}, but this "
-                f"version computes {' and '.join(recipes)}. Run `curate train-attributes` again, "
-                "and then `curate train-matcher` if you use one."
-            )
-        return cls(recipes[state["recipe"]], *(state[field.name] for field in fields(cls)[1:]))
+        recipe = recipe_with_key(state["recipe"])
+        return cls(recipe, *(state[field.name] for field in fields(cls)[1:]))

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attributes.products import on_all_cores
+
 
 @dataclass(frozen=True)
 class Projections:
@@ -37,9 +39,9 @@ def fit_pls(data: np.ndarray, target: np.ndarray, weights: np.ndarray, count: in
     residual = target - (weights @ target)[:, None]
     for index in range(count):
         # The weighted residual sums to zero, which centres `data` for free.
-        direction = _product(weights * residual, data)
+        direction = on_all_cores(weights * residual, data)
         direction /= np.linalg.norm(direction, axis=1, keepdims=True) + 1e-300
-        score = _product(direction, data.T)
+        score = on_all_cores(direction, data.T)
         offset = (weights * score).sum(axis=1)
         score -= offset[:, None]
         overlap = (scores[:, :index] @ (weights * score)[..., None])[..., 0] / variances[:, :index]
@@ -54,9 +56,3 @@ def fit_pls(data: np.ndarray, target: np.ndarray, weights: np.ndarray, count: in
         slope = (weights * residual * scores[:, index]).sum(axis=1) / variances[:, index]
         residual = residual - slope[:, None] * scores[:, index]
     return Projections(scores.swapaxes(1, 2), rotations.swapaxes(1, 2), offsets)
-
-
-def _product(few: np.ndarray, data: np.ndarray) -> np.ndarray:
-    """In the data's precision, so that a large matrix is never copied."""
-    size = np.abs(few).max(axis=1, keepdims=True) + 1e-300
-    return ((few / size).astype(data.dtype) @ data) * size

@@ -1,5 +1,6 @@
-"""Cached attribute features, and what the current models made of each label."""
+"""Cached attribute features, and what the attribute models made of each label."""
 
+import json
 from collections.abc import Iterable
 
 from curate.db.connection import AMONG, Queries, Row, among
@@ -27,11 +28,74 @@ class Features(Queries):
         """Each is an image id, a recipe's key and a vector."""
         self._db.write_many("REPLACE INTO features VALUES (?, ?, ?)", vectors)
 
-    def replace_predictions(self, rows: Iterable[tuple]) -> None:
-        """Each is an image id, attribute, held out, label, score and whether it is suspect."""
+    def labels(self) -> list[tuple[str, int, str, int, list[int]]]:
+        """Each attribute, value, origin and `drawn`, with the kept faces that have that label."""
+        rows = self._db.rows(
+            """
+            SELECT attribute, value, origin, drawn, json_group_array(image_id) FROM labels
+            WHERE kept AND value NOTNULL GROUP BY attribute, value, origin, drawn
+            """
+        )
+        return [(row[0], row[1], row[2], row[3], json.loads(row[4])) for row in rows]
+
+    def kept_hashes(self) -> dict[int, str]:
+        return dict(map(tuple, self._db.rows("SELECT id, sha256 FROM images WHERE kept_id = id")))
+
+    def minors(self) -> set[str]:
+        """The content hashes of the pictures that may show a minor, stored here or not."""
+        return set(
+            self._db.column(
+                """
+                SELECT sha256 FROM images WHERE rejection LIKE 'minor%'
+                UNION SELECT CAST(hash AS TEXT) FROM marks WHERE kind = 'minor'
+                """
+            )
+        )
+
+    def add_run_predictions(self, part: str, rows: Iterable[tuple[int, bool, float, bool]]) -> None:
+        """Each is an image id, its label, its score and whether the label is suspect."""
+        self._db.write_many(
+            "REPLACE INTO run_predictions SELECT id, ?1, ?3, ?4, ?5 FROM images WHERE id = ?2",
+            ((part, *row) for row in rows),
+        )
+
+    def run_scores(self, part: str) -> dict[int, float]:
+        query = "SELECT image_id, score FROM run_predictions WHERE part = ?"
+        return dict(map(tuple, self._db.rows(query, (part,))))
+
+    def part_sizes(self) -> dict[str, int]:
+        query = "SELECT part, count(*) FROM run_predictions GROUP BY part"
+        return dict(map(tuple, self._db.rows(query)))
+
+    def keep_only_parts(self, parts: Iterable[str]) -> None:
+        self._db.write(f"DELETE FROM run_predictions WHERE part NOT {AMONG}", (among(parts),))
+
+    def delete_run_predictions(self, image_ids: Iterable[int]) -> None:
+        self._db.write(f"DELETE FROM run_predictions WHERE image_id {AMONG}", (among(image_ids),))
+
+    def copy_to_run(self, attribute: str, held_out: bool, part: str) -> None:
+        self._db.write(
+            """
+            REPLACE INTO run_predictions SELECT image_id, ?, value, score, suspect
+            FROM predictions WHERE attribute = ? AND held_out = ?
+            """,
+            (part, attribute, held_out),
+        )
+
+    def switch_predictions(
+        self, unchanged: Iterable[str], parts: Iterable[tuple[str, bool, str]]
+    ) -> None:
+        """Keep the `unchanged` attributes' rows, and add each attribute, held out and part's."""
         with self._db.transaction():
-            self._db.write("DELETE FROM predictions")
-            self._db.write_many("INSERT INTO predictions VALUES (?, ?, ?, ?, ?, ?)", rows)
+            query = f"DELETE FROM predictions WHERE attribute NOT {AMONG}"
+            self._db.write(query, (among(unchanged),))
+            self._db.write_many(
+                """
+                REPLACE INTO predictions SELECT image_id, ?, ?, value, score, suspect
+                FROM run_predictions WHERE part = ?
+                """,
+                parts,
+            )
 
     def training_images(self) -> list[int]:
         """The images that the current attribute models learnt from."""

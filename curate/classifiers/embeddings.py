@@ -1,0 +1,109 @@
+"""A user's own vectors for the corpus's faces, in place of curate's features."""
+
+import hashlib
+import os
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curate.common.formatting import count
+from curate.common.names import expanded
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+# Their squares are summed in single precision.
+_LARGEST = 1e15
+_HOW_TO_SAVE = "Save it with numpy.savez(file, ids=list(ids), embeddings=array)."
+
+
+class Embeddings:
+    """The rows that belong to kept faces. A duplicate's row stands in if the kept copy has none."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        vectors: ArrayLike | os.PathLike,
+        record_ids: Iterable[str] | None,
+    ) -> None:
+        if isinstance(vectors, str | os.PathLike):
+            if record_ids is not None:
+                raise CurateError("A file of embeddings holds its own ids, so give no others.")
+            vectors, record_ids = _read_file(expanded(os.fsdecode(vectors)))
+        if record_ids is None or isinstance(record_ids, str):
+            raise CurateError("Give a list of the record ids that the embeddings' rows belong to.")
+        ids = [str(record_id) for record_id in record_ids]
+        self._vectors = _checked(vectors, ids)
+        self._rows = _rows_of_faces(workspace, ids)
+
+    @property
+    def width(self) -> int:
+        return self._vectors.shape[1]
+
+    @property
+    def images(self) -> list[int]:
+        return list(self._rows)
+
+    def matrix(self, image_ids: Sequence[int]) -> np.ndarray:
+        return self._vectors[[self._rows[image] for image in image_ids]]
+
+    def digest(self, image_ids: Sequence[int]) -> str:
+        return hashlib.sha256(self.matrix(image_ids).tobytes()).hexdigest()
+
+
+def _read_file(path: Path) -> tuple[np.ndarray, list[str]]:
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+            return arrays["embeddings"], arrays["ids"].astype(str).ravel().tolist()
+    except OSError as error:
+        raise CurateError(f"{path} cannot be read: {error.strerror}.") from error
+    except (KeyError, zipfile.BadZipFile) as error:
+        raise CurateError(
+            f"{path} is no .npz file with the arrays `ids` and `embeddings`. {_HOW_TO_SAVE}"
+        ) from error
+    except (ValueError, EOFError, MemoryError) as error:
+        raise CurateError(
+            f"{path} is damaged, or holds Python objects, which are unsafe to load. {_HOW_TO_SAVE}"
+        ) from error
+
+
+def _checked(vectors: ArrayLike, ids: list[str]) -> np.ndarray:
+    try:
+        array = np.asarray(vectors)
+    except ValueError as error:
+        raise CurateError("The embeddings' rows are not all of the same length.") from error
+    if array.dtype.kind not in "biuf":
+        raise CurateError(f"The embeddings must be numbers, and are of the type {array.dtype}.")
+    if array.ndim != 2 or len(array) != len(ids) or not array.size:
+        raise CurateError(
+            f"The embeddings have the shape {array.shape}, and there are "
+            f"{count(len(ids), 'record id')}. Give one row of numbers for each id."
+        )
+    if len(wrong := np.flatnonzero(~(np.abs(array) < np.float64(_LARGEST)).all(axis=1))):
+        raise CurateError(
+            f"The embeddings hold NaN, infinite or huge values in {count(len(wrong), 'row')}, such "
+            f"as that of {ids[wrong[0]]}. Leave those rows and their ids out."
+        )
+    return array.astype(np.float32, copy=False)
+
+
+def _rows_of_faces(workspace: Workspace, ids: list[str]) -> dict[int, int]:
+    repeated, times = Counter(ids).most_common(1)[0]
+    if times > 1:
+        raise CurateError(f"The record id {repeated} is given for {times} rows of the embeddings.")
+    records = {record["id"]: record for record in workspace.db.records.of(ids)}
+    if unknown := [record_id for record_id in ids if record_id not in records]:
+        raise CurateError(
+            f"The workspace has no record for {len(unknown):,} of the embeddings' ids, such as "
+            f"{unknown[0]!r}. Use the `id` of each record, as `curate list` shows it."
+        )
+    row_of = {record_id: row for row, record_id in enumerate(ids)}
+    return {
+        record["kept_id"]: row_of[record["id"]]
+        for status in ("duplicate", "kept")
+        for record in records.values()
+        if record["status"] == status
+    }

@@ -1,0 +1,164 @@
+"""Fitting and testing each attribute's model, or taking it from an earlier run."""
+
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+
+import numpy as np
+
+from attributes.accuracy import Accuracy, measure_accuracy
+from attributes.features import Recipe
+from attributes.products import in_blocks
+from attributes.training import train_attribute
+from curate.classifiers.embeddings import Embeddings
+from curate.classifiers.feature_cache import features_of
+from curate.classifiers.labels import Labels, hash_of
+from curate.classifiers.results import TrainedAttribute
+from curate.classifiers.run_file import Parts
+from curate.classifiers.runs import stored_runs
+from curate.corpus.demographics import perceived_groups
+from curate.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Model:
+    """One attribute's model. `weights` has an entry for every feature, seen by it or not."""
+
+    weights: np.ndarray
+    intercept: float
+    calibration: tuple[float, float]
+    summary: TrainedAttribute
+
+
+class Fitter:
+    """Makes the models for these labels, reading only the features that it turns out to need."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        labels: dict[str, Labels],
+        source: Recipe | Embeddings,
+        seed: int,
+    ) -> None:
+        self.labels, self.source, self.seed = labels, source, seed
+        self._workspace = workspace
+        self._groups = {name: np.array(ids) for name, ids in perceived_groups(workspace).items()}
+        self._images, self._matrix = np.zeros(0, int), np.zeros((0, source.width))
+
+    def parts(self, name: str, reducer: str) -> Parts:
+        train, test = self.labels[name].train, self.labels[name].test
+        settings = version("periocular-curate"), name, self._columns(name), reducer, self.seed
+        fit = hash_of(settings, self._identity(train), train.digest())
+        groups = (np.isin(test.images, ids) for ids in self._groups.values())
+        return Parts(fit, hash_of(fit, self._identity(test), test.digest(), *self._groups, *groups))
+
+    def models(self, parts: dict[str, Parts], reducer: str) -> tuple[dict[str, Model], list[str]]:
+        """Each attribute's model, and the names of those that had to be fitted."""
+        models, tested = self._earlier(parts)
+        unfitted = [name for name in self.labels if name not in models]
+        untested = [name for name in self.labels if name not in tested]
+        self._load(
+            [self.labels[name].train for name in unfitted]
+            + [self.labels[name].test for name in untested]
+        )
+        for done, name in enumerate(untested):
+            self._workspace.progress("Training", done, len(untested))
+            model = models.get(name) or self._fit(name, reducer, parts[name].train)
+            models[name] = self._test(name, model, parts[name].test)
+        self._workspace.progress("Training", len(untested), len(untested))
+        return {name: models[name] for name in self.labels}, unfitted
+
+    def _earlier(self, parts: dict[str, Parts]) -> tuple[dict[str, Model], set[str]]:
+        """The models that kept runs have for these labels, and those whose test also stands."""
+        sizes = self._workspace.db.features.part_sizes()
+        models: dict[str, Model] = {}
+        tested: set[str] = set()
+        for run in stored_runs(self._workspace):
+            for row, name in enumerate(run.models["names"]):
+                own, theirs = parts.get(name), run.parts.get(name)
+                if name in tested or not (own and theirs and own.train == theirs.train):
+                    continue
+                # A photo that was erased and added again has lost its predictions.
+                held_out = self.labels[name].held_out
+                if sizes.get(own.train) == (~held_out).sum():
+                    arrays = (run.models[k][row] for k in ("weights", "intercepts", "calibration"))
+                    weights, intercept, calibration = arrays
+                    summary = run.training.attributes[name]
+                    models[name] = Model(weights, float(intercept), tuple(calibration), summary)
+                    if own.test == theirs.test and sizes.get(own.test, 0) == held_out.sum():
+                        tested.add(name)
+            if len(tested) == len(parts):
+                break
+        return models, tested
+
+    def _fit(self, name: str, reducer: str, part: str) -> Model:
+        train = self.labels[name].train
+        origins = train.origin_names
+        fit = train_attribute(
+            self._features(name, train),
+            train.values,
+            origins,
+            train.people,
+            reducer=reducer,
+            seed=self.seed,
+        )
+        self._store(part, train, fit.scores, fit.suspects)
+        classifier, weights = fit.classifier, np.zeros(self.source.width, np.float32)
+        weights[self._columns(name)] = classifier.coef_
+        kinds, counts = np.unique(origins, return_counts=True)
+        summary = TrainedAttribute(
+            positives=int(train.values.sum()),
+            negatives=int((~train.values).sum()),
+            origins=dict(zip(kinds.tolist(), counts.tolist(), strict=True)),
+            likely_errors=int(fit.suspects.sum()),
+            components=classifier.n_components_,
+            cost=classifier.cost_,
+        )
+        return Model(weights, classifier.intercept_, classifier.calibration_, summary)
+
+    def _test(self, name: str, model: Model, part: str) -> Model:
+        test, weights = self.labels[name].test, model.weights[self._columns(name)]
+        scores = in_blocks(self._features(name, test), weights) + model.intercept
+        self._store(part, test, scores, np.zeros(len(test), bool))
+        basis, fair = test.for_testing()
+
+        def accuracy_on(mask: np.ndarray) -> Accuracy | None:
+            return measure_accuracy(scores[mask], test.values[mask], test.people[mask], self.seed)
+
+        accuracy = accuracy_on(fair)
+        by_group = {
+            group: figures
+            for group, ids in self._groups.items()
+            if (figures := accuracy_on(fair & np.isin(test.images, ids)))
+        }
+        summary = replace(
+            model.summary, basis=basis if accuracy else None, accuracy=accuracy, by_group=by_group
+        )
+        return replace(model, summary=summary)
+
+    def _store(self, part: str, labels: Labels, scores: np.ndarray, suspects: np.ndarray) -> None:
+        order = np.argsort(labels.images)
+        columns = (c[order].tolist() for c in (labels.images, labels.values, scores, suspects))
+        self._workspace.db.features.add_run_predictions(part, zip(*columns, strict=True))
+
+    def _columns(self, name: str) -> slice:
+        if isinstance(self.source, Embeddings):
+            return slice(None)
+        return self.source.columns(self._workspace.catalogue[name].region)
+
+    def _identity(self, labels: Labels) -> str:
+        """What decides these faces' features, besides their photos."""
+        if isinstance(self.source, Embeddings):
+            return self.source.digest(labels.images.tolist())
+        return self.source.key
+
+    def _load(self, needed: list[Labels]) -> None:
+        images = np.unique(np.concatenate([self._images, *(labels.images for labels in needed)]))
+        if len(images) > len(self._images):
+            self._images = images
+            if isinstance(self.source, Embeddings):
+                self._matrix = self.source.matrix(images.tolist())
+            else:
+                self._matrix = features_of(self._workspace, images.tolist(), self.source)
+
+    def _features(self, name: str, labels: Labels) -> np.ndarray:
+        return self._matrix[np.searchsorted(self._images, labels.images), self._columns(name)]

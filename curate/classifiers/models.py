@@ -1,0 +1,238 @@
+"""Listing the kept training runs, choosing one, and handing one to another workspace."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.classifiers.results import mean_accuracy
+from curate.classifiers.run_file import Run, read_run, write_run
+from curate.classifiers.runs import (
+    as_imported,
+    card_file,
+    find_run,
+    is_current,
+    is_stale,
+    keep_run,
+    kept_runs,
+    make_current,
+    run_folder,
+)
+from curate.common.names import absolute, path_text
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+
+@dataclass(frozen=True)
+class ModelRun:
+    """One kept run of attribute training.
+
+    Attributes
+    ----------
+    run
+        Its number in this workspace.
+    current
+        Whether `describe`, `rank`, review and newly trained matchers use it.
+    stale
+        Whether it learnt from a photo that was forgotten since, or that may show a minor.
+    origin
+        "trained" here, or "imported".
+    fingerprint
+        A hash of its faces, labels and splits. It is None for a run of curate 0.1.
+    balanced_accuracy
+        The mean over its attributes, on the faces that were held out when it was trained.
+    unused
+        Those of its `attributes` that this workspace has disabled or does not define.
+    folder
+        Where its model, card, tables and plots are.
+    """
+
+    run: int
+    current: bool
+    stale: bool
+    origin: str
+    date: str
+    features: str
+    reducer: str
+    seed: int
+    finder: str
+    fingerprint: str | None
+    faces: int
+    balanced_accuracy: float | None
+    attributes: list[str]
+    unused: list[str]
+    folder: str
+
+
+@dataclass(frozen=True)
+class ExportedModel:
+    """The `path` of the file, and the number of the `run` that it holds."""
+
+    run: int
+    path: str
+
+
+def list_models(workspace: Workspace) -> list[ModelRun]:
+    """List the kept runs of attribute training.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    list of ModelRun
+        Oldest first.
+
+    Examples
+    --------
+    >>> [(run.run, run.reducer, run.current) for run in curate.list_models(workspace)]
+    [(1, 'pls', False), (2, 'lda', True)]
+    """
+    workspace.require_workspace()
+    return [_listed(workspace, run) for run in reversed(kept_runs(workspace))]
+
+
+def use_model(workspace: Workspace, run: int) -> ModelRun:
+    """Make a kept run the current one.
+
+    A matcher keeps the attribute models that it was trained with, until it is trained again.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    run : int
+        The run's number.
+
+    Returns
+    -------
+    ModelRun
+
+    Examples
+    --------
+    >>> curate.use_model(workspace, 1).current
+    True
+    """
+    workspace.require_workspace()
+    kept_runs(workspace)  # What this records must stand even if the choice is refused.
+    with workspace.db.transaction():
+        chosen = find_run(workspace, run)
+        _refuse_stale(workspace, chosen, f"Run {run}", "used again")
+        make_current(workspace, chosen)
+    return _listed(workspace, chosen)
+
+
+def export_model(workspace: Workspace, path: str | Path, run: int | None = None) -> ExportedModel:
+    """Write a run to one file, for `import_model` in another workspace.
+
+    The file holds the weights, the model card, the finder's name and hashes of the training
+    photos. It holds no pixel, path or subject's name.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    path : str or Path
+        A new file, such as `model.npz`, or an earlier export to replace.
+    run : int, optional
+        The run's number. The default is the current run.
+
+    Returns
+    -------
+    ExportedModel
+
+    Examples
+    --------
+    >>> curate.export_model(workspace, "brows.npz").run
+    2
+    """
+    workspace.require_workspace()
+    target, db = absolute(path), workspace.db
+    number = current_number(workspace) if run is None else run
+    kept_runs(workspace)
+    with db.transaction():
+        chosen, exports = find_run(workspace, number), db.notes.get("model_exports") or {}
+        _refuse_stale(workspace, chosen, f"Run {number}", "exported")
+        _require_free(target, exports.get(path_text(target)))
+        db.notes.set("model_exports", exports | {path_text(target): chosen.uid})
+        write_run(target, as_imported(chosen))
+    return ExportedModel(chosen.number, path_text(target))
+
+
+def import_model(workspace: Workspace, path: str | Path) -> ModelRun:
+    """Add a model from another workspace to the kept runs.
+
+    It becomes the current run if there is none, and otherwise waits for `use_model`. It finds
+    faces with its own finder, and `evaluate` refuses to test it on its training photos.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        It is made if it does not exist.
+    path : str or Path
+        A file from `export_model`, or another workspace's `models/attributes.npz`.
+
+    Returns
+    -------
+    ModelRun
+
+    Examples
+    --------
+    >>> imported = curate.import_model(workspace, "brows.npz")
+    >>> curate.use_model(workspace, imported.run)
+    """
+    given = as_imported(read_run(absolute(path)))
+    workspace.require_replaceable(workspace.attributes_file, card_file(workspace))
+    with workspace.writing():
+        known = next((run for run in kept_runs(workspace) if run.uid == given.uid), None)
+        _refuse_stale(workspace, known or given, f"The model in {path}", "imported")
+        run = known or keep_run(workspace, given)
+        if not workspace.attributes_file.exists():
+            make_current(workspace, run)
+    return _listed(workspace, run)
+
+
+def current_number(workspace: Workspace) -> int:
+    for run in kept_runs(workspace):
+        if is_current(workspace, run):
+            return run.number
+    raise CurateError("There are no attribute models yet. Run `curate train-attributes`.")
+
+
+def _refuse_stale(workspace: Workspace, run: Run, name: str, purpose: str) -> None:
+    if is_stale(workspace, run):
+        raise CurateError(
+            f"{name} learnt from a photo that was forgotten since, or that may show a minor, so it "
+            f"cannot be {purpose}. Train the attribute models again without that photo."
+        )
+
+
+def _require_free(target: Path, exported_uid: str | None) -> None:
+    if not target.parent.is_dir():
+        raise CurateError(f"There is no folder {target.parent}.")
+    if target.is_dir():
+        raise CurateError(f"{target} is a folder. Name a file, such as {target / 'model.npz'}.")
+    try:
+        is_free = not target.exists() or read_run(target).uid == exported_uid
+    except CurateError:
+        is_free = False
+    if not is_free:
+        raise CurateError(f"{target} exists, and is no export of this workspace. Name a new file.")
+
+
+def _listed(workspace: Workspace, run: Run) -> ModelRun:
+    training, names = run.training, run.models["names"]
+    return ModelRun(
+        run=run.number,
+        current=is_current(workspace, run),
+        stale=is_stale(workspace, run),
+        origin=training.origin,
+        date=training.date,
+        features=training.features,
+        reducer=training.reducer,
+        seed=training.seed,
+        finder=training.finder,
+        fingerprint=training.fingerprint,
+        faces=training.faces,
+        balanced_accuracy=mean_accuracy(training),
+        attributes=names,
+        unused=[name for name in names if name not in workspace.catalogue],
+        folder=str(run_folder(workspace, run.number)),
+    )

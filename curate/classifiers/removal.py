@@ -1,0 +1,83 @@
+"""Taking photos out of the kept runs, and listing the files that training has made."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.classifiers.run_file import read_run
+from curate.classifiers.runs import (
+    card_file,
+    delete_run,
+    is_current,
+    kept_runs,
+    learnt_from,
+    run_files,
+    run_numbers,
+)
+from curate.classifiers.training_photos import fingerprints_of
+from curate.corpus.staleness import set_stale
+from curate.workspace import Workspace, is_ours
+from data_manifests.errors import CurateError
+
+
+@dataclass(frozen=True)
+class AffectedRuns:
+    """Whether the current run is `stale`, and a sentence for each export that is `left_behind`."""
+
+    stale: bool
+    left_behind: list[str]
+
+
+def erase_from_runs(
+    workspace: Workspace,
+    image_ids: Collection[int],
+    contents: Iterable[str] = (),
+    *,
+    dry_run: bool = False,
+) -> AffectedRuns:
+    """Delete the runs that learnt from these images or content hashes.
+
+    The current run is marked stale instead, and goes when another replaces it. Call this while
+    the workspace is held for writing, and before the images' rows are deleted.
+    """
+    db = workspace.db
+    hashes = db.images.hashes(image_ids) | set(contents)
+    fingerprints = set(fingerprints_of(workspace, image_ids))
+    if dry_run:
+        return AffectedRuns(_current_learnt_from(workspace, image_ids, hashes, fingerprints), [])
+    with db.transaction():
+        runs = kept_runs(workspace)
+        # An interrupted or damaged run cannot tell what it learnt from.
+        for number in set(run_numbers(workspace)) - {run.number for run in runs}:
+            delete_run(workspace, number)
+        affected = [run for run in runs if learnt_from(run, hashes, fingerprints)]
+        for run in affected:
+            if not is_current(workspace, run):
+                delete_run(workspace, run.number)
+        if stale := _current_learnt_from(workspace, image_ids, hashes, fingerprints):
+            set_stale(workspace, "attributes", True)
+        db.features.delete_run_predictions(image_ids)
+    uids, exports = {run.uid for run in affected}, db.notes.get("model_exports") or {}
+    left = [
+        f"The model exported to {path} learnt from it. Delete it, and tell whoever got a copy."
+        for path, uid in exports.items()
+        if uid in uids
+    ]
+    return AffectedRuns(stale, left)
+
+
+def model_files(workspace: Workspace) -> list[Path]:
+    """Every file that training, importing or comparing has made in the workspace."""
+    current = filter(is_ours, (workspace.attributes_file, card_file(workspace)))
+    return [*current, *(path for n in run_numbers(workspace) for path in run_files(workspace, n))]
+
+
+def _current_learnt_from(
+    workspace: Workspace, image_ids: Collection[int], hashes: set[str], fingerprints: set[bytes]
+) -> bool:
+    if not set(image_ids).isdisjoint(workspace.db.features.training_images()):
+        return True
+    try:
+        return learnt_from(read_run(workspace.attributes_file), hashes, fingerprints)
+    except CurateError:  # There is no model, or none that could be used.
+        return False

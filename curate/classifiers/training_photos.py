@@ -1,0 +1,73 @@
+"""Which photos a model learnt from, as hashes that travel with it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from curate.duplicates.fingerprint import same_picture, words
+from curate.workspace import Workspace, is_ours
+from periocular.storage import load_state
+
+_SHA256_BYTES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingPhotos:
+    """The SHA-256 of each file and the perceptual hash of each face, as sorted and joined bytes.
+
+    They tell whether a given photo was learnt from, and hold no name, path or pixel.
+    """
+
+    contents: np.ndarray
+    fingerprints: np.ndarray
+
+    def __post_init__(self) -> None:
+        """Raises ValueError for arrays that are not whole hashes."""
+        if any(array.dtype != np.uint8 or array.ndim != 1 for array in vars(self).values()):
+            raise ValueError("its hashes are not bytes")
+        self.contents.reshape(-1, _SHA256_BYTES)
+        words(self.fingerprints.tobytes())
+
+    @classmethod
+    def of(cls, workspace: Workspace, image_ids: Collection[int]) -> Self:
+        """These corpus images, and the files of their duplicates."""
+        contents = map(bytes.fromhex, workspace.db.images.hashes(image_ids))
+        return cls(_joined(contents), _joined(fingerprints_of(workspace, image_ids)))
+
+    @cached_property
+    def hashes(self) -> set[str]:
+        text, length = self.contents.tobytes().hex(), 2 * _SHA256_BYTES
+        return {text[start : start + length] for start in range(0, len(text), length)}
+
+    def holds(self, sha256: str | None, fingerprint: bytes | None) -> bool:
+        """Whether a photo is one of these, or a copy of one."""
+        if sha256 in self.hashes:
+            return True
+        return bool(fingerprint and same_picture(words(fingerprint)[0], self._words).any())
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"contents": self.contents, "fingerprints": self.fingerprints}
+
+    @cached_property
+    def _words(self) -> np.ndarray:
+        return words(self.fingerprints.tobytes())
+
+
+def photos_of_current_model(workspace: Workspace) -> TrainingPhotos:
+    """What the current attribute models learnt from, in this workspace or in another."""
+    path = workspace.attributes_file
+    if is_ours(path) and (run := load_state(path).get("run")):
+        return TrainingPhotos(**run["photos"])
+    # Format 1 recorded this in the database only.
+    return TrainingPhotos.of(workspace, workspace.db.features.training_images())
+
+
+def fingerprints_of(workspace: Workspace, image_ids: Collection[int]) -> list[bytes]:
+    return [row[1] for rows in workspace.db.clusters.fingerprints(image_ids) for row in rows]
+
+
+def _joined(hashes: Iterable[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(sorted(hashes)), np.uint8)
