@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from data_manifests.errors import CurateError
@@ -92,9 +92,14 @@ def _local_pool() -> Iterator[Workers]:
 
 
 def _start_worker(parent: int) -> None:
+    import psutil
+
     def leave_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        # Windows goes on reporting a dead parent's id, so `os.getppid` would not tell.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

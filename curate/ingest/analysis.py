@@ -42,26 +42,30 @@ class Analysis:
 
 
 def analyse(data: bytes, finder: str, pupils: np.ndarray | None = None) -> Analysis | str:
-    """The analysis, or the reason why the bytes cannot be read.
-
-    If the finder sees no face, one is taken to be at `pupils`, (2, 2), with a confidence of 0.
-    """
+    """The analysis, or the reason why the bytes cannot be read."""
     try:
-        picture = Picture(data)
-        face = finder_named(finder).find(picture)
-        if face is None and pupils is not None:
-            location = finder_named(finder).locate_pupils(picture, pupils)
-            face = Face(location.scheme, location.landmarks, confidence=0, fit_error=0, rival=0)
-        if face is None:
-            shown, found = _whole(picture), None
-        else:
-            shown = FACE.crop(picture, face.eyes)
-            measures = measure(picture, face, shown)
-            whole = whole_view(picture)
-            worth = merit(picture, measures, shown, whole)
-            found = FaceAnalysis(face.to_bytes(), measures, fingerprint(shown, whole), worth)
+        return analyse_picture(Picture(data), finder, pupils)
     except UnreadableImageError as error:
         return str(error)
+
+
+def analyse_picture(picture: Picture, finder: str, pupils: np.ndarray | None = None) -> Analysis:
+    """If the finder sees no face, one is taken to be at `pupils`, (2, 2), with a confidence of 0.
+
+    A JPEG may be decoded again at a larger size, so this too can raise `UnreadableImageError`.
+    """
+    face = finder_named(finder).find(picture)
+    if face is None and pupils is not None:
+        location = finder_named(finder).locate_pupils(picture, pupils)
+        face = Face(location.scheme, location.landmarks, confidence=0, fit_error=0, rival=0)
+    if face is None:
+        shown, found = _whole(picture), None
+    else:
+        shown = FACE.crop(picture, face.eyes)
+        measures = measure(picture, face, shown)
+        whole = whole_view(picture)
+        worth = merit(picture, measures, shown, whole)
+        found = FaceAnalysis(face.to_bytes(), measures, fingerprint(shown, whole), worth)
     jpeg = io.BytesIO()
     Image.fromarray(shown).save(jpeg, "JPEG", quality=90)
     return Analysis(
