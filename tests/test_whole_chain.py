@@ -52,7 +52,10 @@ def test_the_demo_replaces_an_earlier_one_and_spares_other_folders(cli, tmp_path
     assert "other things" in cli.error("demo", "--workspace", "mine")
     (tmp_path / "curate-demo/demo-photos/planted").mkdir(parents=True)
     (tmp_path / "curate-demo/.curate-demo").touch()
+    names = "demo-photos/training/mine.jpg", "originals/a/b.jpg", "models/a", "corpus.sqlite.bak"
+    mine = [save(tmp_path / "curate-demo" / name, jpeg(30)) for name in names]
     result = cli.json("demo")
+    assert all(path.read_bytes() == jpeg(30) for path in mine)
     assert result["added"]["duplicate"] >= 4
     assert (result["added"]["rejected"], result["added"]["failed"]) == (4, 2)
     rank1 = {

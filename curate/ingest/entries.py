@@ -66,7 +66,7 @@ class Entries:
                 matched.append((names[0], row))
                 continue
             table.report(row.line, f"{row.name!r} matches {len(names) or 'no'} images")
-            # A doubt about age holds for each file that the row may mean, also one that comes later.
+            # A doubt about age holds for each file that the row may mean, even a later one.
             for name in names or [_expected_name(table, row)] if row.is_minor is not None else ():
                 if row.is_minor or (
                     not names and workspace.db.ages.is_adult(source_id(name)) is False

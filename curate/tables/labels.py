@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from curate.common.names import digest, is_url, path_text, subject_name
+from curate.common.names import is_url, path_text, subject_name
 from curate.common.sources import Provenance
 from curate.tables.ages import AgeColumn, age_claims, age_column
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
@@ -67,11 +67,6 @@ class LabelTable:
     path: Path
     rows: list[Row] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-
-    @property
-    def witness(self) -> str:
-        """Reading a table again replaces its claims. Its path may name a person, so is hashed."""
-        return digest(path_text(self.path)).hex()[:16]
 
     def report(self, line: int, message: str) -> None:
         self.problems.append(Problem(path_text(self.path), line, message))

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import curate
-from tests.support.faces import encoded, face, jpeg, save
+from tests.support.faces import encoded, face, jpeg, save, subject_folders
 
 
 def table(text, name="t.csv"):
@@ -92,3 +92,88 @@ def test_forget_sweeps_what_an_interruption_left_and_nothing_of_the_users(worksp
     left, mine = (save(workspace.root / path, b"x") for path in (name, "movies/a.mp4.partial"))
     curate.forget(workspace, ["a.jpg"])
     assert (left.exists(), mine.exists()) == (False, True)
+
+
+def labels_of(workspace, attribute):
+    return {
+        str(Path(r.source).relative_to(Path.cwd())): r.labels[attribute]
+        for r in curate.list_records(workspace)
+    }
+
+
+@pytest.mark.parametrize("in_one_go", [True, False])
+def test_labels_follow_a_file_when_its_folder_is_renamed(workspace, in_one_go):
+    for name, subject in ("a", 1), ("b", 2):
+        save(Path(f"study/p/{name}.jpg"), jpeg(subject))
+    labels = table("file,old\np/a.jpg,yes\np/b.jpg,yes", "study/t.csv")
+    curate.add(workspace, ["study/p"], labels=labels, attribute="male", licence="CC0")
+    Path("study").rename("renamed")
+    if not in_one_go:
+        assert curate.add(workspace, ["renamed/p"]).kept == 2
+    labels = table("file,old\np/a.jpg,no\np/b.jpg,yes", "renamed/t.csv")
+    assert curate.add(workspace, ["renamed/p"], labels=labels).disputed == {}
+    assert labels_of(workspace, "old") == {"renamed/p/a.jpg": False, "renamed/p/b.jpg": True}
+    assert {(r.labels["male"], r.licence) for r in curate.list_records(workspace)} == {
+        (True, "CC0-1.0")
+    }
+
+
+def test_a_table_that_contradicts_another_is_reported_and_can_be_undone(workspace, cli):
+    save(Path("a.jpg"), jpeg(1))
+    cli("add", "a.jpg", "--labels", *table("file,old\na.jpg,yes", "first/t.csv"))
+    result = cli("add", "a.jpg", "--labels", *table("file,old\na.jpg,no", "second/t.csv"))
+    assert "made 1 label unknown (old 1)" in result.stderr
+    assert "old disputed" in cli("list", "--value", "disputed").stdout
+    cli("undo")
+    assert labels_of(workspace, "old") == {"a.jpg": True}
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["/content/drive/study/p/a01.jpg", r"C:\study\p\a01.jpg", "a01", "1/0a1b2c3d-a01.jpg"],
+)
+def test_a_path_from_another_machine_matches_a_unique_name(workspace, written):
+    save(Path("p/a01.jpg"), jpeg(1))
+    curate.add(workspace, ["p"], labels=table(f"file,old\n{written},yes"))
+    assert labels_of(workspace, "old") == {"p/a01.jpg": True}
+
+
+def test_a_table_labels_urls(workspace, host):
+    url = host.put("/a.jpg", jpeg(1))
+    curate.add(workspace, table(url, "urls.txt"), labels=table(f"file,old\n{url},yes"))
+    assert curate.status(workspace).labels["old"].yes == 1
+
+
+def test_what_is_skipped_or_read_in_part_is_mentioned(cli):
+    save(Path("p/pages.tif"), encoded(face(1), "TIFF", save_all=True, append_images=[face(2)]))
+    for name in "clip.mp4", "new.jxl", ".hidden/a.jpg", ".DS_Store":
+        save(Path("p", name), b"\xff\x0a...")
+    rows = "".join(f"{n}.jpg,1\n" for n in range(50))
+    result = cli("add", "p", "--labels", *table(f"file,old\npages.tif,1\n{rows}", "p/t.csv"))
+    assert all(name in result.stderr for name in ("clip.mp4", ".hidden", "first of its 2 pages"))
+    assert "Skipped 2:" in result.stderr
+    assert "1 failed" in result.stdout
+    assert result.stderr.count("matches no images, and so do 49 more rows") == 1
+
+
+def test_the_users_sorting_gives_labels_as_a_table_does(workspace, cli):
+    names = "Eyeglasses", "no_eyeglasses", "thick eyebrows/no", "old/male"
+    for subject, name in enumerate(names, 1):
+        save(Path("p", name, "a.jpg"), jpeg(subject))
+    cli("add", "p", "--by-folder", "attribute")
+    cli("add", "p/old", "--attribute", "narrow_eyes=no")
+    direct = "eyeglasses", "thick_eyebrows", "old", "male", "narrow_eyes"
+    assert [[r.labels[name] for name in direct] for r in curate.list_records(workspace)] == [
+        [True, None, None, None, None],
+        [False, None, None, None, None],
+        [None, None, True, True, False],
+        [None, False, None, None, None],
+    ]
+    assert {o for r in curate.list_records(workspace) for o in r.origins.values()} == {"table"}
+    save(Path("p/misc/a.jpg"), jpeg(9))
+    assert "misc" in cli.error("add", "p", "--by-folder", "attribute")
+
+
+def test_subject_folders_name_subjects(workspace, cli):
+    cli("add", subject_folders(Path("p"), (1, 2), (1, 4)), "--by-folder", "subject")
+    assert len(curate.forget(workspace, subjects="s01").sources) == 2

@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import pytest
+
+import curate
+from tests.support.database import sql
+from tests.support.faces import encoded, face, jpeg, save
+from tests.support.providers import Hit, offer
+
+
+def table(text, name="t.csv"):
+    return save(Path(name), text.encode())
+
+
+def outcome(workspace):
+    return {
+        Path(r.source).name: (r.reason or r.status).partition(":")[0]
+        for r in curate.list_records(workspace)
+    }
+
+
+def stored_pictures(workspace):
+    return len(workspace.stored_originals()), sql(workspace, "SELECT count(*) FROM thumbnails")[0][
+        0
+    ]
+
+
+@pytest.fixture
+def photos():
+    save(Path("p/child.jpg"), jpeg(1))
+    save(Path("p/resized.jpg"), face(1).resize((150, 183)))
+    save(Path("p/same-subject.jpg"), jpeg(1, 4))
+    save(Path("p/grown-up.jpg"), jpeg(1, 7))
+    save(Path("p/other.jpg"), jpeg(2))
+    rows = "p/child.jpg,007,{}\np/same-subject.jpg,7,\np/grown-up.jpg,007,30\np/other.jpg,8,"
+    return f"file,subject,age\n{rows}"
+
+
+OUT = dict.fromkeys(("child.jpg", "resized.jpg", "same-subject.jpg"), "minor")
+IN = dict.fromkeys(("grown-up.jpg", "other.jpg"), "kept")
+
+
+@pytest.mark.parametrize("age", ["12", "Oct-19", "banana"])
+@pytest.mark.parametrize("comes_later", [False, True])
+def test_a_doubtful_age_takes_copies_and_the_subjects_other_photos_along(
+    workspace, photos, age, comes_later
+):
+    if comes_later:
+        curate.add(workspace, ["p"])
+    curate.add(workspace, ["p"], labels=[table(photos.format(age))])
+    assert outcome(workspace) == OUT | IN
+    assert stored_pictures(workspace) == (2, 2)
+
+
+def test_copies_and_photos_that_come_after_the_age_stay_out(workspace, photos):
+    curate.add(workspace, ["p/child.jpg"], labels=[table("file,subject,age\np/child.jpg,S1,9")])
+    later = table("file,subject\np/same-subject.jpg,s1", "later.csv")
+    curate.add(workspace, ["p/resized.jpg", "p/same-subject.jpg"], labels=[later])
+    assert (outcome(workspace), stored_pictures(workspace)) == (OUT, (0, 0))
+
+
+def test_an_age_that_comes_before_its_picture_holds(workspace, photos):
+    curate.add(workspace, ["p/other.jpg"], labels=[table(photos.format(12))])
+    curate.add(workspace, ["p/child.jpg"])
+    assert outcome(workspace) == {"child.jpg": "minor", "other.jpg": "kept"}
+
+
+def test_a_mistyped_age_that_is_put_right_costs_no_label(workspace, photos):
+    curate.add(workspace, ["p"])
+    curate.label(workspace, "p/child.jpg", "eyeglasses", False)
+    before = outcome(workspace), stored_pictures(workspace)
+    curate.add(workspace, ["p"], labels=[table(photos.format(3))])
+    with pytest.raises(curate.CurateError, match="minor"):
+        curate.keep(workspace, "p/child.jpg")
+    curate.add(workspace, ["p/child.jpg"], labels=[table(photos.format(30))])
+    assert (outcome(workspace), stored_pictures(workspace)) == before
+    assert len(curate.list_records(workspace, "kept", attribute="eyeglasses", value="no")) == 1
+
+
+def test_models_and_exports_that_hold_a_face_declared_a_minors_later_are_named(trained):
+    curate.export(trained, "release")
+    source = next(r.source for r in curate.list_records(trained) if r.source.endswith("s01/1.jpg"))
+    added = curate.add(trained, [source], labels=[table(f"file,age\n{source},15")])
+    assert "release" in added.left_behind[0]
+    assert curate.status(trained).stale == ["attributes"]
+    assert curate.status(trained).reasons == {"minor": 6}
+
+
+def test_a_crawled_title_about_a_child_keeps_the_picture_and_its_copy_out(workspace, host):
+    hits = [
+        Hit(host.put("/1.jpg", encoded(face(1), quality=60))),
+        Hit(host.put("/2.jpg", jpeg(1)), "Little girl, 7 years old"),
+        Hit(host.put("/3.jpg", jpeg(2)), "A man, 47 years old"),
+    ]
+    offer(host, hits)
+    curate.crawl(
+        workspace, curate.plan_crawl(workspace, "glasses", providers=["openverse"], limit=9)
+    )
+    assert outcome(workspace) == {"1.jpg": "minor", "2.jpg": "minor", "3.jpg": "kept"}
+    assert stored_pictures(workspace) == (1, 1)
