@@ -1,5 +1,12 @@
-from .classifiers.describe import audit as audit
+from .classifiers.audit import audit as audit
+from .classifiers.compare import compare_models as compare_models
+from .classifiers.compare import compare_reducers as compare_reducers
 from .classifiers.describe import describe as describe
+from .classifiers.models import export_model as export_model
+from .classifiers.models import import_model as import_model
+from .classifiers.models import list_models as list_models
+from .classifiers.models import use_model as use_model
+from .classifiers.ranking import rank as rank
 from .classifiers.train import train_attributes as train_attributes
 from .corpus.decisions import redecide as redecide
 from .corpus.history import history as history

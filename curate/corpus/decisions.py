@@ -14,8 +14,8 @@ from curate.db.records import RecordFilter
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue
 
-# Raise this when the same measures and settings would be decided otherwise, so that older
-# workspaces are decided again.
+# Raise this when a default or a rule changes, so that the same measures are decided otherwise and
+# older workspaces must be decided again.
 _RULES_VERSION = 2
 _CLUSTERS_AT_ONCE = 500
 
@@ -117,7 +117,7 @@ def _settle(workspace: Workspace, ids: list[int], clusters: Clusters | None = No
 
 def _rules(workspace: Workspace) -> dict[str, Any]:
     catalogue = workspace.catalogue
-    return workspace.settings.model_dump(include={"quality", "duplicates"}) | {
+    return workspace.settings.model_dump(include={"quality", "duplicates"}, exclude_unset=True) | {
         "excludes": {name: sorted(catalogue.excluded_by(name)) for name in catalogue},
         "version": _RULES_VERSION,
     }

@@ -26,7 +26,14 @@ class TableLabelled(Decided):
     problems: list[Problem]
 
 
-def label(workspace: Workspace, record_id: Targets, attribute: str, value: bool | None) -> Decided:
+def label(
+    workspace: Workspace,
+    record_id: Targets,
+    attribute: str,
+    value: bool | None,
+    *,
+    seen: bool | None = None,
+) -> Decided:
     """Set a label of faces and their copies. It outranks every claim and answer.
 
     Parameters
@@ -38,6 +45,9 @@ def label(workspace: Workspace, record_id: Targets, attribute: str, value: bool 
         An attribute's name or alias.
     value : bool or None
         None sets the label to unknown.
+    seen : bool, optional
+        Whether a person has looked at each face, which a crawled one needs in order to be
+        exported. By default that is so unless a folder is named.
 
     Returns
     -------
@@ -58,7 +68,8 @@ def label(workspace: Workspace, record_id: Targets, attribute: str, value: bool 
         summary = f"{name} is {word} on {count(len(faces), 'face')}"
         step = db.history.begin("label", summary)
         # Whoever names each record has looked at it. Whoever names a folder may not have.
-        seen = len(records) == 1 or not any(os.path.isdir(name) for name in targets)  # noqa: PTH112
+        if seen is None:
+            seen = len(records) == 1 or not any(os.path.isdir(name) for name in targets)  # noqa: PTH112
         db.history.correct(step, ((face, name, ANSWERS[word]) for face in faces), seen)
         settle(workspace, faces)
     return Decided(step, summary, [record["id"] for record in records], skipped)

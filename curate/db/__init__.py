@@ -4,6 +4,7 @@ from pathlib import Path
 
 from curate.db.ages import Ages
 from curate.db.blocklist import Blocklist
+from curate.db.browsing import Browsing
 from curate.db.clusters import Clusters
 from curate.db.connection import Connection, Row
 from curate.db.erasure import Erasing
@@ -16,6 +17,7 @@ from curate.db.records import Records
 from curate.db.releases import Releases
 from curate.db.reviews import Reviews
 from curate.db.samples import Samples
+from curate.db.scores import Scores
 from curate.db.searches import Searches
 from curate.db.sources import Sources
 
@@ -31,6 +33,7 @@ class Database:
         self.transaction, self.compact = connection.transaction, connection.compact
         self.ages = Ages(connection)
         self.blocklist = Blocklist(connection)
+        self.browsing = Browsing(connection)
         self.clusters = Clusters(connection)
         self.erasing = Erasing(connection)
         self.features = Features(connection)
@@ -42,5 +45,6 @@ class Database:
         self.releases = Releases(connection)
         self.reviews = Reviews(connection)
         self.samples = Samples(connection)
+        self.scores = Scores(connection)
         self.searches = Searches(connection)
         self.sources = Sources(connection)

@@ -27,11 +27,13 @@ class Labels(Queries):
 
     def replace_in(self, cluster: int, labels: Iterable[tuple]) -> None:
         """Each is an image id, attribute, kept, value, origin, disputed and drawn."""
-        self._db.write(
-            "DELETE FROM labels WHERE image_id IN (SELECT id FROM images WHERE cluster = ?)",
-            (cluster,),
-        )
-        self._db.write_many("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", labels)
+        query = "SELECT labels.* FROM images JOIN labels ON image_id = id WHERE cluster = ?"
+        stored, wanted = set(map(tuple, self._db.rows(query, (cluster,)))), set(labels)
+        if outdated := stored - wanted:
+            delete = "DELETE FROM labels WHERE image_id = ? AND attribute = ?"
+            self._db.write_many(delete, (row[:2] for row in outdated))
+        if new := wanted - stored:
+            self._db.write_many("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", new)
 
     def of_images(self, image_ids: Iterable[int]) -> list[Row]:
         return self._db.rows(f"SELECT * FROM labels WHERE image_id {AMONG}", (among(image_ids),))

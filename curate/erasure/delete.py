@@ -64,14 +64,15 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
     runs = _widen(workspace, erasure, gallery)
     remaining = gallery.without(erasure.subjects, erasure.contents)
     templates = len(gallery.photos) - len(remaining.photos)
-    stale = traces.in_models(workspace, erasure.images, erasure.subjects | erasure.contents)
+    stale, left = traces.in_models(
+        workspace, erasure.images, erasure.contents, erasure.subjects, dry_run=dry_run
+    )
     sources = sorted(erasure.sources)
     if dry_run:
         return Erased(sources, templates, len(runs), stale, [], similar)
 
-    left = withdraw_faces(workspace, erasure.images) + traces.in_exports(workspace, erasure.images)
+    left += withdraw_faces(workspace, erasure.images) + traces.in_exports(workspace, erasure.images)
     with refreshed_report(workspace):
-        traces.mark_stale(workspace, stale)
         discard_draft(workspace)
         for run, paths in runs.items():
             strike_out(run, paths)

@@ -18,7 +18,7 @@ def erase_pixels(workspace: Workspace, hashes: Mapping[int, str]) -> list[str]:
 
     left = withdraw_faces(workspace, hashes)
     left += traces.in_exports(workspace, hashes)
-    traces.mark_stale(workspace, traces.in_models(workspace, hashes))
+    left += traces.in_models(workspace, hashes, hashes.values())[1]
     with refreshed_report(workspace):
         for sha256 in hashes.values():
             workspace.original(sha256).unlink(missing_ok=True)

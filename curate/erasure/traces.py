@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from curate.classifiers.removal import erase_from_runs
 from curate.common.names import path_text
 from curate.corpus.blocklist import trace
 from curate.corpus.staleness import set_stale
@@ -20,23 +21,25 @@ def matcher_sources(workspace: Workspace) -> dict[str, list]:
 
 
 def in_models(
-    workspace: Workspace, image_ids: Collection[int], names: Iterable[str] = ()
-) -> list[str]:
-    """The models that learnt from these images, or from these subjects and content hashes."""
-    images, learnt = set(image_ids), matcher_sources(workspace)
-    affected = (
-        ["attributes"] if images.intersection(workspace.db.features.training_images()) else []
-    )
-    if set(map(trace, names)).intersection(learnt["traces"]) or images.intersection(
-        learnt["images"]
-    ):
-        affected.append("matcher")
-    return affected
+    workspace: Workspace,
+    image_ids: Collection[int],
+    contents: Collection[str] = (),
+    subjects: Iterable[str] = (),
+    *,
+    dry_run: bool = False,
+) -> tuple[list[str], list[str]]:
+    """Mark as stale the models that learnt from these images, content hashes and subjects.
 
-
-def mark_stale(workspace: Workspace, models: Iterable[str]) -> None:
-    for model in models:
-        set_stale(workspace, model, True)
+    Returns their names, and a sentence for each exported model file that did too.
+    """
+    runs = erase_from_runs(workspace, image_ids, contents, dry_run=dry_run)
+    stale, learnt = ["attributes"] * runs.stale, matcher_sources(workspace)
+    named = set(map(trace, (*contents, *subjects)))
+    if named.intersection(learnt["traces"]) or set(image_ids).intersection(learnt["images"]):
+        stale.append("matcher")
+        if not dry_run:
+            set_stale(workspace, "matcher", True)
+    return stale, runs.left_behind
 
 
 def in_exports(workspace: Workspace, image_ids: Collection[int]) -> list[str]:

@@ -55,7 +55,7 @@ class Intake:
     """
 
     def __init__(self, workspace: Workspace, workers: Workers, threads: int) -> None:
-        self._workspace, self._db, self._workers = workspace, workspace.db, workers
+        self._workspace, self._db, self.workers = workspace, workspace.db, workers
         self._finder = workspace.finder
         self._threads, self._capacity = ThreadPoolExecutor(threads), threads
         self._finished: queue.SimpleQueue[Future[Arrival]] = queue.SimpleQueue()
@@ -81,12 +81,19 @@ class Intake:
             touched = self._db.ages.record(statements)
             self._settle(touched, Clusters(self._db, self._workspace.settings))
 
-    def submit(self, source: Source, read: Callable[[], bytes]) -> None:
-        """Start on a source. `read` runs in a thread, and may raise `RefusalError`."""
+    def submit(
+        self, source: Source, read: Callable[[], bytes], analysis: Analysis | None = None
+    ) -> None:
+        """Start on a source. `read` runs in a thread, and may raise `RefusalError`.
+
+        `analysis` is given where the bytes have been analysed already.
+        """
         while self.in_flight >= 2 * self._capacity:
             self.collect()
         self.in_flight += 1
-        self._threads.submit(self._examine, source, read).add_done_callback(self._finished.put)
+        self._threads.submit(self._examine, source, read, analysis).add_done_callback(
+            self._finished.put
+        )
 
     def record(self, source: Source, refusal: RefusalError | None = None) -> None:
         """Refuse a source unread, or only bring a known one's claims and credit up to date."""
@@ -134,7 +141,7 @@ class Intake:
         if is_full or time.monotonic() - self._committed_at > _BATCH_SECONDS:
             self.commit()
 
-    def _examine(self, source: Source, read: Callable[[], bytes]) -> Arrival:
+    def _examine(self, source: Source, read: Callable[[], bytes], done: Analysis | None) -> Arrival:
         try:
             data = read()
         except RefusalError as refusal:
@@ -145,7 +152,7 @@ class Intake:
             return Arrival(source, is_forgotten=True)
         if self._db.images.is_measured(sha256, self._finder):
             return Arrival(source, sha256)
-        analysis = self._workers.run(analyse, data, self._finder)
+        analysis = done or self.workers.run(analyse, data, self._finder)
         if isinstance(analysis, str):
             return Arrival(source, refusal=RefusalError(analysis))
         if source.crawled and analysis.forbids_mining:

@@ -2,12 +2,15 @@
 
 import io
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image, ImageFilter, ImageOps
 
-from curate.classifiers.train import Training, train_attributes
+from curate.classifiers.removal import model_files
+from curate.classifiers.results import Training
+from curate.classifiers.train import train_attributes
 from curate.common.names import absolute
 from curate.db.migrate import backups
 from curate.evaluation.evaluate import Evaluation, evaluate
@@ -15,7 +18,7 @@ from curate.ingest.add import Added, add
 from curate.reports.page import report
 from curate.tables.cells import write_csv
 from curate.workflows.orl import orl_faces
-from curate.workspace import Progress, Workspace, is_ours
+from curate.workspace import Progress, Workspace
 from data_manifests.demo_labels import demo_labels
 from data_manifests.errors import CurateError
 
@@ -87,12 +90,15 @@ def _clear(root: Path, photos: set[str]) -> None:
         has_work = added - photos or db.reviews.count_tasks() or db.history.has_own_work()
         if has_work or earlier.gallery_file.exists() or earlier.matcher_file.exists():
             raise CurateError(f"{root} holds work of yours. Name a new folder for the demo.")
-        models = filter(is_ours, (earlier.attributes_file, earlier.models / "attributes.md"))
+        models = model_files(earlier)
         made = [*earlier.stored_originals(), *models, *backups(earlier.database)]
     earlier.close()
     made += [Path(f"{earlier.database}{suffix}") for suffix in ("-wal", "-shm", "")]
     for path in made:
         path.unlink(missing_ok=True)
+    for folder in {path.parent for path in models}:
+        with suppress(OSError):  # It holds something of the user's.
+            folder.rmdir()
 
 
 def _file_of(subject: int, photo: int) -> str:

@@ -13,4 +13,4 @@ def sql(workspace, query, *rows):
 
 def dump(workspace):
     with closing(sqlite3.connect(workspace.database)) as db:
-        return list(db.iterdump())
+        return [line for line in db.iterdump() if not line.startswith('INSERT INTO "changes"')]

@@ -28,7 +28,8 @@ def built(tmp_path_factory):
     archive = subprocess.run(["git", "-C", PROJECT, "archive", RELEASED], capture_output=True)
     if archive.returncode and not os.environ.get("CI"):
         pytest.skip("It takes a clone with the project's history")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(code, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(code, filter="data")
     subjects, photos = range(1, 15), (1, 4, 9)
     subject_folders(folder / "photos", subjects, photos)
     rows = [
