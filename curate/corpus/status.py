@@ -1,8 +1,10 @@
 """Where a workspace stands, and what to do next. It must stay quick, so reads no model."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
-from curate.corpus.records import FEWEST_LABELS, Funnel, LabelCounts, funnel, label_counts
+from curate.corpus.readiness import TRAIN, Readiness, readiness_of, trained_attributes
+from curate.corpus.readiness import label_tally as label_tally
+from curate.corpus.records import Funnel, LabelCounts, funnel, label_counts
 from curate.corpus.removals import Removal, waiting_removals
 from curate.corpus.staleness import RETRAIN, stale_models
 from curate.workspace import Workspace
@@ -12,11 +14,13 @@ from curate.workspace import Workspace
 class Status(Funnel):
     """`trained` attributes have a model. `stale` models learnt from something since erased.
 
-    `removals` are the faces that annotators marked, and that wait to be erased or restored.
+    `readiness` says how far each attribute is from a usable model. `removals` are the faces that
+    annotators marked, and that wait to be erased or restored.
     """
 
     workspace: str = ""
     labels: dict[str, LabelCounts] = field(default_factory=dict)
+    readiness: dict[str, Readiness] = field(default_factory=dict)
     out_for_review: int = 0
     trained: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
@@ -25,7 +29,7 @@ class Status(Funnel):
 
 
 def status(workspace: Workspace) -> Status:
-    """Report the funnel, the labels of each attribute, and the next useful command.
+    """Report the funnel, each attribute's labels and readiness, and the next useful command.
 
     Parameters
     ----------
@@ -39,46 +43,40 @@ def status(workspace: Workspace) -> Status:
     --------
     >>> curate.status(workspace).next
     'curate train-attributes'
+    >>> curate.status(workspace).readiness["eyeglasses"].stage
+    'can be trained'
     """
     counts, labels = funnel(workspace), label_counts(workspace)
-    waiting = workspace.db.reviews.count_open()
-    training = workspace.db.notes.get("attribute_training") or {"attributes": {}}
-    trained, stale = (
-        [name for name in training["attributes"] if name in labels],
-        stale_models(workspace),
-    )
-    return Status(
+    found = Status(
         **asdict(counts),
         workspace=str(workspace.root),
         labels=labels,
-        out_for_review=waiting,
-        trained=trained,
-        stale=stale,
+        readiness=readiness_of(workspace, labels),
+        out_for_review=workspace.db.reviews.count_open(),
+        trained=[name for name in trained_attributes(workspace) if name in labels],
+        stale=stale_models(workspace),
         removals=waiting_removals(workspace),
-        next=RETRAIN[stale[0]] if stale else _next_step(workspace, counts, labels, waiting),
     )
+    return replace(found, next=_next_step(workspace, found))
 
 
-def label_tally(labels: dict[str, LabelCounts]) -> dict[str, list[int]]:
-    """Enough to tell whether the labels have changed since a model was trained."""
-    return {name: [c.yes, c.no, c.reviewed] for name, c in labels.items()}
-
-
-def _next_step(
-    workspace: Workspace, counts: Funnel, labels: dict[str, LabelCounts], waiting: int
-) -> str:
+def _next_step(workspace: Workspace, found: Status) -> str:
+    labels, readiness = found.labels, found.readiness
     has_matcher, has_gallery = workspace.matcher_file.exists(), workspace.gallery_file.exists()
-    if not counts.kept and not (has_matcher or has_gallery):
+    if found.stale:
+        return RETRAIN[found.stale[0]]
+    if not found.kept and not (has_matcher or has_gallery):
         return 'curate crawl "thick eyebrows"'
-    if waiting:
+    if found.out_for_review:
         return "curate review pull"
-    # A fifth is held out, so it takes a few more than training does.
-    ready = any(min(c.yes, c.no) >= 1.25 * FEWEST_LABELS for c in labels.values())
-    if ready and workspace.db.notes.get("trained_on") != label_tally(labels):
-        return "curate train-attributes"
+    can_train = any(not (own.needs_yes or own.needs_no) for own in readiness.values())
+    if can_train and workspace.db.notes.get("trained_on") != label_tally(labels):
+        return TRAIN
+    # The attributes that the user is working on: those with labels that nobody has checked.
     unreviewed = [name for name, c in labels.items() if c.from_keywords and not c.reviewed]
-    if counts.kept and labels and (unreviewed or not ready):
-        return f"curate review push {max(unreviewed or labels, key=lambda name: labels[name].yes)}"
+    if found.kept and labels and (unreviewed or not can_train):
+        name = max(unreviewed or labels, key=lambda name: labels[name].yes)
+        return (None if unreviewed else readiness[name].next) or f"curate review push {name}"
     if not has_matcher:
         return "curate train-matcher DIR"
     return "curate identify PHOTO" if has_gallery else "curate enroll DIR"

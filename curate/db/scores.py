@@ -46,3 +46,14 @@ class Scores(Queries):
             """,
             (attribute,),
         )
+
+    def training_labels(self, attribute: str, value: bool, most: int) -> tuple[int, int]:
+        """Of up to `most` such labels: those on training faces, and on faces with no side yet."""
+        sides = self._db.column(
+            """
+            SELECT split FROM labels JOIN images ON id = image_id
+            WHERE kept = 1 AND attribute = ? AND value = ? AND split IS NOT 'test' LIMIT ?
+            """,
+            (attribute, value, most),
+        )
+        return sides.count("train"), sides.count(None)
