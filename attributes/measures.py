@@ -1,16 +1,16 @@
-"""Measures of the eye region that rank faces by a trait before any face has a label."""
+"""Measures of the eye region that rank faces by a trait before any face has a label.
 
-from dataclasses import dataclass
+Each adds up a few of the cues in `measure_cues`. The round weights were chosen on CelebA's first
+5,000 images, and so that no measure follows the skin's tone on FairFace.
+"""
 
-import cv2
 import numpy as np
 
-from periocular.alignment import BAND
+from attributes.measure_cues import Brow, Eye, cues_of
 from periocular.crops import Band
-from periocular.image import grey
 
 # Raise it whenever the values change, since they are cached under it.
-VERSION = 1
+VERSION = 2
 MEASURED = (
     "thick_eyebrows",
     "thin_eyebrows",
@@ -20,37 +20,33 @@ MEASURED = (
     "eyeglasses",
     "eye_makeup",
 )
-
-
-@dataclass(frozen=True)
-class _Side:
-    tone: np.ndarray
-    brow: np.ndarray
-    eye: np.ndarray
+# About one face in eight has a stronger edge across the nose, and half of those wear glasses.
+_BARE_BRIDGE = -2.6
+# An upper lid that is lifted by fewer pixels than this is closing.
+_OPEN_LID = 4
 
 
 def measure(band: Band) -> np.ndarray:
     """A value for each of `MEASURED`. A higher one makes the trait likelier."""
-    tone = cv2.GaussianBlur(np.log(grey(band.pixels).astype(np.float32) + 12), (0, 0), 1)
-    flipped = band.landmarks[band.scheme.mirror] * (-1, 1) + (BAND.width - 1, 0)
-    brow, eye = band.scheme.regions["left_brow"], band.scheme.regions["left_eye"]
-    sides = [
-        _Side(pixels, points[brow], points[eye])
-        for pixels, points in ((tone, band.landmarks), (tone[:, ::-1], flipped))
-    ]
-    thick, arch, gap, creases, lids = np.mean([_of_side(side) for side in sides], axis=0)
-    bridge = np.abs(np.diff(tone[36:66, 88:104].mean(axis=1))).max()
-    return np.array([thick, -thick, arch, -gap, creases, bridge, lids], np.float32)
-
-
-def _of_side(side: _Side) -> tuple[float, ...]:
-    middle = int(np.clip(side.brow[:, 1].mean(), 14, 40))
-    across = side.tone[middle - 14 : middle + 10, 36:66].mean(axis=1)
-    width, height = np.ptp(side.eye, axis=0)
-    return (
-        np.maximum(across[:4].mean() - across, 0).sum(),
-        np.ptp(side.brow[:, 1]),
-        height / max(width, 1),
-        np.abs(np.diff(side.tone[66:84, 36:62].mean(axis=1))).mean(),
-        side.tone[74:84, 36:62].mean() - side.tone[44:58, 22:36].mean(),
-    )
+    brows, eyes, face = cues_of(band)
+    brow, eye = Brow(*np.mean(brows, axis=0)), Eye(*np.mean(eyes, axis=0))
+    # A frame looks like a brow, a crease or eyeliner, so signs of one count against those.
+    frame = max(face.bridge - _BARE_BRIDGE, 0)
+    # What shows on only one side is more often hair or a shadow.
+    line, crease = min(own.line for own in brows), min(own.crease for own in eyes)
+    values = {
+        # The divisor favours height over darkness, which fair hair and hair on dark skin lack.
+        "thick_eyebrows": brow.mass / (1 + brow.depth / 2) - 1.5 * frame,
+        "thin_eyebrows": line - 0.05 * brow.mass - 0.03 * brow.wobble - 0.3 * frame,
+        "arched_eyebrows": (
+            brow.rise + 0.4 * brow.height + 25 * brow.line - 3 * brow.wobble - 8 * frame
+        ),
+        "narrow_eyes": -eye.gap - 2 * max(_OPEN_LID - eye.lift, 0) - 2 * frame,
+        "bags_under_eyes": crease + eye.pouch - 0.3 * frame,
+        "eyeglasses": face.bridge + 0.3 * face.rims - 0.5 * face.shade,
+        # Liner stands out more on light skin.
+        "eye_makeup": (
+            eye.outer_corner - 0.5 * eye.inner_corner - 0.1 * face.lightness - 0.3 * frame
+        ),
+    }
+    return np.array([values[name] for name in MEASURED], np.float32)
