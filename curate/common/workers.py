@@ -17,7 +17,7 @@ from data_manifests.errors import CurateError
 
 Result = TypeVar("Result")
 
-# Starting the processes takes as long as this many images do.
+# Below this many images, starting the processes takes longer than they save.
 _WORTH_A_POOL = 24
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Each image needs the same large buffers again. Keeping them saves a tenth of a worker's time.

@@ -15,9 +15,14 @@ def _orl():
     return {(subject, photo): face for subject, photo, face in orl_faces()}
 
 
+def orl_face(subject, photo=1):
+    """At its own size, 92 by 112, as the demo uses it."""
+    return _orl()[subject, photo]
+
+
 def face(subject, photo=1):
     """An ORL face, enlarged so that its edited copies are still big enough to keep."""
-    return _orl()[subject, photo].resize((184, 224), Image.Resampling.LANCZOS).convert("RGB")
+    return orl_face(subject, photo).resize((184, 224), Image.Resampling.LANCZOS).convert("RGB")
 
 
 def astronaut():

@@ -13,7 +13,7 @@ from periocular.finders.mediapipe.networks import FAR_DETECTOR, NEAR_DETECTOR, N
 from periocular.image import Picture
 
 # The narrowest face that each detector sees reliably, as a share of the square that it is shown.
-_NEAR_REACH, _FAR_REACH = 0.15, 0.06
+_NEAR_REACH, _FAR_REACH = 0.11, 0.06
 # Widths of faces in pixels: a little under that of one with the 27 between its eyes that a corpus
 # needs, and the least that counts as a second face.
 _SMALLEST_USABLE, _SMALLEST_RIVAL = 54, 32
@@ -23,8 +23,9 @@ _RIVAL_SHARE = 0.25
 _SMALLEST_PICTURE = 24
 # A face that fills the picture, or a close-up of its eyes, shows only with this much around it.
 _PADDED = 1.6
-# The detectors' scores from which a box is examined. Tiles are many, and so are their false boxes.
-_WEAKEST, _WEAKEST_IN_TILE = 0.3, 0.45
+# The detectors' scores from which a box is examined. The first view takes faint ones, which spares
+# most portraits the far detector's time.
+_WEAKEST_AT_FIRST, _WEAKEST = 0.18, 0.3
 
 
 class Search:
@@ -45,6 +46,9 @@ class Search:
             self._look_at_whole()
             if not (self._is_sure() or self._is_upright()):
                 self._look_closer(_SMALLEST_USABLE)
+            if self._quarter_turns():
+                # Only upright views have been counted on so far.
+                self._reach = self._whole.side / 2
             if self.faces:
                 self._look_closer(self._smallest_rival())
 
@@ -60,16 +64,15 @@ class Search:
 
     def _look_at_whole(self) -> None:
         whole, padded = self._whole, replace(self._whole, side=_PADDED * self._whole.side)
-        views = [(NEAR_DETECTOR, whole), (NEAR_DETECTOR, padded), (FAR_DETECTOR, whole)]
+        self._look(NEAR_DETECTOR, [whole], _WEAKEST_AT_FIRST)
         # The detectors allow for about 45 degrees either way.
-        for angle in math.pi, math.pi / 2, -math.pi / 2:
-            views.append((NEAR_DETECTOR, replace(padded, angle=angle)))
-            views.append((FAR_DETECTOR, replace(whole, angle=angle)))
-        for detector, square in views:
-            self._look(detector, [square], _WEAKEST)
-            if square is whole and detector is FAR_DETECTOR:
-                self._reach = _FAR_REACH * whole.side
-            if self._is_sure() or (self._reach < _NEAR_REACH * whole.side and self._is_upright()):
+        for angle in 0, math.pi, math.pi / 2, -math.pi / 2:
+            for detector, square in (NEAR_DETECTOR, padded), (FAR_DETECTOR, whole):
+                if self._is_sure():
+                    return
+                self._look(detector, [replace(square, angle=angle)], _WEAKEST)
+            self._reach = _FAR_REACH * whole.side
+            if self._is_sure() or self._is_upright():
                 return
         # The detectors miss some close-ups of the eyes that the mesh can fit by itself.
         below_eyes = whole.centre + np.array([0, 0.16 * self._picture.width])
@@ -81,6 +84,10 @@ class Search:
     def _is_upright(self) -> bool:
         return bool(self.faces) and self.faces[0].is_upright
 
+    def _quarter_turns(self) -> int:
+        """In a photo that lies on its side, the other faces do too."""
+        return round(self.faces[0].box.angle / (math.pi / 2)) if self._is_sure() else 0
+
     def _smallest_rival(self) -> float:
         """No face that is narrower than a rival already found can change the measure."""
         rival = self.faces[1].box.side if len(self.faces) > 1 else 0
@@ -88,21 +95,21 @@ class Search:
 
     def _look_closer(self, smallest: float, lazily: bool = True) -> None:
         """Show the far detector ever smaller tiles, until it would see a face this narrow."""
-        # In a photo that lies on its side, the other faces do too.
-        quarter_turns = round(self.faces[0].box.angle / (math.pi / 2)) if self._is_sure() else 0
         while self._reach > 1.15 * smallest:
             side = min(max(smallest, self._reach / 3) / _FAR_REACH, self._whole.side)
             # Tiles overlap by the widest face that may have been missed, so none is cut in two.
-            tiles = self._tiles(side, self._reach, quarter_turns * math.pi / 2)
-            self._look(FAR_DETECTOR, list(tiles), _WEAKEST_IN_TILE, lazily)
+            tiles = self._tiles(side, self._reach, self._quarter_turns() * math.pi / 2)
+            self._look(FAR_DETECTOR, list(tiles), _WEAKEST, lazily)
             self._reach = _FAR_REACH * side
 
     def _tiles(self, side: float, overlap: float, angle: float) -> Iterator[Square]:
         def centres(length: int) -> np.ndarray:
             if length <= side:
                 return np.array([(length - 1) / 2])
-            count = 1 + math.ceil((length - side) / (side - overlap))
-            return np.linspace(side / 2, length - side / 2, count)
+            # The detector overlooks a face in the very corner of its view.
+            inset = (0.5 - _FAR_REACH) * side
+            count = 1 + math.ceil((length - 2 * inset) / (side - overlap))
+            return np.linspace(inset, length - inset, count)
 
         for y in centres(self._picture.height):
             for x in centres(self._picture.width):
