@@ -11,6 +11,7 @@ from benchmarks.common import arguments, run_curate, scratch, table, timed
 from benchmarks.variations import write_variations
 from curate.tables.cells import write_csv
 from data_manifests.attributes import Catalogue
+from tests.support.database import sql
 
 # Small pictures keep the run short, and make any cost that grows with the corpus stand out.
 _FACE = (34, 68, 144, 188)
@@ -25,7 +26,7 @@ def measure(photos, folder, count):
     workspace = curate.Workspace(folder / "workspace")
     where = "--workspace", workspace.root
     run = run_curate("add", folder / "photos", "--labels", folder / "labels.csv", *where)
-    (checks,) = workspace.db.execute("SELECT count(*) FROM pixel_checks").fetchone()
+    ((checks,),) = sql(workspace, "SELECT count(*) FROM pixel_checks")
     return (
         f"{count:,}",
         f"{run.result['kept']:,}",

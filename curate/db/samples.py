@@ -24,8 +24,25 @@ class Samples(Queries):
         )
 
     def failed(self, most: int) -> list[Row]:
-        query = "SELECT source, reason FROM records WHERE status = 'failed' ORDER BY source LIMIT ?"
-        return self._db.rows(query, (most,))
+        """Each source and reason. Where there are too many, every cause has its share."""
+        return self._db.rows(
+            """
+            SELECT source, reason FROM (
+                SELECT source, reason, row_number() OVER (
+                    PARTITION BY substr(reason, 1, instr(reason || ':', ':')) ORDER BY source
+                ) AS place FROM records WHERE status = 'failed' ORDER BY place LIMIT ?
+            ) ORDER BY source
+            """,
+            (most,),
+        )
+
+    def first_and_last_path(self) -> list[str]:
+        """In alphabetical order, so what these two start with, every local file does."""
+        query = """
+            SELECT min(source), max(source) FROM sources
+            WHERE source NOT LIKE 'http://%' AND source NOT LIKE 'https://%'
+        """
+        return [path for path in self._db.rows(query)[0] if path]
 
     def duplicate_groups(self, most_groups: int, most_each: int) -> list[list[Row]]:
         """Each kept face, then its copies."""

@@ -1,25 +1,37 @@
 """The small pictures of the report. Their number is bounded, whatever the corpus's size."""
 
 import base64
+import os
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from curate.common.names import is_url
 from curate.corpus.records import cause_of
 from curate.db import Row
+from curate.reports.drawing import outlines, scaled_to_fit, stored_landmarks
 from curate.workspace import Workspace
-from periocular.alignment import FACE, transform
-from periocular.finders import finder_named
+from data_manifests.errors import CurateError
+from periocular.alignment import FACE, scaling, transform
+from periocular.image import Picture
 
-_KEPT, _A_CAUSE, _GROUPS, _A_GROUP, _ERRORS, _MOST_ATTRIBUTES = 60, 10, 20, 5, 10, 30
-_SIDE, _LONGEST_TEXT = 128, 160
+_MOST_KEPT, _MOST_FAILED, _MOST_GROUPS, _MOST_ATTRIBUTES = 56, 100, 20, 30
+_PER_CAUSE, _PER_GROUP, _ERRORS_PER_ATTRIBUTE = 7, 5, 7
+_SIDE, _WHOLE_SIDE, _LONGEST_TEXT = 150, 310, 300
+_LINE_COLOUR = (110, 255, 60)
+# OpenCV draws between pixels if it is given coordinates with this many binary places.
+_FRACTION_BITS = 4
 
 
 @dataclass(frozen=True)
 class Tile:
+    """`is_whole` marks a whole picture, which needs more room than an aligned face."""
+
     picture: str
+    is_whole: bool
     record: str
     name: str
     credit: str
@@ -30,63 +42,94 @@ def data_uri(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def kept_faces(workspace: Workspace) -> list[Tile]:
-    return [_tile(workspace, row) for row in workspace.db.samples.kept(_KEPT)]
+class ContactSheets:
+    """Files are named from `folder`, the deepest that holds them all."""
 
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._samples = workspace, workspace.db.samples
+        start = os.path.commonprefix(self._samples.first_and_last_path())
+        self.folder = start[: start.rfind(os.sep) + 1]
 
-def rejected_faces(workspace: Workspace) -> dict[str, list[Tile]]:
-    sheets: dict[str, list[Tile]] = defaultdict(list)
-    for row in workspace.db.samples.rejected():
-        if len(sheet := sheets[cause_of(row["rejection"])]) < _A_CAUSE:
-            sheet.append(_tile(workspace, row, row["rejection"].partition(": ")[2], landmarks=True))
-    return sheets
+    def kept(self) -> list[Tile]:
+        return [self._tile(row, self._labels(row["id"])) for row in self._samples.kept(_MOST_KEPT)]
 
+    def rejected(self) -> dict[str, list[Tile]]:
+        sheets: dict[str, list[Tile]] = defaultdict(list)
+        for row in self._samples.rejected():
+            if len(sheet := sheets[cause_of(row["rejection"])]) < _PER_CAUSE:
+                sheet.append(self._tile(row, row["rejection"].partition(": ")[2]))
+        return sheets
 
-def duplicate_groups(workspace: Workspace) -> list[list[Tile]]:
-    """Each kept face, then its copies."""
-    return [
-        [
-            _tile(workspace, row, f"{'copy' if place else 'kept'}, {row['width']}x{row['height']}")
-            for place, row in enumerate(group)
+    def failed(self) -> list[tuple[str, str]]:
+        """Each one's name, and why it failed."""
+        rows = self._samples.failed(_MOST_FAILED)
+        return [(self._name(source), reason[:_LONGEST_TEXT]) for source, reason in rows]
+
+    def duplicate_groups(self) -> list[list[Tile]]:
+        """Each kept face, then its copies."""
+        return [
+            [
+                self._tile(row, f"{'copy' if place else 'kept'}, {row['width']}x{row['height']}")
+                for place, row in enumerate(group)
+            ]
+            for group in self._samples.duplicate_groups(_MOST_GROUPS, _PER_GROUP)
         ]
-        for group in workspace.db.samples.duplicate_groups(_GROUPS, _A_GROUP)
-    ]
 
+    def worst_errors(self) -> dict[str, list[Tile]]:
+        """The held-out faces that each model gets most wrong. Sensitive attributes have none."""
+        names = [name for name, entry in self._workspace.catalogue.items() if not entry.sensitive]
+        return {
+            name: [
+                self._tile(row, f"labelled {'yes' if row['value'] else 'no'}, {row['score']:+.2f}")
+                for row in self._samples.worst_errors(name, _ERRORS_PER_ATTRIBUTE)
+            ]
+            for name in names[:_MOST_ATTRIBUTES]
+        }
 
-def worst_errors(workspace: Workspace) -> dict[str, list[Tile]]:
-    """The held-out faces that each model gets most wrong. Sensitive attributes have none."""
-    names = [name for name, attribute in workspace.catalogue.items() if not attribute.sensitive]
-    return {
-        name: [
-            _tile(
-                workspace, row, f"labelled {'yes' if row['value'] else 'no'}, {row['score']:+.2f}"
-            )
-            for row in workspace.db.samples.worst_errors(name, _ERRORS)
-        ]
-        for name in names[:_MOST_ATTRIBUTES]
-    }
+    def _labels(self, image_id: int) -> str:
+        catalogue = self._workspace.catalogue
+        rows = self._workspace.db.labels.of_images([image_id])
+        labels = {row["attribute"]: row for row in rows if row["attribute"] in catalogue}
+        present = [name for name, row in labels.items() if row["value"]]
+        # "no: female" adds nothing to "yes: male".
+        implied = {other for name in present for other in catalogue.excluded_by(name)}
+        absent = [name for name, row in labels.items() if row["value"] == 0 and name not in implied]
+        disputed = [name for name, row in labels.items() if row["disputed"]]
+        parts = (("yes: ", present), ("no: ", absent), ("disputed: ", disputed))
+        text = "; ".join(start + ", ".join(names) for start, names in parts if names)
+        return text.replace("_", " ")
 
+    def _name(self, source: str) -> str:
+        return source[:_LONGEST_TEXT] if is_url(source) else source.removeprefix(self.folder)
 
-def _tile(workspace: Workspace, row: Row, note: str = "", landmarks: bool = False) -> Tile:
-    image = workspace.db.images.get(row["id"])
-    assert image is not None
-    jpeg, stored = image["jpeg"], image["landmarks"]
-    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
-    if stored:
-        if landmarks:
-            scheme = finder_named(image["finder"]).scheme
-            points = scheme.from_bytes(stored)[:, :2]
-            for x, y in (
-                transform(points, FACE.matrix(scheme.eye_centres(points)))
-                .round()
-                .astype(int)
-                .tolist()
-            ):
-                cv2.circle(pixels, (x, y), 2, (60, 255, 60), -1, cv2.LINE_AA)
+    def _tile(self, row: Row, note: str) -> Tile:
+        pixels, is_whole = self._picture(row)
+        jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, 78))[1].tobytes()
+        title = row["title"][:_LONGEST_TEXT] if row["title"] and is_url(row["source"]) else None
+        credit = ", ".join(filter(None, (row["creator"], row["licence"])))[:_LONGEST_TEXT]
+        name = title or self._name(row["source"])
+        return Tile(data_uri(jpeg, "jpeg"), is_whole, row["record"], name, credit, note)
+
+    def _picture(self, row: Row) -> tuple[np.ndarray, bool]:
+        """BGR pixels, with the landmarks if it was rejected, and whether they are a whole group."""
+        image = self._workspace.db.images.get(row["id"])
+        assert image is not None
+        pixels = cv2.imdecode(np.frombuffer(image["jpeg"], np.uint8), cv2.IMREAD_COLOR)
+        if not (face := stored_landmarks(image)):
+            return pixels, False
+        scheme, points = face
         pixels = cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-    small = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, 75))[1].tobytes()
-    name = row["title"] or row["source"].rpartition("/")[2]
-    credit = ", ".join(filter(None, (row["creator"], row["licence"])))
-    return Tile(
-        data_uri(small, "jpeg"), row["record"], name[:_LONGEST_TEXT], credit[:_LONGEST_TEXT], note
-    )
+        aligned = transform(points, FACE.matrix(scheme.eye_centres(points)))
+        placed, is_whole = transform(aligned, scaling(_SIDE / FACE.width)), False
+        if cause_of(row["rejection"] or "") == "several faces":
+            # `forget` writes the report too, and one lost original must not stop it.
+            with suppress(CurateError):
+                picture = Picture(self._workspace.read_original(image["sha256"]))
+                pixels = cv2.cvtColor(scaled_to_fit(picture, _WHOLE_SIDE), cv2.COLOR_RGB2BGR)
+                placed, is_whole = transform(points, scaling(pixels.shape[1] / picture.width)), True
+        if row["rejection"]:
+            lines = [
+                (line * 2**_FRACTION_BITS).astype(np.int32) for line in outlines(scheme, placed)
+            ]
+            cv2.polylines(pixels, lines, False, _LINE_COLOUR, 1, cv2.LINE_AA, _FRACTION_BITS)
+        return pixels, is_whole

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from curate.common.templating import render
 from curate.corpus.demographics import perceived_groups
 from curate.corpus.records import cause_of
 from curate.corpus.status import status
-from curate.evaluation.plots import PLOTS
 from curate.evaluation.run_folder import latest_results
-from curate.reports import contact_sheets
+from curate.reports.contact_sheets import ContactSheets, data_uri
 from curate.review.status import review_status
 from curate.workspace import Workspace, is_ours
 from periocular.storage import replacing
@@ -48,30 +48,30 @@ def report(workspace: Workspace) -> Path:
     """
     workspace.require_workspace()
     workspace.require_replaceable(workspace.report_file)
+    run = latest_results(workspace)
+    plots = _plots(run) if run else {}
     # In one transaction, so that no face can be erased between being read and being written.
     with workspace.db.transaction():
-        run, review = latest_results(workspace), review_status(workspace)
+        sheets = ContactSheets(workspace)
         training = workspace.db.notes.get("attribute_training") or {"attributes": {}}
         page = render(
             "report.html",
             name=workspace.root.name,
             today=date.today(),
             status=status(workspace),
-            kept=contact_sheets.kept_faces(workspace),
-            rejected=contact_sheets.rejected_faces(workspace),
-            duplicates=contact_sheets.duplicate_groups(workspace),
-            errors=contact_sheets.worst_errors(workspace),
+            folder=sheets.folder,
+            kept=sheets.kept(),
+            failed=sheets.failed(),
+            rejected=sheets.rejected(),
+            duplicates=sheets.duplicate_groups(),
+            errors=sheets.worst_errors(),
             keep_rates=keep_rates(workspace),
             yields=workspace.db.searches.yields(),
-            review=review,
+            review=review_status(workspace),
             models={n: m for n, m in training["attributes"].items() if n in workspace.catalogue},
             groups=list(perceived_groups(workspace)),
             run=run,
-            plots={
-                n: contact_sheets.data_uri(plot(run["methods"]), "png") for n, plot in PLOTS.items()
-            }
-            if run
-            else {},
+            plots=plots,
         )
         with replacing(workspace.report_file) as file:
             file.write(page.encode(errors="replace"))
@@ -90,10 +90,18 @@ def refreshed_report(workspace: Workspace) -> Iterator[None]:
 
 
 def keep_rates(workspace: Workspace) -> dict[str, KeepRate]:
-    rejections = workspace.db.images.rejections()
+    cause = {image: cause_of(why) for image, why in workspace.db.images.rejections().items()}
     rates = {}
-    for group, ids in perceived_groups(workspace).items():
-        causes = Counter(cause_of(rejections[i]) for i in ids if i in rejections)
-        shares = {cause: count / len(ids) for cause, count in causes.most_common()}
-        rates[group] = KeepRate(len(ids), 1 - causes.total() / len(ids), shares)
+    for group, images in perceived_groups(workspace).items():
+        # An image that no source holds now was taken out, and not rejected.
+        if ids := [image for image in images if cause.get(image) != "replaced"]:
+            causes = Counter(cause[image] for image in ids if image in cause)
+            shares = {name: count / len(ids) for name, count in causes.most_common()}
+            rates[group] = KeepRate(len(ids), 1 - causes.total() / len(ids), shares)
     return rates
+
+
+def _plots(run: dict[str, Any]) -> dict[str, str]:
+    from curate.evaluation.plots import PLOTS  # It loads matplotlib, which takes half a second.
+
+    return {name: data_uri(plot(run["methods"]), "png") for name, plot in PLOTS.items()}
