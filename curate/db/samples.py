@@ -42,7 +42,7 @@ class Samples(Queries):
             SELECT min(source), max(source) FROM sources
             WHERE source NOT LIKE 'http://%' AND source NOT LIKE 'https://%'
         """
-        return [path for path in self._db.rows(query)[0] if path]
+        return [path or "" for path in self._db.rows(query)[0]]
 
     def duplicate_groups(self, most_groups: int, most_each: int) -> list[list[Row]]:
         """Each kept face, then its copies."""

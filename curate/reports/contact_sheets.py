@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import cv2
 import numpy as np
@@ -47,8 +48,9 @@ class ContactSheets:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._samples = workspace, workspace.db.samples
-        start = os.path.commonprefix(self._samples.first_and_last_path())
-        self.folder = start[: start.rfind(os.sep) + 1]
+        first, last = self._samples.first_and_last_path()
+        folders = (os.fspath(parent).rstrip(os.sep) + os.sep for parent in PurePath(first).parents)
+        self.folder = next((folder for folder in folders if last.startswith(folder)), "")
 
     def kept(self) -> list[Tile]:
         return [self._tile(row, self._labels(row["id"])) for row in self._samples.kept(_MOST_KEPT)]

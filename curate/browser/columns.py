@@ -1,0 +1,137 @@
+"""What the page filters and sorts by, held in memory as one array for each column.
+
+No set of SQL indexes serves every mix of filters and sorts, and a ranking is not in SQL at all.
+Arrays serve them all in under a millisecond. They follow the database's log of changes, so a
+page that comes after an edit, or during a crawl, reads only the rows that changed.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from curate.db import Database
+from curate.db.browsing import Changes, Version
+
+CATEGORIES = ("status", "reason", "query", "split")
+MEASURES = ("quality", "sharpness", "size", "turn")
+NO_LABEL = (None, None, False)
+
+
+class Column:
+    """An array that grows as it is written to. What was never written reads as `blank`."""
+
+    def __init__(self, dtype: Any, blank: Any) -> None:
+        self._values, self._blank = np.full(0, blank, dtype), blank
+
+    def first(self, count: int) -> np.ndarray:
+        if (lacking := count - len(self._values)) > 0:
+            more = np.full(lacking + count // 4, self._blank, self._values.dtype)
+            self._values = np.concatenate([self._values, more])
+        return self._values[:count]
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        return self.first(places.max(initial=0) + 1).take(places)
+
+    def put(self, places: Iterable[int], values: Any) -> None:
+        indices = np.fromiter(places, np.intp)
+        self.first(indices.max(initial=0) + 1)[indices] = values
+
+    def clear(self, places: Iterable[int]) -> None:
+        self.put(places, self._blank)
+
+
+class Coded(Column):
+    """A column with few distinct values, each stored as a number. Code 0 is `blank`."""
+
+    def __init__(self, blank: Hashable = None) -> None:
+        super().__init__(np.int32, 0)
+        self._codes: dict[Any, int] = {blank: 0}
+
+    def code(self, value: Hashable) -> int:
+        return self._codes.setdefault(value, len(self._codes))
+
+    def equal(self, codes: np.ndarray, value: Hashable) -> np.ndarray:
+        return codes == self._codes.get(value, -1)
+
+    def meeting(self, codes: np.ndarray, test: Callable[[Any], bool]) -> np.ndarray:
+        return np.array([test(value) for value in self._codes]).take(codes)
+
+    def counts(self, codes: np.ndarray) -> dict[Any, int]:
+        numbers = np.bincount(codes, minlength=len(self._codes)).tolist()
+        return {value: n for value, n in zip(self._codes, numbers, strict=True) if n}
+
+
+class Columns:
+    """The caller lets one thread use it at a time.
+
+    Attributes
+    ----------
+    size
+        How many places the columns by source have. A source's place is its rowid, and the status
+        of a place that holds no source is None.
+    ids, text, face, categories, measures
+        By source. `face` is the image whose labels the source shows, or 0.
+    labels, doubts
+        For each attribute, by image: the (value, origin, disputed) of its label, and how sure the
+        model is that the label is wrong, or NaN.
+    """
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.version = Version(-1, 0)
+        self._empty()
+
+    def catch_up(self) -> None:
+        # The version is read first, so whatever is written meanwhile is read again next time.
+        latest = self._db.browsing.version()
+        if latest == self.version:
+            return
+        changes = self._db.browsing.changes(self.version, latest)
+        if changes is None:
+            self._empty()
+        self._read_sources(changes)
+        self._read_labels(changes)
+        self.version = latest
+
+    def having(self, category: str, value: str | None) -> np.ndarray:
+        column = self.categories[category]
+        return column.equal(column.first(self.size), value)
+
+    def _empty(self) -> None:
+        self.size = 0
+        self.ids, self.face = Column("S16", b""), Column(np.intp, 0)
+        self.text = Column(np.dtypes.StringDType(), "")
+        self.categories = {name: Coded() for name in CATEGORIES}
+        self.measures = {name: Column(float, np.nan) for name in MEASURES}
+        self.labels: dict[str, Coded] = defaultdict(lambda: Coded(NO_LABEL))
+        self.doubts: dict[str, Column] = defaultdict(lambda: Column(float, np.nan))
+
+    def _read_sources(self, changes: Changes | None) -> None:
+        if changes:
+            self.categories["status"].clear(changes.source_rows)
+        if not (rows := self._db.browsing.columns(changes)):
+            return
+        values = dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
+        places = values["row"]
+        self.size = max(self.size, max(places) + 1)
+        self.ids.put(places, values["id"])
+        self.face.put(places, values["face"])
+        self.text.put(places, [text.casefold() for text in values["text"]])
+        for name, coded in self.categories.items():
+            coded.put(places, list(map(coded.code, values[name])))
+        for name, column in self.measures.items():
+            column.put(places, np.array(values[name], float))
+
+    def _read_labels(self, changes: Changes | None) -> None:
+        if changes:
+            for column in (*self.labels.values(), *self.doubts.values()):
+                column.clear(changes.images)
+        for name, label, images in self._db.browsing.labels(changes):
+            self.labels[name].put(images, self.labels[name].code(label))
+        doubts: dict[str, dict[int, float]] = defaultdict(dict)
+        for name, image, sureness in self._db.browsing.likely_errors(changes):
+            doubts[name][image] = sureness
+        for name, by_image in doubts.items():
+            self.doubts[name].put(by_image, list(by_image.values()))

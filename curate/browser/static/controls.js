@@ -1,0 +1,131 @@
+// The tabs, the filters and the toolbar. They write to the state, and are redrawn from it.
+
+import { $, $$, count, setOptions, spaced, thousands } from "./dom.js";
+import { change, isFiltered, known, noFilters, on, state, workingAttribute } from "./state.js";
+
+const SORTS = [
+  ["added", "In the order added"],
+  ["-added", "Newest first"],
+  ["-quality", "Best quality first"],
+  ["quality", "Worst quality first"],
+  ["sharpness", "Most blurred first"],
+  ["size", "Smallest face first"],
+  ["-turn", "Most turned first"],
+];
+const SPLITS = { train: "Training", test: "Held out", none: "Not yet placed" };
+const NOUNS = { faces: "picture", duplicates: "group", errors: "likely error", marked: "picture" };
+const TYPING_PAUSE_MS = 200;
+
+const field = (name) => $(`#filters [name=${name}]`);
+
+// The choices that would give something, commonest first, and the present one even if it does not.
+function countedOptions(name, any, names = {}) {
+  const counts = new Map(Object.entries(known.counts?.[name] ?? {}));
+  if (state[name] && !counts.has(state[name])) counts.set(state[name], 0);
+  const text = (value) => (Object.hasOwn(names, value) ? names[value] : value);
+  const sorted = [...counts].sort((a, b) => b[1] - a[1]);
+  return [["", any], ...sorted.map(([value, n]) => [value, `${text(value)} (${thousands(n)})`])];
+}
+
+function drawFilters(attributes) {
+  const { counts } = known;
+  setOptions(field("reason"), countedOptions("reason", "Any reason"), state.reason);
+  setOptions(field("query"), countedOptions("query", "Any query"), state.query);
+  setOptions(field("split"), countedOptions("split", "Any split", SPLITS), state.split);
+  const errors = Object.fromEntries(attributes);
+  const withErrors = Object.keys({ ...counts?.errors }).map((name) => [
+    name,
+    `${errors[name]} (${thousands(counts.errors[name])})`,
+  ]);
+  if (state.attribute && !withErrors.some(([name]) => name === state.attribute)) {
+    withErrors.push([state.attribute, spaced(state.attribute)]);
+  }
+  const choices = state.view === "errors" ? withErrors : [["", "Any attribute"], ...attributes];
+  setOptions(field("attribute"), choices, state.attribute);
+  field("origin").value = state.origin;
+  if (document.activeElement !== field("text")) field("text").value = state.text;
+  for (const select of $$("#filters select")) select.classList.toggle("set", !!select.value);
+  for (const radio of $$("#filters [type=radio]")) {
+    radio.checked = state[radio.name] === radio.value;
+    const numbers = counts?.[radio.name];
+    const all = radio.name === "status" && Object.values(numbers ?? {}).reduce((a, b) => a + b, 0);
+    const number = radio.value ? (numbers?.[radio.value] ?? 0) : all;
+    radio.nextElementSibling.textContent = numbers && number !== false ? thousands(number) : "";
+  }
+  $("#clear-filters").disabled = !isFiltered();
+}
+
+function draw() {
+  const { corpus, counts } = known;
+  const attributes = Object.keys(corpus.attributes).map((name) => [name, spaced(name)]);
+  drawFilters(attributes);
+  for (const tab of $$("#views button")) {
+    const number = counts?.views[tab.dataset.view];
+    tab.ariaCurrent = tab.dataset.view === state.view;
+    tab.lastElementChild.textContent = number ? thousands(number) : "";
+    tab.classList.toggle("waiting", tab.dataset.view === "marked" && number > 0);
+  }
+  for (const part of $$("[data-views]")) part.hidden = !part.dataset.views.includes(state.view);
+  for (const mode of $$("#modes button")) mode.ariaPressed = mode.dataset.show === state.show;
+  const ranks = Object.keys(corpus.rankable).map((n) => [`rank:${n}`, `Likeliest: ${spaced(n)}`]);
+  setOptions($("#sort"), [...SORTS, ...ranks], state.sort);
+  $("#sort").hidden = state.view === "errors";
+  $("#size").value = state.size;
+  setOptions($("#working"), attributes, workingAttribute());
+  $("#working").title = corpus.attributes[workingAttribute()] ?? "";
+  $("#total").textContent = counts ? count(counts.total, NOUNS[state.view]) : "";
+  $("#name").textContent = corpus.name ?? "curate";
+  document.title = `${corpus.name ?? ""} · curate`;
+}
+
+function filterChanged({ target: { name, value } }) {
+  const changes = { [name]: value };
+  if (name === "status") changes.reason = "";
+  if (name === "reason" && value) changes.status = "";
+  if (name === "attribute") changes.label = "";
+  if (name !== "text") change(changes);
+}
+
+// Each view starts unfiltered, so that it shows as many as its tab says.
+function openView(view) {
+  const attribute = view === "errors" ? (Object.keys(known.counts?.errors ?? {})[0] ?? "") : "";
+  const isEitherWhole = ["duplicates", "marked"].includes(state.view);
+  const usual = isEitherWhole ? "face" : state.show;
+  const show = ["duplicates", "marked"].includes(view) ? "whole" : usual;
+  change({ ...noFilters(), view, attribute, show, sort: "added", label: attribute ? "" : workingAttribute() });
+}
+
+export function clearFilters() {
+  field("text").value = "";
+  change({ ...noFilters(), attribute: state.view === "errors" ? state.attribute : "" });
+}
+
+export function resize(steps) {
+  $("#size").stepUp(steps);
+  change({ size: $("#size").value }, { replace: true });
+}
+
+export function nextMode() {
+  const modes = $$("#modes button").map((mode) => mode.dataset.show);
+  change({ show: modes[(modes.indexOf(state.show) + 1) % modes.length] }, { replace: true });
+}
+
+let typing;
+field("text").oninput = ({ target }) => {
+  clearTimeout(typing);
+  const search = () => change({ text: target.value }, { replace: !!state.text });
+  typing = setTimeout(search, TYPING_PAUSE_MS);
+};
+$("#filters").onchange = filterChanged;
+$("#clear-filters").onclick = clearFilters;
+$("#show-filters").onclick = ({ target }) => (target.ariaExpanded = target.ariaExpanded !== "true");
+$("#sort").onchange = ({ target: { value } }) =>
+  change({ sort: value, label: value.startsWith("rank:") ? "" : state.label });
+$("#size").oninput = () => resize(0);
+$("#working").onchange = ({ target }) => change({ label: target.value }, { replace: true });
+for (const tab of $$("#views button")) tab.onclick = () => openView(tab.dataset.view);
+for (const mode of $$("#modes button")) {
+  mode.onclick = () => change({ show: mode.dataset.show }, { replace: true });
+}
+on("state", draw);
+on("known", draw);

@@ -1,0 +1,98 @@
+// Labelling, keeping, excluding and erasing, and taking a step back.
+
+import { get, post } from "./api.js";
+import { $, $$, ask, button, count, element, localTime, row, spaced, toast } from "./dom.js";
+import { follow, seen } from "./grid.js";
+import { moveOn, select, targets } from "./selection.js";
+import { emit, workingAttribute } from "./state.js";
+
+const VALUES = { yes: true, no: false, unknown: null };
+const MOST_LISTED = 200;
+
+// The steps made on this page. Z stops at the first, so that it never takes back an `add`.
+let ownSteps = [];
+// Decisions go to the server one at a time, in the order in which they were made.
+let queue = Promise.resolve();
+
+function inTurn(work) {
+  queue = queue
+    .then(work)
+    .then(async () => {
+      $("#undo").disabled = !ownSteps.length;
+      emit("decided");
+      await follow();
+    })
+    .catch((error) => toast(error.message, true));
+  return queue;
+}
+
+function report({ step, summary, skipped }) {
+  ownSteps.push(step);
+  const reasons = Object.values(skipped);
+  const left = reasons.length ? ` ${count(reasons.length, "picture")} left out (${reasons[0]}).` : "";
+  toast(`${spaced(summary[0].toUpperCase() + summary.slice(1))}.${left}`);
+}
+
+// `action` is yes, no, unknown, keep, exclude or restore. Resolves to whether it was done.
+export async function decide(action, ids, attribute = workingAttribute()) {
+  const labelling = { attribute, value: VALUES[action], seen: ids.every((id) => seen.has(id)) };
+  let isDone = false;
+  await inTurn(async () => {
+    if (ids.length > MOST_LISTED) toast(`Working on ${count(ids.length, "picture")}…`);
+    report(await (action in VALUES ? post("label", { ids, ...labelling }) : post(action, { ids })));
+    isDone = true;
+  });
+  return isDone;
+}
+
+export async function erase(ids) {
+  const { sources, stale } = await post("erase", { ids, dry_run: true });
+  const content = [
+    "This cannot be undone. The pictures, their copies and their labels are deleted from the workspace, and cannot be added again.",
+    stale.length ? `These will need training again: ${stale.join(", ")}.` : "",
+  ].map((text) => element("p", {}, text));
+  const list = element("ul", {}, sources.slice(0, MOST_LISTED).map((name) => element("li", {}, name)));
+  const pictures = count(sources.length, "picture");
+  if (!(await ask(`Erase ${pictures} for good?`, [...content, list], "Erase for good"))) return;
+  await inTurn(async () => {
+    toast(`Erasing ${pictures}…`);
+    const erased = await post("erase", { ids, dry_run: false });
+    const left = erased.left_behind.length ? ` Left for you to delete: ${erased.left_behind.join("; ")}` : "";
+    select([]);
+    toast(`Erased ${count(erased.sources.length, "picture")}.${left}`, !!left);
+  });
+}
+
+export async function decideTargets(action) {
+  const ids = targets();
+  if (!ids.length) return toast("Select some faces first: click them, or use the arrow keys.");
+  if (action === "erase") return erase(ids);
+  moveOn();
+  // A selection may have taken minutes to make, so a refusal gives it back.
+  if (!(await decide(action, ids)) && ids.length > 1) select(ids);
+}
+
+export const undo = (step) =>
+  inTurn(async () => {
+    const chosen = step ?? ownSteps.at(-1);
+    if (!chosen) return toast("Nothing of this page's to undo. History has the earlier steps.");
+    ownSteps = ownSteps.filter((own) => own !== chosen);
+    toast(`Undone: ${spaced((await post(`undo/${chosen}`)).summary)}.`);
+    if ($("#history").open) await showHistory();
+  });
+
+export async function showHistory() {
+  const steps = await get("history");
+  const line = ({ id, made_at, command, summary, undone }) => {
+    const what = command === "add" ? `add: ${summary}` : spaced(summary);
+    const cells = [id, localTime(made_at), what, undone ? "undone" : button("Undo", () => undo(id))];
+    return row(cells, undone ? "undone" : "");
+  };
+  const none = element("p", {}, "You have made no decision yet.");
+  $("#steps").replaceChildren(steps.length ? element("table", {}, steps.map(line)) : none);
+  if (!$("#history").open) $("#history").showModal();
+}
+
+for (const action of $$("footer [data-action]")) action.onclick = () => decideTargets(action.dataset.action);
+$("#undo").onclick = () => undo();
+$("#show-history").onclick = showHistory;

@@ -1,0 +1,34 @@
+"""The command that serves the local web page."""
+
+import getpass
+import socket
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from curate.cli.session import Session, command, group
+from curate.cli.text import say
+
+app = group()
+
+
+@command(app, distributed=True)
+def browse(
+    session: Session,
+    port: Annotated[int | None, Option(metavar="N", help="Default: any that is free.")] = None,
+) -> None:
+    """Look through the corpus and correct it, in a local web page, until Ctrl-C."""
+    from curate.browser.server import browse as serving
+
+    with serving(session.workspace, port) as browsing, suppress(KeyboardInterrupt):
+        login = f"{getpass.getuser()}@{socket.gethostname()}"
+        tunnel = f"ssh -N -L {browsing.port}:127.0.0.1:{browsing.port} {login}"
+        session.show({"url": browsing.url, "port": browsing.port, "tunnel": tunnel}, _address)
+        browsing.wait()
+
+
+def _address(served: dict) -> None:
+    say(f"Open {served['url']}")
+    say("Whoever has this address can see and change the corpus. Ctrl-C stops the page.")
+    say(f"From another machine, first run: {served['tunnel']}")
