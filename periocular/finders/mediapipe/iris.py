@@ -1,6 +1,6 @@
 """The iris model, which outlines one eye's lids and iris."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,13 +55,16 @@ def square_around(corners: np.ndarray, mirrored: bool) -> Square:
 
 
 def find_lone_eye(picture: Picture, nose_on_left: bool = False) -> Eye:
-    """The eye in a roughly level picture of one eye.
+    """The eye in a roughly level picture of one eye, which spans a third of its width or more.
 
     The model has no score, so it gives an answer for any picture. `nose_on_left` is true for the
-    person's own left eye.
+    person's own left eye. In infrared, the iris's centre is more reliable than the lids.
     """
     centre = np.array([picture.width - 1, picture.height - 1]) / 2
     eye = fit_eye(picture, Square(centre, 2 * picture.width, mirrored=nose_on_left))
     for _ in range(3):
-        eye = fit_eye(picture, square_around(eye.corners, nose_on_left))
+        square = square_around(eye.corners, nose_on_left)
+        # Left to itself, the model closes in on an infrared picture's iris and takes it for an eye.
+        side = max(square.side, 1.5 * picture.width)
+        eye = fit_eye(picture, replace(square, side=side, angle=square.angle / 2))
     return eye

@@ -23,9 +23,9 @@ _RIVAL_SHARE = 0.25
 _SMALLEST_PICTURE = 24
 # A face that fills the picture, or a close-up of its eyes, shows only with this much around it.
 _PADDED = 1.6
-# The detectors' scores from which a box is examined. The first view takes faint ones, which spares
-# most portraits the far detector's time.
-_WEAKEST_AT_FIRST, _WEAKEST = 0.18, 0.3
+# The detectors' scores from which a box is examined. A small face may get only a faint one. Taking
+# those in the first view spares most portraits the far detector's time.
+_WEAKEST, _FAINT = 0.3, 0.18
 
 
 class Search:
@@ -64,7 +64,7 @@ class Search:
 
     def _look_at_whole(self) -> None:
         whole, padded = self._whole, replace(self._whole, side=_PADDED * self._whole.side)
-        self._look(NEAR_DETECTOR, [whole], _WEAKEST_AT_FIRST)
+        self._look(NEAR_DETECTOR, [whole], _FAINT)
         # The detectors allow for about 45 degrees either way.
         for angle in 0, math.pi, math.pi / 2, -math.pi / 2:
             for detector, square in (NEAR_DETECTOR, padded), (FAR_DETECTOR, whole):
@@ -98,8 +98,8 @@ class Search:
         while self._reach > 1.15 * smallest:
             side = min(max(smallest, self._reach / 3) / _FAR_REACH, self._whole.side)
             # Tiles overlap by the widest face that may have been missed, so none is cut in two.
-            tiles = self._tiles(side, self._reach, self._quarter_turns() * math.pi / 2)
-            self._look(FAR_DETECTOR, list(tiles), _WEAKEST, lazily)
+            tiles = list(self._tiles(side, self._reach, self._quarter_turns() * math.pi / 2))
+            self._look(FAR_DETECTOR, tiles, _WEAKEST, lazily)
             self._reach = _FAR_REACH * side
 
     def _tiles(self, side: float, overlap: float, angle: float) -> Iterator[Square]:

@@ -57,7 +57,8 @@ def masked(pixels, eyes, random):
 
 
 def small(pixels, eyes, random):
-    scene = np.asarray(sample("coffee.png").resize((2400, 1600)))
+    mode = "RGB" if np.ptp(pixels, axis=2).any() else "L"
+    scene = np.asarray(sample("coffee.png").convert(mode).convert("RGB").resize((2400, 1600)))
     return hard_kinds.small_in(scene, pixels, eyes, random)
 
 
