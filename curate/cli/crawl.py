@@ -1,5 +1,6 @@
 """The command that gets faces from the web."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -32,34 +33,46 @@ def crawl(
     provider: Annotated[
         list[str] | None,
         Option(
-            metavar="NAME", help="commons, openverse (the defaults), flickr, searxng. Repeatable."
+            metavar="NAME",
+            help="commons, openverse, openimages (the defaults), flickr, searxng. Repeatable.",
         ),
     ] = None,
     allow_unlicensed: Annotated[
         bool, Option("--allow-unlicensed", help="Keep results that have no open licence.")
     ] = False,
+    screen: Annotated[
+        int,
+        Option(metavar="N", help="Look at N pictures of Open Images for each one that is picked."),
+    ] = 10,
     dry_run: DryRunOption = False,
 ) -> None:
     """Search, download, filter and deduplicate.
 
-    Run it again to go on where it stopped.
+    Keyword results come first, and Open Images fills the rest of the limit. Run it again to
+    go on where it stopped.
     """
     if every == (query is not None):
         raise CurateError('Give either a query, such as "thick eyebrows", or --all.')
-    plan = curate.plan_crawl(
-        session.workspace,
-        query,
-        attribute=attribute,
-        limit=limit,
-        providers=provider or (),
-        allow_unlicensed=allow_unlicensed,
-    )
+    from curate.ingest.crawl import NoLicencesError  # Slow to import, so not at start-up.
+
+    try:
+        plan = curate.plan_crawl(
+            session.workspace,
+            query,
+            attribute=attribute,
+            limit=limit,
+            providers=provider or (),
+            allow_unlicensed=allow_unlicensed,
+            screen=screen,
+        )
+    except NoLicencesError as error:
+        raise CurateError(f"{error} The option is --allow-unlicensed.") from error
     if dry_run:
         session.show(plan, views.plan)
         return
-    views.unlabelled_notice(plan)
+    views.notices(plan, sys.stderr)
     crawled = curate.crawl(session.workspace, plan)
     session.show(crawled, views.crawled)
-    views.provider_errors(crawled)
+    views.warnings(crawled)
     if crawled.all_failed:
         raise typer.Exit(1)

@@ -1,43 +1,66 @@
 """From keywords to kept faces."""
 
-import time
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
-from functools import partial
 
-from curate.common.sources import Provenance, RefusalError, Source
-from curate.corpus.minors import objection_to
 from curate.corpus.records import Funnel, funnel
-from curate.ingest.pipeline import Intake, open_intake
-from curate.ingest.searches import Search
+from curate.ingest.fill import Fill, Filled, Filling, plan_fill
+from curate.ingest.harvest import Harvest
+from curate.ingest.pipeline import open_intake
+from curate.ingest.searches import KeywordSearches
 from curate.providers import DEFAULT_PROVIDERS, PROVIDERS
-from curate.providers.base import Provider, ProviderError, Result
+from curate.providers.base import Provider
+from curate.providers.commons import Commons, without_operators
+from curate.providers.openimages import OpenImages
 from curate.web.download import DOWNLOADS_AT_ONCE, Downloader
 from curate.web.transport import Transport
 from curate.workspace import Workspace
-from data_manifests.attributes import Catalogue, portrait_queries
+from data_manifests.attributes import Catalogue, portrait_queries, words_of
 from data_manifests.errors import CurateError
 
 LIMIT_FOR_ONE, LIMIT_FOR_ALL = 200, 40_000
+DEFAULT_SCREEN = 10
 # Openverse cuts a longer query without saying so.
 _LONGEST_QUERY = 200
-_UNLICENSED = RefusalError("no open licence: the provider gives none", "rejected")
+_ANY_FACE = frozenset(
+    {"a", "an", "of", "adult", "adults", "face", "faces", "headshot", "headshots", "human"}
+    | {"people", "person", "photo", "photos", "portrait", "portraits"}
+)
+
+
+class NoLicencesError(CurateError):
+    """A provider that reports no licences was chosen without allowing for that."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Each query with what it claims of its results; `limit` counts kept faces over all."""
+    """What a crawl will do.
+
+    Attributes
+    ----------
+    queries
+        Each query, with what it claims of its results.
+    limit
+        The kept faces wanted over all the queries and providers.
+    fill
+        How Open Images makes up what the keyword searches lack, if it is among the providers.
+    notices
+        What the user should know first, such as the size of the tables that may be downloaded.
+    """
 
     queries: dict[str, dict[str, bool]]
     providers: tuple[str, ...]
     limit: int
     allow_unlicensed: bool
+    fill: Fill | None = None
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Yield:
+    """What one query's keyword searches gave."""
+
     query: str
     claims: dict[str, bool]
     tried: int
@@ -48,13 +71,30 @@ class Yield:
 class Crawled(Funnel):
     """The funnel of all that the plan's searches have found, in this run or before.
 
-    `downloaded` counts this run alone. `errors` says why providers stopped early.
+    Attributes
+    ----------
+    downloaded
+        The pictures tried in this run, with those that were looked at and passed over.
+    yields, by_provider
+        What each query gave, and the kept faces by the provider that found them first.
+    filled
+        What came from Open Images.
+    errors, all_failed
+        Why providers stopped early, and whether none of them worked.
+    refusing_hosts
+        The hosts that refuse downloads for now, with the minutes until they may be asked again.
+    left_behind
+        Where pictures that may show minors remain outside the workspace.
     """
 
     downloaded: int = 0
     yields: tuple[Yield, ...] = ()
     errors: dict[str, str] = field(default_factory=dict)
     all_failed: bool = False
+    by_provider: dict[str, int] = field(default_factory=dict)
+    filled: Filled | None = None
+    refusing_hosts: dict[str, int] = field(default_factory=dict)
+    left_behind: list[str] = field(default_factory=list)
 
 
 def plan_crawl(
@@ -65,54 +105,134 @@ def plan_crawl(
     limit: int | None = None,
     providers: Sequence[str] = (),
     allow_unlicensed: bool = False,
+    screen: int = DEFAULT_SCREEN,
 ) -> Plan:
-    """Plan the crawl of one query or, with none, of every attribute. Nothing is fetched."""
-    catalogue = workspace.catalogue
-    names = tuple(dict.fromkeys(name.lower() for name in providers)) or DEFAULT_PROVIDERS
+    """Plan the crawl of one query or, with none, of every attribute. Nothing is fetched.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    query : str, optional
+        Words to search for. It may hold Commons' operators, such as `incategory:"Name"`.
+    attribute : str, optional
+        The attribute that the query's results are claimed to have, if not the one that it names.
+    limit : int, optional
+        The kept faces wanted in all. The default is 200 for a query, and else 40,000.
+    providers : sequence of str, optional
+        The default is Commons and Openverse, and then Open Images if the query asks for an
+        attribute or for faces in general. A query with operators goes to Commons alone.
+    allow_unlicensed : bool
+        Keep results that have no open licence. Their pixels can never be published.
+    screen : int, default 10
+        How many pictures of Open Images to look at for each one that is picked for its looks.
+        With 1, all are drawn at random.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> plan = curate.plan_crawl(workspace, "thick eyebrows", limit=500)
+    >>> plan.providers, plan.fill.attribute
+    (('commons', 'openverse', 'openimages'), 'thick_eyebrows')
+    """
+    if limit is not None and limit < 1:
+        raise CurateError("The limit must be at least 1.")
+    if screen < 1:
+        raise CurateError("The pictures to look at for each one kept must be at least 1.")
+    catalogue, claims = workspace.catalogue, {}
+    if query is None:
+        if attribute:
+            raise CurateError("An attribute can be claimed for one query, but not for all at once.")
+        queries, defaults = _all_queries(catalogue), DEFAULT_PROVIDERS
+    else:
+        query = " ".join(query.split())
+        if not 0 < len(query) <= _LONGEST_QUERY:
+            raise CurateError(f"Give a query of 1 to {_LONGEST_QUERY} characters.")
+        words = without_operators(query)
+        claims = {catalogue.resolve(attribute): True} if attribute else catalogue.claims_of(words)
+        queries, defaults = {query: claims}, _providers_for(query, claims)
+    names = tuple(dict.fromkeys(name.lower() for name in providers)) or defaults
     for name in names:
         if name not in PROVIDERS:
             raise CurateError(f"There is no provider {name!r}. Choose from {', '.join(PROVIDERS)}.")
         if not (PROVIDERS[name].gives_licences or allow_unlicensed):
-            raise CurateError(
-                f"{name} reports no licences. To keep its results all the same, which can then "
-                "never be exported as pictures, add --allow-unlicensed."
+            raise NoLicencesError(
+                f"{name} reports no licences, so its pictures could never be published. "
+                "To keep them all the same, allow unlicensed results."
             )
-    if limit is not None and limit < 1:
-        raise CurateError("The limit must be at least 1.")
-    if query is None:
-        if attribute:
-            raise CurateError("--attribute goes with one query, not with --all.")
-        return Plan(_all_queries(catalogue), names, limit or LIMIT_FOR_ALL, allow_unlicensed)
-    query = " ".join(query.split())
-    if not 0 < len(query) <= _LONGEST_QUERY:
-        raise CurateError(f"Give a query of 1 to {_LONGEST_QUERY} characters.")
-    claims = {catalogue.resolve(attribute): True} if attribute else catalogue.claims_of(query)
-    return Plan({query: claims}, names, limit or LIMIT_FOR_ONE, allow_unlicensed)
+    notices = (PROVIDERS[name].notice(workspace.settings.contact, len(queries)) for name in names)
+    return Plan(
+        queries,
+        names,
+        limit or (LIMIT_FOR_ALL if query is None else LIMIT_FOR_ONE),
+        allow_unlicensed,
+        plan_fill(workspace, query, claims, screen) if OpenImages.name in names else None,
+        tuple(filter(None, notices)),
+    )
 
 
 def crawl(workspace: Workspace, plan: Plan) -> Crawled:
     """Search, download, filter and deduplicate until the plan's searches hold `limit` faces.
 
-    Running it again goes on where it stopped, and fetches only what is new or failed for a
-    passing reason. A provider that fails is reported in the result, and does not stop the others.
+    Keyword results come first, and Open Images fills what is left. Running it again goes on where
+    it stopped, and fetches only what is new or failed for a passing reason. A provider that fails
+    is reported in the result, and does not stop the others.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    plan : Plan
+        From `plan_crawl`.
+
+    Returns
+    -------
+    Crawled
+
+    Examples
+    --------
+    >>> crawled = curate.crawl(workspace, curate.plan_crawl(workspace, "thick eyebrows"))
+    >>> crawled.kept, crawled.by_provider, crawled.errors
+    (200, {'commons': 9, 'openverse': 23, 'openimages': 168}, {})
     """
     with (
         closing(Transport(workspace.settings.contact)) as transport,
         closing(Downloader(workspace.settings)) as downloader,
     ):
-        providers = [PROVIDERS[name](transport) for name in plan.providers]
+        providers = [PROVIDERS[name](transport, plan.providers) for name in plan.providers]
+        by_keyword = [provider for provider in providers if isinstance(provider, Provider)]
+        bulk = next((provider for provider in providers if isinstance(provider, OpenImages)), None)
         with open_intake(workspace, plan.limit, DOWNLOADS_AT_ONCE) as intake:
-            run = _Run(workspace, plan, providers, intake, downloader)
-            run.go()
-    hits = workspace.db.searches.source_ids(search.id for search in run.searches)
-    yields = workspace.db.searches.yields(plan.providers)
+            harvest = Harvest(workspace, intake, downloader, plan.limit)
+            searches = KeywordSearches(harvest, by_keyword, plan.queries, plan.allow_unlicensed)
+            filling = Filling(harvest, bulk, plan.fill) if bulk and plan.fill else None
+            searches.run()
+            filled = filling.run() if filling else None
+    db = workspace.db
+    yields = db.searches.yields(provider.name for provider in by_keyword)
+    by_provider = db.searches.kept_by_provider(harvest.search_ids)
+    is_partly_filled = bool(filled and filled.drawn + filled.picked)
     return Crawled(
-        **asdict(funnel(workspace, hits)),
-        downloaded=run.downloaded,
+        **asdict(funnel(workspace, db.searches.source_ids(harvest.search_ids))),
+        downloaded=harvest.downloaded,
         yields=tuple(Yield(q, c, *yields.get(q, (0, 0))) for q, c in plan.queries.items()),
-        errors=run.errors,
-        all_failed=len(run.errors) == len(providers),
+        errors=harvest.errors,
+        all_failed=len(harvest.errors) == len(providers) and not is_partly_filled,
+        by_provider={name: by_provider.get(name, 0) for name in plan.providers},
+        filled=filled,
+        refusing_hosts={host: round(wait / 60) for host, wait in downloader.left_alone().items()},
+        left_behind=intake.left_behind,
     )
+
+
+def _providers_for(query: str, claims: dict[str, bool]) -> tuple[str, ...]:
+    if without_operators(query) != query:
+        return (Commons.name,)
+    if claims or query.lower() in portrait_queries() or _ANY_FACE.issuperset(words_of(query)):
+        return DEFAULT_PROVIDERS
+    # Open Images cannot be searched, and whoever asks for "astronaut" wants no random faces.
+    return tuple(name for name in DEFAULT_PROVIDERS if name != OpenImages.name)
 
 
 def _all_queries(catalogue: Catalogue) -> dict[str, dict[str, bool]]:
@@ -124,107 +244,3 @@ def _all_queries(catalogue: Catalogue) -> dict[str, dict[str, bool]]:
         for query in attribute.contrast_queries:
             queries.setdefault(query, {})[name] = False
     return queries | {query: {} for query in portrait_queries() if query not in queries}
-
-
-class _Run:
-    """Results are taken from each search in turn, so a limit is spread evenly over them."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        plan: Plan,
-        providers: list[Provider],
-        intake: Intake,
-        downloader: Downloader,
-    ) -> None:
-        self._workspace, self._plan = workspace, plan
-        self._intake, self._downloader = intake, downloader
-        self.searches = [Search(workspace, p, query) for query in plan.queries for p in providers]
-        for provider in providers:
-            own = [search for search in self.searches if search.provider is provider]
-            # Until all are through, a day's quota is better spent on pages never seen.
-            if all(search.finished for search in own):
-                for search in own:
-                    search.reopen()
-        self.errors: dict[str, str] = {}
-        self.downloaded = 0
-        self._tried: set[str] = set()
-        # Never fewer than the faces that these searches will hold once all in flight are in.
-        self._at_most = self._count_kept()
-        self._count_again_at = 0.0
-
-    def go(self) -> None:
-        results = self._in_turn()
-        while self._has_room() and (found := next(results, None)):
-            self._take(*found)
-        self._intake.finish()
-        self._claim_the_rest()
-
-    def _has_room(self) -> bool:
-        """Wait until one more download cannot overshoot the limit, or the limit is reached."""
-        intake, limit = self._intake, self._plan.limit
-        while self._at_most >= limit or time.monotonic() > self._count_again_at:
-            intake.commit()
-            started = time.monotonic()
-            kept = self._count_kept()
-            # Counting is for the progress bar too, but must stay a small share of the work.
-            self._count_again_at = started + 1 + 50 * (time.monotonic() - started)
-            self._workspace.progress("Faces kept", kept, limit)
-            self._at_most = kept + intake.in_flight
-            if self._at_most < limit:
-                break
-            if not intake.in_flight:
-                return False
-            intake.collect()
-        return True
-
-    def _count_kept(self) -> int:
-        return self._workspace.db.searches.count_kept(search.id for search in self.searches)
-
-    def _in_turn(self) -> Iterator[tuple[Search, Result]]:
-        forgotten = self._workspace.db.blocklist.of_kind("source")
-        streams = deque((search, search.results(forgotten)) for search in self.searches)
-        while streams:
-            search, stream = streams.popleft()
-            search.finished |= search.provider.name in self.errors
-            try:
-                result = next(stream, None)
-            except ProviderError as error:
-                self.errors[search.provider.name] = str(error)
-                continue
-            if result:
-                streams.append((search, stream))
-                yield search, result
-
-    def _take(self, search: Search, result: Result) -> None:
-        source = self._source(search, result)
-        if source.id in self._tried or self._intake.is_forgotten(source):
-            return
-        known = self._workspace.db.sources.get(source.id)
-        if known and known["refusal_kind"] != "passing" and known["refusal"] != _UNLICENSED.reason:
-            self._at_most += 1  # Another search found it, and it may count for these too.
-            # It came by `add` with no credit, or this provider says that it shows a child.
-            if not known["provider"] or objection_to(source):
-                self._intake.record(source)
-        elif result.licence or self._plan.allow_unlicensed:
-            self._tried.add(source.id)
-            self._at_most += 1
-            self.downloaded += 1
-            self._intake.submit(source, partial(self._downloader.get, result.url))
-        elif not known:
-            self._intake.record(source, _UNLICENSED)
-
-    def _source(self, search: Search, result: Result) -> Source:
-        provenance = Provenance(
-            search.provider.name, search.query, **result.model_dump(exclude={"url", "tags"})
-        )
-        claims = self._plan.queries[search.query]
-        said = {("keyword", search.query): claims} if claims else {}
-        return Source(result.url, True, provenance, said, tags=result.tags)
-
-    def _claim_the_rest(self) -> None:
-        """A picture that several queries found is downloaded once, but carries all their claims."""
-        for search in self.searches:
-            claims = self._plan.queries[search.query]
-            for url in self._workspace.db.searches.unclaimed(search.id, search.query, claims):
-                self._intake.record(Source(url, True, claims={("keyword", search.query): claims}))

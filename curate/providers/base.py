@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
+from curate.common.licences import licence_url, open_licence
+from curate.web.retry import TransientError, retrying
 from curate.web.transport import (
     DeadlineError,
     NetworkError,
@@ -22,7 +25,7 @@ from curate.web.transport import (
 )
 from data_manifests.errors import CurateError
 
-_ATTEMPTS, _LONGEST_WAIT = 3, 65
+ATTEMPTS = 3
 _DEADLINE, _MAX_BYTES = 60, 20_000_000
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -32,25 +35,55 @@ class ProviderError(CurateError):
     """A provider can give no more in this run. The others go on."""
 
 
-class BusyError(ProviderError):
+class BusyError(ProviderError, TransientError):
     """Worth another try, after `wait` seconds if the provider says so."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
 
+    def final(self) -> ProviderError:
+        """The error to report once the tries are used up."""
+        return ProviderError(f"{self}. {_come_back(max(self.wait or 0, 60))}")
+
 
 class Result(BaseModel):
-    """One picture. `licence` is None unless it is an open one."""
+    """One picture that a provider offers.
+
+    Attributes
+    ----------
+    url
+        Where to download it.
+    creator, credit
+        Who made it, and the credit line that the licensor asks for in place of that name.
+    licence, terms
+        Give `licence` as a name or an address. An open one is respelt; any other moves to `terms`.
+    tags
+        Tags, categories and descriptions, which are screened for words about children.
+    other_urls, other_creators
+        Other names of the same picture and creator, under which they may have been forgotten.
+    """
 
     url: str
     title: str | None = None
     creator: str | None = None
+    credit: str | None = None
     licence: str | None = None
+    terms: str | None = None
     licence_url: str | None = None
     landing_page: str | None = None
-    # Tags, categories and descriptions, which are screened for words about children.
     tags: tuple[str, ...] = ()
+    other_urls: tuple[str, ...] = ()
+    other_creators: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _admit_only_open_licences(self) -> Self:
+        stated, self.licence = self.licence, open_licence(self.licence)
+        if self.licence:
+            self.licence_url = self.licence_url or licence_url(self.licence)
+        else:
+            self.terms = self.terms or stated
+        return self
 
 
 @dataclass(frozen=True)
@@ -68,35 +101,52 @@ class Reply:
     document: Any  # None where the body is not JSON
 
 
-class Provider(ABC):
+class BaseProvider:
+    """A service with an address, which `CURATE_<NAME>_URL` replaces.
+
+    `others` names the providers that the same crawl uses.
+    """
+
     name: ClassVar[str]
-    default_origin: ClassVar[str | None]
+    default_origin: ClassVar[str | None] = None
     gives_licences: ClassVar[bool] = True
+
+    def __init__(self, transport: Transport, others: Collection[str] = ()) -> None:
+        self.origin = self.configured_origin()
+        if not self.origin.startswith(("http://", "https://")):
+            raise CurateError(
+                f"Set {self._variable()} to its address, such as http://127.0.0.1:8888."
+            )
+        self.transport, self.others = transport, others
+
+    @classmethod
+    def configured_origin(cls) -> str:
+        return os.environ.get(cls._variable(), "").strip().rstrip("/") or cls.default_origin or ""
+
+    @classmethod
+    def notice(cls, contact: str, queries: int) -> str | None:
+        """What the user should know before a crawl of this many queries."""
+        return None
+
+    @classmethod
+    def _variable(cls) -> str:
+        return f"CURATE_{re.sub('[^A-Z0-9]', '_', cls.name.upper())}_URL"
+
+
+class Provider(BaseProvider, ABC):
+    """A keyword search. A subclass sets `name` and `default_origin`, and writes `fetch_page`."""
+
     # Seconds between searches at the public service. A mirror that the user names sets its own.
-    interval: ClassVar[float]
+    interval: float = 1
     # How long a spent quota lasts, where the refusal does not say.
     quota_period: ClassVar[float] = 3600
-
-    def __init__(self, transport: Transport) -> None:
-        variable = f"CURATE_{self.name.upper()}_URL"
-        origin = os.environ.get(variable, "").strip().rstrip("/") or self.default_origin
-        if not origin or not origin.startswith(("http://", "https://")):
-            raise CurateError(f"Set {variable} to its address, such as http://127.0.0.1:8888.")
-        self.origin = origin
-        self._transport = transport
-        self._resume_at = 0.0
+    _resume_at = 0.0
 
     def search(self, query: str, cursor: Any = None) -> Page:
-        for attempt in range(1, _ATTEMPTS + 1):
-            self._transport.closed.wait(self._resume_at - time.monotonic())
-            try:
-                return self.fetch_page(query, cursor)
-            except BusyError as error:
-                wait = error.wait if error.wait is not None else 0.5 * 2**attempt
-                if wait > _LONGEST_WAIT or attempt == _ATTEMPTS:
-                    raise ProviderError(f"{error}. {_come_back(max(wait, 60))}") from None
-                self.pause(wait)
-        raise AssertionError("unreachable")
+        try:
+            return retrying(lambda: self.fetch_page(query, cursor), ATTEMPTS, self.transport.closed)
+        except BusyError as error:
+            raise error.final() from None
 
     @abstractmethod
     def fetch_page(self, query: str, cursor: Any) -> Page:
@@ -107,10 +157,11 @@ class Provider(ABC):
 
     def ask(self, path: str, params: Mapping[str, Any], **options: Any) -> Reply:
         """Make one request. Trouble that any service can have is raised here."""
+        self.transport.closed.wait(self._resume_at - time.monotonic())
         if self.origin == self.default_origin:
             self.pause(self.interval)
         try:
-            with self._transport.get(
+            with self.transport.get(
                 self.origin + path, _DEADLINE, params=params, **options
             ) as response:
                 body = read_body(response, _MAX_BYTES)
@@ -120,13 +171,17 @@ class Provider(ABC):
             raise ProviderError(f"its answer never ended. {_come_back(600)}") from None
         document = None
         with suppress(ValueError, RecursionError):
-            document = json.loads(body)
+            # Text after the document is ignored: Flickr's outage notice ends in a stray comma.
+            document, _ = json.JSONDecoder().raw_decode(body.decode("utf-8-sig").lstrip())
         reply = Reply(response.status_code, response.headers, document)
         if reply.status == 429:
-            raise BusyError("its quota is spent (HTTP 429)", self.quota_wait(reply))
+            raise BusyError(self.quota_message(), self.quota_wait(reply))
         if reply.status >= 500:
             raise BusyError(f"it is down (HTTP {reply.status})", retry_after(reply.headers))
         return reply
+
+    def quota_message(self) -> str:
+        return "its quota is spent (HTTP 429)"
 
     def quota_wait(self, reply: Reply) -> float:
         wait = retry_after(reply.headers)
@@ -145,7 +200,7 @@ class Provider(ABC):
 
 
 def valid_rows(model: type[Model], rows: Iterable[Any]) -> Iterator[Model]:
-    """One odd row must not cost the page."""
+    """The rows that fit the model. The others are skipped, so that the page can still be used."""
     for row in rows:
         with suppress(ValidationError):
             yield model.model_validate(row)

@@ -1,18 +1,19 @@
 """Flickr, with the user's key. This product uses its API without its endorsement."""
 
 import os
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from curate.common.licences import licence_url
 from curate.providers.base import BusyError, Page, Provider, ProviderError, Result, valid_rows
+from curate.providers.markup import shown_text
 from curate.web.transport import Transport
 from data_manifests.errors import CurateError
 
 # Past this depth Flickr repeats itself instead of ending.
 _PAGE_SIZE, _DEPTH = 250, 4000
-_BAD_KEY, _OUTAGES = 100, (10, 105)
+_BAD_KEY, _OUTAGES = 100, (0, 10, 105, 201)
 # The licences that allow crops. 7, "no known restrictions", is not a licence.
 _LICENCES = {
     1: "CC-BY-NC-SA-2.0",
@@ -37,10 +38,17 @@ class _Photo(BaseModel):
     title: str | None = None
     ownername: str | None = None
     license: int = 0
+    tags: str | None = None
+    description: dict[str, str] | str | None = None
     url_l: str | None = None
     url_c: str | None = None
     url_z: str | None = None
     url_o: str | None = None
+
+    def words(self) -> tuple[str, ...]:
+        about = self.description
+        markup = about.get("_content") if isinstance(about, dict) else about
+        return tuple(filter(None, [*(self.tags or "").split(), shown_text(markup or "")]))
 
 
 class _Photos(BaseModel):
@@ -57,10 +65,9 @@ class _Answer(BaseModel):
 class Flickr(Provider):
     name = "flickr"
     default_origin = "https://api.flickr.com"
-    interval = 1.0
 
-    def __init__(self, transport: Transport) -> None:
-        super().__init__(transport)
+    def __init__(self, transport: Transport, others: Collection[str] = ()) -> None:
+        super().__init__(transport, others)
         key = os.environ.get("CURATE_FLICKR_KEY") or os.environ.get("FLICKR_API_KEY") or ""
         self._key = key.strip()
         if not self._key:
@@ -78,7 +85,7 @@ class Flickr(Provider):
             "sort": "relevance",
             "safe_search": 1,
             "media": "photos",
-            "extras": "license,owner_name,url_l,url_c,url_z,url_o",
+            "extras": "license,owner_name,description,tags,url_l,url_c,url_z,url_o",
             "per_page": _PAGE_SIZE,
             "page": page,
         }
@@ -97,7 +104,7 @@ class Flickr(Provider):
                     title=photo.title,
                     creator=photo.ownername or photo.owner,
                     licence=_LICENCES.get(photo.license),
-                    licence_url=licence_url(_LICENCES.get(photo.license)),
+                    tags=photo.words(),
                     landing_page=f"https://www.flickr.com/photos/{photo.owner}/{photo.id}",
                 )
                 for photo in valid_rows(_Photo, answer.photos.photo)

@@ -1,4 +1,4 @@
-"""Downloading one image as a good guest would."""
+"""Downloading images within the limits and opt-outs of their hosts."""
 
 import html
 import re
@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
 from urllib.parse import urljoin
 
 from protego import Protego
@@ -16,52 +15,72 @@ from requests import Response
 from requests.utils import requote_uri
 
 from curate.common.sources import RefusalError
+from curate.common.urls import WikimediaFile
 from curate.settings import Settings
 from curate.web import opt_out
-from curate.web.addresses import Origin, configured_origins, refuse_private, resolve
+from curate.web.addresses import Origin, check_address, check_origin, configured_origins
+from curate.web.retry import LONGEST_WAIT, TransientError, retrying
+from curate.web.rotation import turned
 from curate.web.transport import (
     ROBOT_NAME,
     DeadlineError,
     NetworkError,
     TooLargeError,
     Transport,
+    goes_by_proxy,
     read_body,
     retry_after,
 )
 
 DOWNLOADS_AT_ONCE = 24
 _POLICY_BYTES, _POLICY_SECONDS = 512_000, 24 * 3600
-# A host that asks for a longer pause is left for another run.
-_LONGEST_WAIT = 60
-_FIRST_BACK_OFF = 0.5
+# A host that answers 429 this many times running, with pauses between, is left alone for an hour.
+# Flickr's blocks last that long, and each further request prolongs them.
+_MOST_REFUSALS, _BLOCK_SECONDS = 4, 3600
 _REDIRECTS = (301, 302, 303, 307, 308)
 # Wikimedia's robot policy, counted over all its hosts.
 _WIKIMEDIA, _WIKIMEDIA_AT_ONCE, _WIKIMEDIA_BYTES_A_SECOND = "wikimedia.org", 2, 25e6 / 8
 
-Result = TypeVar("Result")
 
-
-class _BusyError(RefusalError):
-    """Worth another try in this run."""
-
-    def __init__(self, reason: str) -> None:
+class _BusyError(RefusalError, TransientError):
+    def __init__(self, reason: str, status: int = 0) -> None:
         super().__init__(reason, "passing")
+        self.status = status
 
 
 @dataclass
 class _Host:
+    """How many requests a host may get at once, and when it may get the next."""
+
     slots: threading.Semaphore
     bytes_a_second: float = float("inf")
     resume_at: float = 0
+    refusals: int = 0
+    refused_at: float = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def pause(self, seconds: float) -> None:
         self.resume_at = max(self.resume_at, time.monotonic() + seconds)
 
+    def heed(self, response: Response, started: float) -> None:
+        """Slow down and raise if the host is busy. `started` is when the request was sent."""
+        status, wait = response.status_code, retry_after(response.headers) or 0
+        if status == 429:
+            # Requests that were under way together count as one refusal.
+            if started >= self.refused_at:
+                self.refusals, self.refused_at = self.refusals + 1, time.monotonic()
+            gives_up = self.refusals >= _MOST_REFUSALS
+            wait = max(wait, _BLOCK_SECONDS) if gives_up else wait or 2 ** (self.refusals - 1)
+        elif status != 408 and status < 500:
+            self.refusals = 0
+            return
+        self.pause(wait)
+        raise _BusyError(f"HTTP {status}: the host is busy or broken", status)
+
 
 @dataclass
 class _Site:
-    """What an origin allows. `closed` is why it could not be asked, which means no."""
+    """What an origin allows: nothing if its rules could not be read, and then `closed` says why."""
 
     robots: Protego = field(default_factory=lambda: Protego.parse(""))
     tdm_rules: opt_out.TdmRules = field(default_factory=list)
@@ -78,24 +97,30 @@ class Downloader:
         self._allowed = configured_origins(settings.allowed_origins)
         self._transport = Transport(settings.contact)
         self._hosts: dict[str, _Host] = {}
+        self._wikimedia_slots = threading.Semaphore(_WIKIMEDIA_AT_ONCE)
         self._sites: dict[Origin, _Site] = {}
 
     def get(self, url: str) -> bytes:
         """The body at `url`, or a `RefusalError` that says why not."""
         # Only complete entities: "&copy=1" is a parameter.
         url = re.sub(r"&(amp|#38|#x26);", lambda entity: html.unescape(entity[0]), url.strip())
-        return self._retrying(partial(self._follow, url, self._read_image, polite=True))
+        url, _, fragment = url.partition("#")
+        return turned(self._fetch(url, self._read_image, polite=True), fragment)
+
+    def left_alone(self) -> dict[str, float]:
+        """The hosts that get no more requests for now, with the seconds that this will last."""
+        waits = {
+            name: host.resume_at - time.monotonic() for name, host in self._hosts.copy().items()
+        }
+        return {name: wait for name, wait in waits.items() if wait > LONGEST_WAIT}
 
     def close(self) -> None:
         self._transport.close()
 
-    def _retrying(self, attempt: Callable[[], Result]) -> Result:
-        for number in range(self._limits.attempts - 1):
-            try:
-                return attempt()
-            except _BusyError:
-                self._transport.closed.wait(_FIRST_BACK_OFF * 2**number)
-        return attempt()
+    def _fetch(self, url: str, read: Callable[[Response], bytes], polite: bool) -> bytes:
+        """With `polite`, the site's robots.txt and TDMRep file are consulted first."""
+        attempt = partial(self._follow, url, read, polite)
+        return retrying(attempt, self._limits.attempts, self._transport.closed)
 
     def _follow(self, url: str, read: Callable[[Response], bytes], polite: bool) -> bytes:
         """Every hop is checked as the first is, and all share one deadline."""
@@ -103,16 +128,16 @@ class Downloader:
         for _ in range(1 + (self._limits.max_redirects if polite else 5)):
             origin = Origin.of(url)
             if origin[1:] not in self._allowed:
-                refuse_private(origin, resolve(origin))
+                check_origin(origin, goes_by_proxy(url))
             delay = self._ask_permission(origin, url) if polite else 0
-            with self._turn(origin, delay) as host:
+            with self._turn(origin, url, delay) as host:
                 started = time.monotonic()
                 with self._request(origin, url, remaining) as response:
                     if response.status_code in _REDIRECTS and "Location" in response.headers:
                         url = _redirect_target(url, response)
                         remaining -= time.monotonic() - started
                         continue
-                    _raise_if_busy(response, host)
+                    host.heed(response, started)
                     body = read(response)
                 due = started + len(body) * _WIKIMEDIA_AT_ONCE / host.bytes_a_second
                 self._transport.closed.wait(due - time.monotonic())
@@ -120,17 +145,20 @@ class Downloader:
         raise RefusalError("too many redirects: it never arrives")
 
     @contextmanager
-    def _turn(self, origin: Origin, delay: float) -> Iterator[_Host]:
+    def _turn(self, origin: Origin, url: str, delay: float) -> Iterator[_Host]:
+        """Wait until the host may get another request."""
         if f".{origin.host}".endswith(f".{_WIKIMEDIA}"):
-            name = _WIKIMEDIA
-            new = _Host(threading.Semaphore(_WIKIMEDIA_AT_ONCE), _WIKIMEDIA_BYTES_A_SECOND)
+            name, new = _WIKIMEDIA, _Host(self._wikimedia_slots, _WIKIMEDIA_BYTES_A_SECOND)
         else:
             name, new = str(origin), _Host(threading.Semaphore(self._limits.per_host))
+        # Wikimedia throttles originals while thumbnails still flow, so they pause apart.
+        if (file := WikimediaFile.at(url)) and not file.is_thumbnail:
+            name += " (original files)"
         host = self._hosts.setdefault(name, new)
         with host.slots:
             with host.lock:
                 while (wait := host.resume_at - time.monotonic()) > 0:
-                    if wait > _LONGEST_WAIT or self._transport.closed.wait(wait):
+                    if wait > LONGEST_WAIT or self._transport.closed.wait(wait):
                         raise RefusalError(f"busy: {origin} asks to wait {wait:.0f} s", "passing")
                 host.pause(delay)
             yield host
@@ -139,7 +167,7 @@ class Downloader:
     def _request(self, origin: Origin, url: str, deadline: float) -> Iterator[Response]:
         def check_peer(address: str) -> None:
             if origin[1:] not in self._allowed:
-                refuse_private(origin, [address])
+                check_address(origin, address)
 
         try:
             with self._transport.get(url, deadline, check_peer=check_peer) as response:
@@ -182,17 +210,22 @@ class Downloader:
             return read_body(response, _POLICY_BYTES, cut=True) if found else b""
 
         def fetch(path: str) -> bytes:
-            return self._retrying(partial(self._follow, f"{origin}/{path}", read, polite=False))
+            return self._fetch(f"{origin}/{path}", read, polite=False)
 
         name = "robots.txt"
         try:
-            site.robots = Protego.parse(fetch(name).decode("utf-8-sig", "replace"))
+            text = fetch(name).decode("utf-8-sig", "replace")
+            site.robots = Protego.parse(opt_out.under_one_name(text, ROBOT_NAME))
             name = ".well-known/tdmrep.json"
-            site.tdm_rules = opt_out.parse_tdm_rules(fetch(name))
+            try:
+                site.tdm_rules = opt_out.parse_tdm_rules(fetch(name))
+            except _BusyError as error:
+                if error.status < 500:  # To TDMRep, a server error means "not implemented".
+                    raise
             site.closed, lifetime = None, _POLICY_SECONDS
         except RefusalError as error:
             site.closed = f"unreachable: its {name} could not be read ({error.reason})"
-            lifetime = 5 * _LONGEST_WAIT
+            lifetime = 5 * LONGEST_WAIT
         site.expires_at = time.monotonic() + lifetime
 
 
@@ -203,9 +236,3 @@ def _redirect_target(url: str, response: Response) -> str:
         return urljoin(url, location)
     except ValueError:
         raise RefusalError("bad address: it redirects to no valid URL") from None
-
-
-def _raise_if_busy(response: Response, host: _Host) -> None:
-    if response.status_code in (408, 429) or response.status_code >= 500:
-        host.pause(retry_after(response.headers) or (1 if response.status_code == 429 else 0))
-        raise _BusyError(f"HTTP {response.status_code}: the host is busy or broken")

@@ -27,8 +27,13 @@ def robots_tag_refusal(lines: Iterable[str], robot: str) -> str | None:
     return None
 
 
+def under_one_name(robots_txt: str, robot: str) -> str:
+    """The file with both names in our User-Agent made one, so that their groups are merged."""
+    return re.sub(rf"(?i)(user-agent\s*:\s*)periocular-(?={robot})", r"\1", robots_txt)
+
+
 def parse_tdm_rules(body: bytes) -> TdmRules:
-    """The rules of a /.well-known/tdmrep.json. A file that is none sets no rule."""
+    """The rules of a /.well-known/tdmrep.json. A malformed file sets no rule."""
     with suppress(ValueError, TypeError, RecursionError):
         return [
             (rule["location"], str(rule.get("tdm-reservation")) == "1")

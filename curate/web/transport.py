@@ -16,6 +16,7 @@ from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
+from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError
@@ -26,11 +27,11 @@ _this_thread = threading.local()
 
 
 class DeadlineError(Exception):
-    pass
+    """The request as a whole took too long, or the transport was closed."""
 
 
 class TooLargeError(Exception):
-    pass
+    """The body is over its limit."""
 
 
 class NetworkError(Exception):
@@ -40,6 +41,10 @@ class NetworkError(Exception):
 def user_agent(contact: str) -> str:
     about = f"periocular-curate research bot{'; ' + contact if contact else ''}"
     return f"{ROBOT_NAME}/{version('periocular-curate')} ({about}) requests/{requests.__version__}"
+
+
+def goes_by_proxy(url: str) -> bool:
+    return bool(select_proxy(url, get_environ_proxies(url)))
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -56,6 +61,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 class _Watch:
+    """Lets a timer's thread end one request, by shutting its socket."""
+
     def __init__(self, check_peer: Callable[[str], None] | None) -> None:
         self.check_peer = check_peer
         self.expired = False
@@ -126,6 +133,7 @@ class Transport:
     """Safe to use from many threads. It follows no redirect and keeps no cookie."""
 
     def __init__(self, contact: str) -> None:
+        self.contact = contact
         self.closed = threading.Event()
         self._watches: set[_Watch] = set()
         self._session = _Session()
@@ -142,6 +150,7 @@ class Transport:
         deadline: float,
         *,
         check_peer: Callable[[str], None] | None = None,
+        longest_silence: float | None = None,
         **options: Any,
     ) -> Iterator[requests.Response]:
         """The response, with its body still to be read, for `deadline` seconds."""
@@ -153,7 +162,7 @@ class Transport:
         self._watches.add(watch)
         timer.start()
         try:
-            timeout = (min(deadline, 10), deadline + 1)
+            timeout = (min(deadline, 10), longest_silence or deadline + 1)
             with self._session.get(
                 url, stream=True, allow_redirects=False, timeout=timeout, **options
             ) as response:

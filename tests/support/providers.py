@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 from tests.support.hosts import Reply
+from tests.support.open_images import offer_open_images, table_paths
 
 FLICKR_KEY = "f11c2f11c2f11c2f11c2"
 
@@ -18,6 +19,8 @@ class Hit:
     creator: str = "A studio"
     licence: str | None = "by"
     mature: bool = False
+    tags: tuple = ()
+    description: str = ""
 
 
 def _page(hits, number, size):
@@ -45,6 +48,8 @@ def openverse(find):
                 "license_version": "4.0",
                 "foreign_landing_url": f"{hit.url}.html",
                 "mature": hit.mature,
+                "tags": [{"name": tag, "accuracy": None} for tag in hit.tags],
+                "description": hit.description,
             }
             for hit in _page(hits, page, size)
         ]
@@ -66,11 +71,15 @@ def commons(find):
         for index, hit in enumerate(hits[offset : offset + size]):
             name = f"CC {hit.licence.upper()} 4.0" if hit.licence else "Copyrighted"
             metadata = {"LicenseShortName": name, "Artist": f'<a href="/u">{hit.creator}</a>'}
+            metadata |= {"Categories": "|".join(hit.tags), "ImageDescription": hit.description}
+            wanted = request.query["iiextmetadatafilter"].split("|")
             info = {
                 "url": f"{hit.url}.original",
                 "thumburl": hit.url,
                 "descriptionurl": f"{hit.url}.html",
-                "extmetadata": {key: {"value": value} for key, value in metadata.items()},
+                "extmetadata": {
+                    key: {"value": value} for key, value in metadata.items() if key in wanted
+                },
             }
             pages.append({"title": f"File:{hit.title}", "index": offset + index + 1})
             if index < 50:
@@ -92,9 +101,12 @@ def flickr(find):
         wanted = request.query["license"].split(",")
         hits = [hit for hit in find(request.query["text"]) if ids[hit.licence] in wanted]
         hits = [hit for hit in hits if request.query.get("safe_search") != "1" or not hit.mature]
+        extras = request.query["extras"].split(",")
         photos = [
             {"id": n, "owner": "1@N01", "title": hit.title, "ownername": hit.creator}
             | {"license": ids[hit.licence], "url_c": hit.url}
+            | ({"tags": " ".join(hit.tags)} if "tags" in extras else {})
+            | ({"description": {"_content": hit.description}} if "description" in extras else {})
             for n, hit in enumerate(_page(hits, min(page, 4000 // size), size))
         ]
         return {
@@ -114,6 +126,7 @@ def searxng(find):
         ]
         rows = [
             {"img_src": hit.url, "url": f"{hit.url}.html", "title": hit.title}
+            | {"content": " ".join([*hit.tags, hit.description])}
             for hit in _page(hits, int(request.query["pageno"]), 30)
         ]
         return {"results": rows, "unresponsive_engines": []}
@@ -125,6 +138,11 @@ ROUTES = {"openverse": openverse, "commons": commons, "flickr": flickr, "searxng
 
 
 def offer(host, hits, names=tuple(ROUTES)):
-    """Have the host answer as these providers. `hits` is a list, or a function of the query."""
+    """Have the host answer as these providers. `hits` is a list, or a function of the query.
+
+    Unless it already serves Open Images, it serves an empty one.
+    """
+    if table_paths("validation")[0] not in host.routes:
+        offer_open_images(host, [])
     find = hits if callable(hits) else lambda _: hits
     host.routes.update(ROUTES[name](find) for name in names)

@@ -34,7 +34,7 @@ def test_paging_gives_each_result_once_and_in_order_down_to_the_cap(host, name, 
     assert [result.url for result in everything(name)] == [hit.url for hit in hits[:depth]]
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", ROUTES)
 def test_no_hits_is_no_error(host, name):
     offer(host, [])
     assert everything(name) == []
@@ -64,7 +64,7 @@ def test_safe_search_is_on(host, name):
     assert [result.url for result in everything(name)] == [f"{host.url}/b.jpg"]
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", ROUTES)
 @pytest.mark.parametrize("body", [b"<html>Sign in</html>", {"results": None}])
 def test_an_answer_that_is_no_list_of_results_fails_the_command(host, cli, name, body):
     host.put(PATHS[name], body)
