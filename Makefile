@@ -1,6 +1,13 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+UV := $(BIN)/uv.exe
+else
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+UV := $(BIN)/uv
+endif
+INSTALL := $(UV) pip install --quiet --python .venv --constraint constraints.txt
 
 .PHONY: demo test lint constraints
 
@@ -17,18 +24,18 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-constraints: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
+constraints: $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate --output-file constraints.txt pyproject.toml
 
-$(BIN)/uv:
+$(UV):
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
-.venv/demo: pyproject.toml constraints.txt | $(BIN)/uv
+.venv/demo: pyproject.toml constraints.txt | $(UV)
 	$(INSTALL) --editable ".[demo]"
 	touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
+.venv/dev: pyproject.toml constraints.txt | $(UV)
 	$(INSTALL) --editable ".[demo,cluster,dev]"
 	touch $@

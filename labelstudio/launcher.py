@@ -1,0 +1,45 @@
+"""Starts Label Studio. The server's own Python runs this file, so it imports nothing of ours."""
+
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+SAVES_FILE = "saves.jsonl"
+_writing = threading.Lock()
+
+
+def _record_save(instance: Any, **_: Any) -> None:
+    """Label Studio overwrites an annotation that is edited or skipped, so keep each version."""
+    save = {
+        "key": (instance.task.meta or {}).get("curate_key"),
+        "id": instance.id,
+        "completed_by": instance.completed_by_id,
+        "updated_by": instance.updated_by_id,
+        "created_at": instance.created_at,
+        "updated_at": instance.updated_at,
+        "was_cancelled": instance.was_cancelled,
+        "lead_time": instance.lead_time,
+        "result": instance.result,
+    }
+    # The line break comes first, so that a line cut short by a crash does not spoil the next.
+    with _writing, Path(SAVES_FILE).open("a", encoding="utf-8") as file:
+        file.write("\n" + json.dumps(save, default=str))
+
+
+def _end_with_parent() -> None:
+    """Standard input closes when curate ends, so not even kill -9 leaves the server behind."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+    from django.db.models.signals import post_save  # type: ignore[import-not-found]
+    from label_studio.server import main  # type: ignore[import-not-found]
+
+    post_save.connect(_record_save, sender="tasks.Annotation")
+    sys.exit(main())
