@@ -1,51 +1,50 @@
 """`review push` of 2,000 faces, against uploading the same pictures and nothing else."""
 
 import os
+import shutil
+from functools import partial
 
 import curate
 from benchmarks.common import arguments, scratch, table, timed
 from benchmarks.labelled import workspace_of
+from curate.corpus.splits import place_faces
+from curate.review.pictures import jpeg_reader, picture_names
 from labelstudio.client import connect
 from labelstudio.projects import create_project
 from labelstudio.push import upload
 
-_FACES = 2000
+
+def pictures_of(workspace, form, faces):
+    """The JPEGs that a push in this form would upload, by name."""
+    ids = list(place_faces(workspace))[:faces]
+    images = {workspace.db.images.get(image_id)["sha256"]: image_id for image_id in ids}
+    read_jpeg = jpeg_reader(workspace, images)
+    names = (name for sha256 in images for name in vars(picture_names(sha256, form)).values())
+    return {name: read_jpeg(name) for name in dict.fromkeys(names)}
 
 
 def upload_alone(url, token, jpegs):
     with connect(url, token) as connection:
-        project = create_project(connection, "nobody", "upload", "grid")
-        for start in range(0, len(jpegs), 100):
-            upload(connection, project, {f"{n}.jpg": jpegs[n] for n in range(start, start + 100)})
+        project, files = create_project(connection, "nobody", "upload", "grid"), list(jpegs.items())
+        for start in range(0, len(files), 100):
+            upload(connection, project, dict(files[start : start + 100]))
 
 
 def main():
-    options = arguments(__doc__, "fairface", "work")
+    options = arguments(__doc__, "fairface", "work", faces=2000)
     source = workspace_of("fairface", options.fairface, options.work)
+    source.close()
+    rows = []
     with scratch() as folder, curate.serve(curate.Workspace(folder / "server"), port=0) as serving:
-        workspace = curate.Workspace(folder / "copy")
-        with workspace.writing() as db:
-            source.db.backup(db)
+        workspace = curate.Workspace(shutil.copytree(source.root, folder / "copy"))
         token = serving.server.login.token
         os.environ.update(LABEL_STUDIO_URL=serving.url, LABEL_STUDIO_API_KEY=token)
-        jpegs = [
-            row[0]
-            for row in db.execute(
-                "SELECT jpeg FROM thumbnails JOIN faces USING (image_id) LIMIT ?", (_FACES,)
-            )
-        ]
-        alone = timed(upload_alone, serving.url, token, jpegs)
-        pushes = {
-            form: timed(lambda n, f: curate.push(workspace, n, limit=_FACES, form=f), name, form)
-            for name, form in (("thick_eyebrows", "grid"), ("narrow_eyes", "face"))
-        }
-    rows = {"Uploading alone": alone} | {
-        f"`push --form {form}`": seconds for form, seconds in pushes.items()
-    }
-    table(
-        ("2,000 faces", "Seconds", "Times the upload"),
-        ((k, f"{s:.1f}", f"{s / alone:.2f}") for k, s in rows.items()),
-    )
+        for name, form in ("thick_eyebrows", "grid"), ("narrow_eyes", "face"):
+            jpegs = pictures_of(workspace, form, options.faces)
+            alone = timed(upload_alone, serving.url, token, jpegs)
+            push = timed(partial(curate.push, workspace, name, limit=options.faces, form=form))
+            rows.append((f"`--form {form}`", f"{alone:.1f}", f"{push:.1f}", f"{push / alone:.2f}"))
+    table((f"{options.faces:,} faces", "Uploading alone, s", "`push`, s", "Times the upload"), rows)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,6 @@ def connect(url: str, token: str) -> Iterator[Connection]:
     """Connect with a legacy or a personal access token. Faults in the block are translated."""
     import httpx
     from label_studio_sdk import LabelStudio
-    from label_studio_sdk.core.api_error import ApiError
 
     url, token = url.strip().rstrip("/"), token.strip()
     if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?(/[^@\s]*)?", url):
@@ -48,13 +47,22 @@ def connect(url: str, token: str) -> Iterator[Connection]:
     if not (token.isascii() and token.isprintable()) or " " in token:
         raise CurateError("LABEL_STUDIO_API_KEY holds characters that no token has. Copy it again.")
     is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost")
+    with explained(url), httpx.Client(timeout=300, trust_env=not is_local) as http:
+        sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, timeout=300)
+        if not getattr(sdk.users.whoami(request_options=ONCE), "email", None):
+            raise CurateError(_refusal(url, 200))
+        yield Connection(url, sdk, http)
+
+
+@contextmanager
+def explained(url: str) -> Iterator[None]:
+    """Turn a failed request in the block into an error that the user can act on."""
+    import httpx
+    from label_studio_sdk.core.api_error import ApiError
+
     # Each error is raised `from None`, since the original holds the headers.
     try:
-        with httpx.Client(timeout=300, trust_env=not is_local) as http:
-            sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, timeout=300)
-            if not getattr(sdk.users.whoami(request_options=ONCE), "email", None):
-                raise CurateError(_refusal(url, 200))
-            yield Connection(url, sdk, http)
+        yield
     except ApiError as error:
         raise CurateError(_refusal(url, error.status_code)) from None
     except httpx.HTTPStatusError as error:

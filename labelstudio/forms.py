@@ -1,58 +1,98 @@
 """The two forms: what goes into a task, and what its result means."""
 
+import base64
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, Literal
 
 Form = Literal["grid", "face"]
 Answer = Literal["yes", "no", "unsure", "remove"]
 
-GRID_SIZE, _COLUMNS = 24, 6
-_BUTTONS = {"unsure": "can't tell", "remove": "remove"}
+# A class name in each form. A project without it has an older form, which new tasks would not fit.
+LAYOUT = "layout-2"
+# Each face's key. They lie on the keyboard as the faces do on the screen.
+_KEYS = "qwerasdfzxcv"
+GRID_SIZE, _COLUMNS = len(_KEYS), 4
+# Grids that version 0.1 planned or sent have this many faces.
+_LARGEST_GRID = 24
+# The places of the faces that show what a yes looks like. Nobody is asked about them.
+EXAMPLE_POSITIONS = (100, 101)
+# The columns of the task list that show a grid's first row, by position.
+PREVIEWS = {position: f"face_{position + 1}" for position in range(_COLUMNS)}
+
 _MARK = re.compile(r"(yes|unsure|remove)-(\d{1,2})")
 # Where a tile has several marks, the later here wins.
 _STRENGTH = ("no", "yes", "unsure", "remove")
-# Label Studio gives a key to any choice that has none. A stray key must not erase a face.
+# Label Studio gives a key to any choice that has none, so those that need none get this one.
 _NO_KEY = "ctrl+alt+shift+f12"
+_TAKEN_OUT = """<svg xmlns="http://www.w3.org/2000/svg" width="384" height="448"
+font-family="sans-serif" font-size="20" text-anchor="middle">
+<rect width="384" height="448" fill="#ddd"/>
+<text x="192" y="210">This face was marked for removal.</text>
+<text x="192" y="245">Another answer takes your mark back.</text></svg>"""
 
 
-def label_config(form: Form, marker: str) -> str:
-    """The form's XML. `marker` is a class name by which we know the project again."""
-    # A tile's picture and its two buttons are three choices in one cell of the grid.
-    places = "\n".join(
-        f'.tiles .lsf-choice:has(input[name$="-{n}"]) '
-        f"{{ grid-area: {n // _COLUMNS + 1} / {n % _COLUMNS + 1}; }}"
-        for n in range(GRID_SIZE)
-    )
-    template = files(__package__).joinpath(f"{form}.xml").read_text("utf-8")
-    return template.replace("MARKER", marker).replace("PLACES", places)
+@dataclass(frozen=True)
+class Pictures:
+    """One face's two pictures, as file names or as URLs. The one-face form shows only `face`."""
+
+    eyes: str
+    face: str
 
 
-def picture_data(form: Form, pictures: Mapping[int, str]) -> dict[str, Any]:
-    """The part of a task's data that shows these pictures, given by position and URL."""
+def label_config(form: Form, marker: str, drawings: Mapping[str, str] | None = None) -> str:
+    """The form's XML.
+
+    `marker` is a class name by which we know the project again. `drawings` are SVG documents of
+    what a "yes" and a "no" look like.
+    """
+    folder = files(__package__)
+    style = [folder.joinpath(f"{name}.css").read_text("utf-8") for name in ("form", form)]
+    style += map(_place, range(_LARGEST_GRID) if form == "grid" else ())
+    style += [
+        f".drawing.{answer} {{ display: block; background-image: url({_data_url(svg)}); }}"
+        for answer, svg in (drawings or {}).items()
+    ]
+    template = folder.joinpath(f"{form}.xml").read_text("utf-8")
+    return template.replace("MARKER", f"{marker} {LAYOUT}").replace("STYLE", "\n".join(style))
+
+
+def picture_data(form: Form, urls: Mapping[int, Pictures]) -> dict[str, Any]:
+    """The part of a task's data that shows these faces, given by position."""
     if form == "face":
-        return {"image": pictures[0]}
-    tiles = []
-    for position, url in pictures.items():
-        shown = {"yes": f'<img src="{html.escape(url)}" alt="Face {position + 1}">'}
-        shown |= {mark: f"<b>{html.escape(text)}</b>" for mark, text in _BUTTONS.items()}
-        tiles += [
-            {"value": f"{mark}-{position}", "html": markup, "hotkey": _NO_KEY}
-            for mark, markup in shown.items()
-        ]
-    return {"tiles": tiles}
+        return {"image": urls[0].face}
+    previews = {name: urls[n].eyes if n in urls else "" for n, name in PREVIEWS.items()}
+    return previews | {"tiles": [choice for n in urls for choice in _choices(n, urls[n])]}
 
 
-def without_tiles(data: dict[str, Any], positions: set[int]) -> dict[str, Any] | None:
-    """A task's data less these faces, or None if none would be left."""
-    tiles = [t for t in data.get("tiles", []) if int(t["value"].split("-")[1]) not in positions]
-    return data | {"tiles": tiles} if tiles else None
+def without_faces(
+    data: dict[str, Any], positions: Collection[int], marked: Collection[int]
+) -> dict[str, Any] | None:
+    """A task's data less the faces at these positions, or None if no question would be left.
+
+    A `marked` position loses its picture but keeps "remove", so that the mark can be taken back.
+    """
+    if "tiles" not in data:
+        return data | {"image": _data_url(_TAKEN_OUT)} if marked else None
+    tiles = [
+        tile
+        for tile in data["tiles"]
+        if (n := _position(tile)) not in positions
+        or (n in marked and tile["value"].startswith("remove"))
+    ]
+    previews = {name: "" for n, name in PREVIEWS.items() if n in positions and name in data}
+    asks = any(_position(tile) not in EXAMPLE_POSITIONS for tile in tiles)
+    return data | previews | {"tiles": tiles} if asks else None
 
 
 def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
-    """The answer at each position, or None for a result that the form could not have given."""
+    """The answer at each position, or None for a result that the form could not have given.
+
+    A grid's result lists only its marks, so every other position, shown or not, reads as "no".
+    """
     try:
         chosen = {entry["from_name"]: list(entry["value"]["choices"]) for entry in result}
     except (KeyError, TypeError):
@@ -62,10 +102,57 @@ def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
         return {0: answer[0]} if len(answer) == 1 and answer[0] in _STRENGTH else None
     if chosen.get("seen") != ["I looked at every face"]:
         return None
-    answers: dict[int, Any] = dict.fromkeys(range(GRID_SIZE), "no")
+    answers: dict[int, Any] = dict.fromkeys(range(_LARGEST_GRID), "no")
     for value in chosen.get("marks", []):
+        if str(value).startswith(("look-", "example-")):
+            continue
         mark = _MARK.fullmatch(str(value))
         if not mark or int(mark[2]) not in answers:
             return None
         answers[int(mark[2])] = max(answers[int(mark[2])], mark[1], key=_STRENGTH.index)
     return answers
+
+
+def _choices(position: int, urls: Pictures) -> list[dict[str, str]]:
+    """One face's choices. The style sheet relies on their order: the strongest mark is first."""
+    eyes, face, name = html.escape(urls.eyes), html.escape(urls.face), f"Face {position + 1}"
+    if position in EXAMPLE_POSITIONS:
+        markup = f'<img src="{eyes}" alt="An example of a yes">'
+        return [{"value": f"example-{position}", "html": markup, "hotkey": _NO_KEY}]
+    key = _KEYS[position : position + 1]
+    # Label Studio ignores its keys while a checkbox has the focus, and drops the focus when one
+    # changes. So Tab stops at this button, in a choice that is never ticked. Its tabindex puts the
+    # faces before Label Studio's menus.
+    opens = f'type="button" popovertarget="whole-{position}"'
+    whole = (
+        f'<button {opens} tabindex="1"><img src="{face}" alt="{name}, whole"></button>'
+        f'<button {opens} id="whole-{position}" popover="auto" tabindex="-1">'
+        f'<img src="{face}" alt="{name}, enlarged"></button>'
+    )
+    parts = [
+        ("remove", "<b>remove</b>", f"alt+{key}"),
+        ("unsure", "<b>can't tell</b>", f"shift+{key}"),
+        ("yes", f'<img src="{eyes}" alt="{name}"><kbd>{key.upper()}</kbd>', key),
+        ("look", whole, _NO_KEY),
+    ]
+    return [
+        {"value": f"{kind}-{position}", "html": markup, "hotkey": hotkey if key else _NO_KEY}
+        for kind, markup, hotkey in parts
+    ]
+
+
+def _place(position: int) -> str:
+    """The style that puts a face's choices in its three columns and two rows of the grid."""
+    row, column = divmod(position, _COLUMNS)
+    return (
+        f'.tiles .lsf-choice:has([name$="-{position}"]) '
+        f"{{ --row: {2 * row + 2}; --column: {3 * column + 1}; }}"
+    )
+
+
+def _position(tile: Mapping[str, str]) -> int:
+    return int(tile["value"].split("-")[1])
+
+
+def _data_url(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

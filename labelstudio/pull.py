@@ -1,49 +1,99 @@
 """Reading what the annotators answered."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from labelstudio.client import Connection
-from labelstudio.forms import Answer, read_result
+from labelstudio.forms import Answer, Form, read_result
 from labelstudio.projects import Project, list_tasks
+
+# An annotation as the server describes it, at the time of one save.
+Save = Mapping[str, Any]
+# The two times of a new annotation are taken microseconds apart.
+_SAME_SAVE = timedelta(milliseconds=20)
 
 
 @dataclass(frozen=True)
 class Submission:
+    """One press of Submit or Update. `time` is in UTC, and sorts as text."""
+
+    author: str
     answers: dict[int, Answer]
     seconds: float | None
     time: str
 
 
+@dataclass(frozen=True)
+class Annotation:
+    """A screen as one person first answered it, and as anyone edited it since, oldest first."""
+
+    id: int
+    creator: str
+    submissions: list[Submission]
+
+
 @dataclass
 class Harvest:
-    """For each task's key, each annotator's latest valid submission. Drafts are never read."""
+    """The annotations of each task, by its key. Drafts are never read."""
 
-    tasks: dict[str, dict[str, Submission]] = field(default_factory=dict)
-    # The tasks that the queue takes for answered, even where the answer is of no use.
+    tasks: dict[str, list[Annotation]] = field(default_factory=dict)
+    # The tasks that have been answered, even where the answer is of no use.
     closed: set[str] = field(default_factory=set)
     skipped: int = 0
     invalid: int = 0
 
 
-def pull_submissions(
-    connection: Connection, projects: list[Project], people: Mapping[int, str]
+def pull_annotations(
+    connection: Connection, projects: list[Project], earlier: Iterable[Save] = ()
 ) -> Harvest:
-    harvest = Harvest()
+    """Read every task. `earlier` are the saves that our own server recorded; others keep none."""
+    harvest, people = Harvest(), connection.people()
+    recorded: dict[str, dict[int, list[Save]]] = defaultdict(lambda: defaultdict(list))
+    for save in earlier:
+        recorded[save["key"]][save["id"]].append(save)
     for project in projects:
         for task in list_tasks(connection, project):
-            latest = harvest.tasks.setdefault(task.key, {})
-            for annotation in sorted(task.annotations, key=lambda entry: entry["id"]):
-                if annotation.get("was_cancelled"):  # A skip may carry ticks all the same.
+            known = recorded[task.key]
+            # Taking a skip back deletes its annotation, which must not withdraw earlier answers.
+            histories = {id_: saves for id_, saves in known.items() if saves[-1]["was_cancelled"]}
+            for current in task.annotations:
+                histories[current["id"]] = [*known[current["id"]], current]
+                if current["was_cancelled"]:
                     harvest.skipped += 1
-                    continue
-                harvest.closed.add(task.key)
-                if (answers := read_result(project.form, annotation.get("result"))) is None:
-                    harvest.invalid += 1
                 else:
-                    author = annotation["completed_by"]
-                    name = people.get(author) or f"user {author}"
-                    new = Submission(answers, annotation.get("lead_time"), annotation["updated_at"])
-                    if name not in latest or new.time >= latest[name].time:
-                        latest[name] = new
+                    harvest.closed.add(task.key)
+                    harvest.invalid += read_result(project.form, current["result"]) is None
+            found = [_annotation(project.form, saves, people) for saves in histories.values()]
+            harvest.tasks.setdefault(task.key, []).extend(found)
+            if any(annotation.submissions for annotation in found):
+                harvest.closed.add(task.key)
     return harvest
+
+
+def _annotation(form: Form, saves: list[Save], people: Mapping[int, str]) -> Annotation:
+    def name(user: int) -> str:
+        return people.get(user) or f"user {user}"
+
+    def submission(save: Save, user: int, time: str) -> list[Submission]:
+        answers = read_result(form, save["result"])
+        stamp = f"{_time(time):%Y-%m-%dT%H:%M:%S.%fZ}"
+        return [Submission(name(user), answers, save["lead_time"], stamp)] if answers else []
+
+    first, submissions = saves[0], []
+    creator, created = first["completed_by"], first["created_at"]
+    # A skip may carry ticks that were never submitted. But one that came later than the annotation
+    # itself was pressed on a submitted screen, and still holds that screen's answers.
+    if first["was_cancelled"] and _time(first["updated_at"]) - _time(created) > _SAME_SAVE:
+        submissions += submission(first, creator, created)
+    for save in saves:
+        if not save["was_cancelled"]:
+            submissions += submission(save, save["updated_by"] or creator, save["updated_at"])
+    submissions.sort(key=lambda entry: entry.time)
+    return Annotation(first["id"], name(creator), submissions)
+
+
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone(UTC)

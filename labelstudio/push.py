@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from labelstudio.client import ONCE, Connection
-from labelstudio.forms import picture_data
-from labelstudio.projects import KEY, Project, uploads
+from labelstudio.forms import Pictures, picture_data
+from labelstudio.projects import KEY, Project, arrange_task_list, uploads
 
 _FILES_A_REQUEST = 100
 # Small, so that the server is through with an import soon after its sender is killed.
@@ -14,12 +15,13 @@ _TASKS_AN_IMPORT = 100
 
 @dataclass(frozen=True)
 class Screen:
-    """One task. `pictures` gives the file name at each position."""
+    """One task. People know it by its `number`. `pictures` gives file names by position."""
 
     key: str
+    number: int
     question: str
     definition: str
-    pictures: Mapping[int, str]
+    pictures: Mapping[int, Pictures]
 
 
 def push_screens(
@@ -33,29 +35,29 @@ def push_screens(
 
     The server takes the same task twice, so pass only screens whose keys it does not have.
     """
-    urls = _urls(uploads(connection, project))
-    names = dict.fromkeys(name for screen in screens for name in screen.pictures.values())
-    missing = [name for name in names if name not in urls]
+    paths = _paths(uploads(connection, project))
+    names = dict.fromkeys(
+        name
+        for screen in screens
+        for pair in screen.pictures.values()
+        for name in vars(pair).values()
+    )
+    missing = [name for name in names if name not in paths]
     for number, batch in enumerate(_batches(missing, _FILES_A_REQUEST)):
         progress(number * _FILES_A_REQUEST, len(missing))
         ids = upload(connection, project, {name: read_jpeg(name) for name in batch})
-        urls |= _urls(uploads(connection, project, ids))
+        paths |= _paths(uploads(connection, project, ids))
     progress(len(missing), len(missing))
     if names:
         # A task with broken pictures can still be submitted, so see that they are served.
-        connection.request("GET", urls[next(iter(names))])
+        connection.request("GET", paths[next(iter(names))])
+    # No host, since annotators may come through a tunnel; but the server may lie under a path.
+    prefix = urlsplit(connection.url).path
+    urls = {name: prefix + path for name, path in paths.items()}
     for some in _batches(screens, _TASKS_AN_IMPORT):
-        tasks = [
-            {
-                "data": {"question": screen.question, "definition": screen.definition}
-                | picture_data(
-                    project.form, {n: urls[name] for n, name in screen.pictures.items()}
-                ),
-                "meta": {KEY: screen.key},
-            }
-            for screen in some
-        ]
+        tasks = [_task(project, screen, urls) for screen in some]
         connection.sdk.projects.import_tasks(id=project.id, request=tasks, request_options=ONCE)
+    arrange_task_list(connection, project)
 
 
 def upload(connection: Connection, project: Project, jpegs: Mapping[str, bytes]) -> list[int]:
@@ -68,7 +70,17 @@ def upload(connection: Connection, project: Project, jpegs: Mapping[str, bytes])
     ).json()["file_upload_ids"]
 
 
-def _urls(entries: list[dict]) -> dict[str, str]:
+def _task(project: Project, screen: Screen, urls: Mapping[str, str]) -> dict:
+    shown = {n: Pictures(urls[p.eyes], urls[p.face]) for n, p in screen.pictures.items()}
+    words = {
+        "screen": f"Screen {screen.number}",
+        "question": screen.question,
+        "definition": screen.definition,
+    }
+    return {"data": words | picture_data(project.form, shown), "meta": {KEY: screen.key}}
+
+
+def _paths(entries: list[dict]) -> dict[str, str]:
     """By our own name, before which the server puts a random prefix."""
     return {e["file"].rpartition("/")[2].partition("-")[2]: f"/data/{e['file']}" for e in entries}
 

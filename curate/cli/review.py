@@ -43,7 +43,7 @@ def push(
     every: Annotated[bool, Option("--all", help="Push every attribute.")] = False,
     limit: Annotated[int, Option(metavar="FACES", help="For each attribute.")] = 240,
     form: Annotated[
-        str, Option(metavar="NAME", help="grid (24 faces a screen) or face (one).")
+        str, Option(metavar="NAME", help="grid (12 faces a screen) or face (one).")
     ] = "grid",
     overlap: Annotated[
         float | None,
@@ -67,7 +67,7 @@ def pull(session: Session) -> None:
 
 @command(review)
 def status(session: Session) -> None:
-    """Show progress, agreement and query precision."""
+    """Show progress, agreement, query precision and removals."""
     session.show(curate.review_status(session.workspace), views.status)
 
 

@@ -71,6 +71,9 @@ def status(result: ReviewStatus) -> None:
             for q in result.queries
         ),
     )
+    if result.removals:
+        say()
+    removals(result.removals)
 
 
 def _remark(annotator: Annotator) -> str:

@@ -2,10 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 from curate.db.connection import AMONG, Queries, Row, among
 
 _TILES = "tasks JOIN tiles ON task_key = key JOIN images ON id = image_id"
+_WAITS = "state IN ('planned', 'open') AND NOT withdrawn AND NOT example"
+
+
+class Edit(NamedTuple):
+    """A row of `edits`, which the migration that makes that table explains."""
+
+    position: int
+    annotation: int
+    annotator: str
+    answer: str
+    seconds: float | None
+    made_at: str
 
 
 class Reviews(Queries):
@@ -28,13 +41,41 @@ class Reviews(Queries):
         return set(self._db.column("SELECT attribute FROM tasks WHERE state = 'planned'"))
 
     def planned_tiles(self, attribute: str, form: str) -> list[Row]:
+        """`number` counts the attribute's screens, from 1."""
         return self._db.rows(
-            f"""
-            SELECT key, position, drawn, image_id, sha256 FROM {_TILES}
-            WHERE state = 'planned' AND attribute = ? AND form = ? AND NOT withdrawn
-            ORDER BY tasks.rowid, position
+            """
+            SELECT key, number, position, drawn, example, image_id, sha256
+            FROM (
+                SELECT *, row_number() OVER (ORDER BY rowid) AS number FROM tasks
+                WHERE attribute = ?
+            ) JOIN tiles ON task_key = key JOIN images ON id = image_id
+            WHERE state = 'planned' AND form = ? AND NOT withdrawn ORDER BY number, position
             """,
             (attribute, form),
+        )
+
+    def confirmed_examples(self, attribute: str, limit: int) -> list[int]:
+        """The best kept faces that the user looked at and labelled yes, and is not asking about."""
+        return self._db.column(
+            f"""
+            SELECT id FROM labels JOIN images ON id = labels.image_id
+            WHERE attribute = ?1 AND kept AND value AND origin = 'correction' AND EXISTS (
+                SELECT 1 FROM corrections WHERE image_id = id AND attribute = ?1 AND value AND seen
+            ) AND id NOT IN (SELECT id FROM {_TILES} WHERE attribute = ?1 AND {_WAITS})
+            ORDER BY merit DESC LIMIT ?2
+            """,
+            (attribute, limit),
+        )
+
+    def add_examples(self, attribute: str, examples: Iterable[tuple[int, int]]) -> None:
+        """Put each position and image id on the attribute's planned grids."""
+        self._db.write_many(
+            """
+            INSERT OR IGNORE INTO tiles (task_key, position, image_id, drawn, example)
+            SELECT key, ?, ?, 0, 1 FROM tasks
+            WHERE state = 'planned' AND form = 'grid' AND attribute = ?
+            """,
+            [(*example, attribute) for example in examples],
         )
 
     def open_planned(self, server: str, attributes: Iterable[str]) -> None:
@@ -68,10 +109,10 @@ class Reviews(Queries):
         )
 
     def out_for_review(self, attribute: str) -> set[int]:
-        return self._asked(attribute, "state IN ('planned', 'open') AND NOT withdrawn")
+        return self._asked(attribute, _WAITS)
 
     def asked_alone(self, attribute: str) -> set[int]:
-        return self._asked(attribute, "form = 'face' AND state = 'done'")
+        return self._asked(attribute, "form = 'face' AND state = 'done' AND NOT withdrawn")
 
     def _asked(self, attribute: str, condition: str) -> set[int]:
         query = f"SELECT kept_id FROM {_TILES} WHERE attribute = ? AND {condition}"
@@ -90,8 +131,8 @@ class Reviews(Queries):
     def waiting(self) -> dict[str, int]:
         """For each attribute that was ever sent, the faces that wait for an answer."""
         rows = self._db.rows(
-            """
-            SELECT attribute, sum(state IN ('planned', 'open') AND NOT withdrawn)
+            f"""
+            SELECT attribute, sum({_WAITS})
             FROM tasks JOIN tiles ON task_key = key GROUP BY attribute
             """
         )
@@ -100,44 +141,66 @@ class Reviews(Queries):
     def count_open(self) -> int:
         return self._db.value(
             "SELECT count(*) FROM tiles JOIN tasks ON key = task_key "
-            "WHERE state = 'open' AND NOT withdrawn"
+            f"WHERE state = 'open' AND {_WAITS}"
         )
 
     def tiles_showing(self, image_ids: Iterable[int]) -> list[Row]:
+        return self._tiles(f"id {AMONG}", among(image_ids))
+
+    def tiles_to_clear(self) -> list[Row]:
+        """Those that were withdrawn, but that their server may still show."""
+        return self._tiles("withdrawn AND NOT cleared")
+
+    def _tiles(self, condition: str, *parameters: str) -> list[Row]:
         return self._db.rows(
             f"""
-            SELECT server, key, position, attribute, state, withdrawn, sha256 FROM {_TILES}
-            WHERE id {AMONG}
+            SELECT server, key, position, attribute, example, sha256, EXISTS (
+                SELECT 1 FROM removal_marks WHERE task_key = key AND position = tiles.position
+            ) AS marked FROM {_TILES} WHERE {condition}
             """,
-            (among(image_ids),),
+            parameters,
         )
 
-    def set_withdrawn(self, tiles: Iterable[tuple[str, int]]) -> None:
-        query = "UPDATE tiles SET withdrawn = 1 WHERE task_key = ? AND position = ?"
-        self._db.write_many(query, tiles)
+    def set_withdrawn(self, image_ids: Iterable[int]) -> None:
+        query = f"UPDATE tiles SET withdrawn = 1 WHERE NOT withdrawn AND image_id {AMONG}"
+        self._db.write(query, (among(image_ids),))
 
-    def positions(self, key: str) -> list[int]:
-        """Those of a task that still show a face."""
-        query = "SELECT position FROM tiles WHERE task_key = ? AND NOT withdrawn"
-        return self._db.column(query, (key,))
+    def set_cleared(self, tiles: Iterable[tuple[str, int]]) -> None:
+        self._db.write_many(
+            "UPDATE tiles SET cleared = 1 WHERE task_key = ? AND position = ?", tiles
+        )
+
+    def positions(self, key: str) -> dict[int, bool]:
+        """Those that a task asks about, and whether the face at each was withdrawn."""
+        query = "SELECT position, withdrawn FROM tiles WHERE task_key = ? AND NOT example"
+        return {position: bool(gone) for position, gone in self._db.rows(query, (key,))}
 
     def shown_images(self) -> list[int]:
         return self._db.column("SELECT DISTINCT image_id FROM tiles")
 
-    def replace_answers(self, key: str, answers: Collection[tuple]) -> None:
-        """Each is a position, annotator, value, seconds and time. Withdrawn tiles keep theirs."""
+    def edits(self, key: str) -> list[Edit]:
+        """A task's, oldest first."""
+        query = f"SELECT {', '.join(Edit._fields)} FROM edits WHERE task_key = ? ORDER BY made_at"
+        return [Edit(*row) for row in self._db.rows(query, (key,))]
+
+    def replace_edits(self, key: str, edits: Collection[Edit]) -> None:
+        self._add_annotators(edit.annotator for edit in edits)
+        self._db.write("DELETE FROM edits WHERE task_key = ?", (key,))
+        query = "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._db.write_many(query, [(key, *edit) for edit in edits])
+
+    def replace_answers(self, key: str, answers: Iterable[tuple]) -> None:
+        """Each is a position, annotator, value, seconds and time."""
+        answers = list(answers)
         self._add_annotators(answer[1] for answer in answers)
-        self._db.write(
-            f"DELETE FROM answers WHERE task_key = ? AND position {AMONG}",
-            (key, among(self.positions(key))),
-        )
+        self._db.write("DELETE FROM answers WHERE task_key = ?", (key,))
         query = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)"
         self._db.write_many(query, [(key, *answer) for answer in answers])
 
-    def answers(self) -> dict[tuple[str, int, str], tuple[int | None, str]]:
-        """The value and time of each answer, by its task, position and annotator."""
-        query = "SELECT task_key, position, annotator, value, answered_at FROM answers"
-        return {(row[0], row[1], row[2]): (row[3], row[4]) for row in self._db.rows(query)}
+    def answers(self) -> dict[tuple[str, int, str], int | None]:
+        """The value of each answer, by its task, position and annotator."""
+        query = "SELECT task_key, position, annotator, value FROM answers"
+        return {(row[0], row[1], row[2]): row[3] for row in self._db.rows(query)}
 
     def ballots(self) -> dict[tuple[int, str], dict[str, bool]]:
         """For each kept face and attribute, each annotator's latest yes or no."""
@@ -192,14 +255,15 @@ class Reviews(Queries):
         """Each is a position, annotator and time. Returns whether anything changed.
 
         A mark that is already known stays as it is, so one that was restored stays restored.
+        An annotator who is excluded makes no new ones.
         """
         self._add_annotators(mark[1] for mark in marks)
         gone = self._db.write(
             f"""
-            DELETE FROM removal_marks WHERE task_key = ? AND position {AMONG}
-            AND NOT position || ' ' || annotator {AMONG}
+            DELETE FROM removal_marks WHERE task_key = ?
+            AND NOT position || ' ' || annotator || ' ' || marked_at {AMONG}
             """,
-            (key, among(self.positions(key)), among(f"{mark[0]} {mark[1]}" for mark in marks)),
+            (key, among(" ".join(map(str, mark)) for mark in marks)),
         )
         new = self._db.write_many(
             """
@@ -211,12 +275,19 @@ class Reviews(Queries):
         return gone > 0 or new > 0
 
     def removal_marks(self) -> list[Row]:
-        """The marks that wait for the researcher, oldest first, each with its face's record."""
+        """The marks that wait for the researcher, oldest first, each with its face's record.
+
+        If the marked file has since been saved again, that is the record of the copy it keeps out.
+        """
         return self._db.rows(
             """
-            SELECT images.id AS image_id, record_id, source, annotator, marked_at
+            SELECT images.id AS image_id, sources.id AS record_id, source, annotator, marked_at
             FROM removal_marks JOIN tiles USING (task_key, position)
-            JOIN images ON images.id = tiles.image_id JOIN sources ON sources.id = record_id
+            JOIN images ON images.id = tiles.image_id
+            JOIN sources ON sources.id = coalesce(images.record_id, (
+                SELECT min(record_id) FROM images AS copy
+                WHERE copy.cluster = images.cluster AND copy.rejection = images.rejection
+            ))
             WHERE NOT restored ORDER BY marked_at, source
             """
         )

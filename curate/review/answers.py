@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from attributes.consensus import annotator_weights
 from curate.corpus.decisions import editing, settle
 from curate.db import Database
-from curate.review.link import Link
+from curate.review.edits import follow_edits
+from curate.review.link import OWN, Link
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from labelstudio.pull import Harvest, pull_submissions
+from labelstudio.pull import Harvest, pull_annotations
+from labelstudio.server import Server
 
 _VALUES = {"yes": True, "no": False, "unsure": None}
 
@@ -26,14 +28,15 @@ class Collected:
 
 def collect_answers(workspace: Workspace, link: Link) -> Collected:
     """Read every answer afresh. Those of tasks that are gone from the server are kept."""
-    harvest = pull_submissions(link.connection, link.projects(), link.connection.people())
+    saves = Server(workspace.label_studio).saves() if link.server == OWN else []
+    harvest = pull_annotations(link.connection, link.projects(), saves)
     with editing(workspace) as db:
         before = db.reviews.answers()
-        marks_changed = _store(db, harvest)
+        anything_new = _store(db, harvest)
         after = db.reviews.answers()
         db.reviews.set_states(link.server, harvest.tasks, harvest.closed)
         db.reviews.note_deletions(link.server, harvest.tasks, workspace.catalogue)
-        if before != after or marks_changed:
+        if anything_new:
             _reach_consensus(workspace)
     changed = sum(entry not in before.items() for entry in after.items())
     gone = len(before.keys() - after.keys())
@@ -64,20 +67,32 @@ def exclude(workspace: Workspace, annotator: str, *, excluded: bool = True) -> N
 
 
 def _store(db: Database, harvest: Harvest) -> bool:
-    """Replace the answers of the harvested tasks. Returns whether a mark for removal changed."""
-    marks_changed = False
-    for key, submissions in harvest.tasks.items():
-        positions, answers, marks = db.reviews.positions(key), [], []
-        for name, submission in submissions.items() if positions else ():
-            seconds = submission.seconds / len(positions) if submission.seconds else None
-            for position in positions:
-                if (answer := submission.answers[position]) == "remove":
-                    marks.append((position, name, submission.time))
-                else:
-                    answers.append((position, name, _VALUES[answer], seconds, submission.time))
-        db.reviews.replace_answers(key, answers)
-        marks_changed |= db.reviews.replace_removal_marks(key, marks)
-    return marks_changed
+    """Bring the harvested tasks' answers and marks up to date. Returns whether any changed."""
+    changed = False
+    for key, annotations in harvest.tasks.items():
+        known = db.reviews.edits(key)
+        edits = follow_edits(known, annotations, db.reviews.positions(key))
+        latest = {(edit.position, edit.annotator): edit for edit in edits}.values()
+        if set(edits) != set(known):
+            changed = True
+            db.reviews.replace_edits(key, edits)
+            db.reviews.replace_answers(
+                key,
+                [
+                    (
+                        edit.position,
+                        edit.annotator,
+                        _VALUES[edit.answer],
+                        edit.seconds,
+                        edit.made_at,
+                    )
+                    for edit in latest
+                    if edit.answer in _VALUES
+                ],
+            )
+        marks = [(e.position, e.annotator, e.made_at) for e in latest if e.answer == "remove"]
+        changed |= db.reviews.replace_removal_marks(key, marks)
+    return changed
 
 
 def _reach_consensus(workspace: Workspace) -> None:

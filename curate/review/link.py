@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from curate.common.names import digest
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import Connection, connect
@@ -40,7 +39,26 @@ class Serving:
 
 @contextmanager
 def serve(workspace: Workspace, port: int | None = None) -> Iterator[Serving]:
-    """Run the workspace's own Label Studio on loopback, for the block. First use installs it."""
+    """Run the workspace's own Label Studio on loopback, for the block. First use installs it.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    port : int, optional
+        The default is 8080, or any that is free.
+
+    Returns
+    -------
+    context manager of Serving
+        The address, the owner's login and the link with which annotators sign up.
+
+    Examples
+    --------
+    >>> with curate.serve(workspace) as serving:
+    ...     curate.push(workspace, "thick_eyebrows")
+    ...     print(serving.invite)
+    ...     serving.server.wait()
+    """
     workspace.make_root()
     server = Server(workspace.label_studio)
     stage = "Starting Label Studio" if is_installed() else "Installing Label Studio (750 MB, once)"
@@ -73,8 +91,3 @@ def open_link(workspace: Workspace, *, own: bool = False) -> Iterator[Link]:
         if not workspace.db.notes.get("owner"):
             workspace.db.notes.set("owner", secrets.token_hex(6))
         yield Link(connection, name, workspace.db.notes.get("owner"))
-
-
-def upload_name(sha256: str) -> str:
-    """What a face is called on a server. It tells nothing of where the picture came from."""
-    return f"face-{digest(f'tile {sha256}').hex()[:20]}.jpg"

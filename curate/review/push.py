@@ -1,15 +1,18 @@
 """Sending faces for review, so that no interruption sends one twice."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
 from curate.corpus.decisions import follow_settings
 from curate.corpus.splits import place_faces
-from curate.review.link import Link, open_link, upload_name
+from curate.review.drawings import drawings
+from curate.review.link import Link, open_link
+from curate.review.pictures import jpeg_reader, picture_names
 from curate.review.planning import plan_tasks
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from labelstudio.forms import Form
+from labelstudio.forms import EXAMPLE_POSITIONS, Form, Pictures
 from labelstudio.projects import Project, create_project, labelling_url, list_tasks, share_work
 from labelstudio.push import Screen, push_screens
 
@@ -39,10 +42,30 @@ def push(
     form: str = "grid",
     overlap: float | None = None,
 ) -> list[Batch]:
-    """Send the `limit` most useful faces for an attribute or, with none, for each.
+    """Send the most useful faces for review. A push that was interrupted is finished instead.
 
-    A push that was interrupted is finished instead. `overlap` is the share of tasks that two
-    annotators get: by default a fifth, once the server has more than one account.
+    Parameters
+    ----------
+    workspace : Workspace
+    attribute : str, optional
+        The default is every attribute.
+    limit : int
+        The most faces to send for each attribute.
+    form : {"grid", "face"}
+        Twelve faces a screen, or one. Disputes always go one a screen.
+    overlap : float, optional
+        The share of screens that two annotators get. The default is a fifth if the server has
+        more than one account, and otherwise none.
+
+    Returns
+    -------
+    list of Batch
+        One for each project that got faces, with the address at which to label them.
+
+    Examples
+    --------
+    >>> [batch.faces for batch in curate.push(workspace, "thick_eyebrows", limit=48)]
+    [48]
     """
     names = [workspace.catalogue.resolve(attribute)] if attribute else list(workspace.catalogue)
     chosen_form = next((known for known in _FORMS if known == form), None)
@@ -66,6 +89,7 @@ def push(
             db.reviews.note_deletions(link.server, present, [name])
             if name not in unfinished:
                 plan_tasks(workspace, link.server, name, limit, chosen_form, placements)
+                _add_examples(workspace, name)
             for kind in _FORMS:
                 if sent := _send(workspace, link, name, kind, own, present):
                     project, counts = sent
@@ -74,6 +98,13 @@ def push(
                     batches.append(Batch(name, kind, *counts, name in unfinished, url))
         db.reviews.open_planned(link.server, names)
     return batches
+
+
+def _add_examples(workspace: Workspace, name: str) -> None:
+    """Show the user's own examples of a yes. Nobody is made to stand for an ethnicity."""
+    if not workspace.catalogue[name].sensitive:
+        examples = workspace.db.reviews.confirmed_examples(name, len(EXAMPLE_POSITIONS))
+        workspace.db.reviews.add_examples(name, zip(EXAMPLE_POSITIONS, examples, strict=False))
 
 
 def _send(
@@ -86,21 +117,22 @@ def _send(
 ) -> tuple[Project, tuple[int, int, int]] | None:
     """The project, and the numbers of tasks, faces and drawn faces; None if nothing is planned."""
     tiles = workspace.db.reviews.planned_tiles(name, form)
-    if not tiles:
+    asked = [tile for tile in tiles if not tile["example"]]
+    if not asked:
         return None
-    pictures: dict[str, dict[int, str]] = {}
+    numbers = {tile["key"]: tile["number"] for tile in asked}
+    pictures: dict[str, dict[int, Pictures]] = defaultdict(dict)
     for tile in tiles:
-        pictures.setdefault(tile["key"], {})[tile["position"]] = upload_name(tile["sha256"])
-    images = {upload_name(tile["sha256"]): tile["image_id"] for tile in tiles}
+        pictures[tile["key"]][tile["position"]] = picture_names(tile["sha256"], form)
 
-    def read_jpeg(file: str) -> bytes:
-        return workspace.db.images.thumbnail(images[file]) or b""
-
-    project = next((project for project in projects if project.form == form), None)
-    project = project or create_project(link.connection, link.owner, name, form)
+    project = next((found for found in projects if found.form == form and found.current), None)
+    project = project or create_project(link.connection, link.owner, name, form, drawings(name))
     words = workspace.catalogue.question(name), workspace.catalogue[name].definition
-    screens = [Screen(key, *words, shown) for key, shown in pictures.items() if key not in present]
     push_screens(
-        link.connection, project, screens, read_jpeg, partial(workspace.progress, f"Sending {name}")
+        link.connection,
+        project,
+        [Screen(key, n, *words, pictures[key]) for key, n in numbers.items() if key not in present],
+        jpeg_reader(workspace, {tile["sha256"]: tile["image_id"] for tile in tiles}),
+        partial(workspace.progress, f"Sending {name}"),
     )
-    return project, (len(pictures), len(tiles), sum(tile["drawn"] for tile in tiles))
+    return project, (len(numbers), len(asked), sum(tile["drawn"] for tile in asked))

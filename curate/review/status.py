@@ -6,6 +6,7 @@ from statistics import median
 
 from attributes.consensus import agreement_with_others, krippendorff_alpha
 from curate.corpus.records import label_counts
+from curate.corpus.removals import Removal, waiting_removals
 from curate.workspace import Workspace
 
 # An annotator stands out who agrees this much less than the others do, over enough votes.
@@ -48,14 +49,38 @@ class QueryPrecision:
 
 @dataclass(frozen=True)
 class ReviewStatus:
+    """`removals` are the faces that wait to be erased or restored, with who marked them."""
+
     attributes: dict[str, AttributeProgress]
     annotators: dict[str, Annotator]
     queries: list[QueryPrecision]
+    removals: list[Removal]
 
 
 def review_status(workspace: Workspace) -> ReviewStatus:
-    """Progress, agreement, speed, and the precision of each query. No server is needed."""
-    return ReviewStatus(_attributes(workspace), _annotators(workspace), _queries(workspace))
+    """Say how the review is going, from the answers pulled so far. No server is needed.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    ReviewStatus
+        Progress and agreement by attribute, speed and agreement by annotator, each query's
+        precision, and the faces that are marked for removal.
+
+    Examples
+    --------
+    >>> curate.review_status(workspace).attributes["thick_eyebrows"].waiting
+    240
+    """
+    return ReviewStatus(
+        _attributes(workspace),
+        _annotators(workspace),
+        _queries(workspace),
+        waiting_removals(workspace),
+    )
 
 
 def _attributes(workspace: Workspace) -> dict[str, AttributeProgress]:

@@ -2,85 +2,100 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
 
 from curate.db import Row
-from curate.review.link import OWN, Link, open_link, upload_name
+from curate.review.link import OWN, Link, open_link
+from curate.review.pictures import upload_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
+from labelstudio.client import explained
 from labelstudio.projects import KEY, delete_upload_records, list_tasks, withdraw
 from labelstudio.server import Server
 
 
 def withdraw_faces(workspace: Workspace, image_ids: Collection[int]) -> list[str]:
-    """Take faces off every screen, and delete their files.
+    """Take faces off every screen for good, and delete their files.
 
     Returns a sentence for each thing that is left on a server, for the user to delete.
     """
     tiles = workspace.db.reviews.tiles_showing(image_ids)
-    left = _withdraw(workspace, tiles, None)
-    for server, name in sorted({(tile["server"], upload_name(tile["sha256"])) for tile in tiles}):
-        if server == OWN:
-            Server(workspace.label_studio).delete_uploads(name)
-        else:
-            left.append(f"{server}: on its disk, each file media/upload/*/*-{name}")
-    return left
+    if not tiles:
+        return []
+    workspace.db.reviews.set_withdrawn(image_ids)
+    left = _clear(workspace, tiles, None, keep_marks=False)
+    files = {(tile["server"], upload_name(tile["sha256"])) for tile in tiles}
+    return left + [
+        f"{server}: on its disk, each file media/upload/*/*-{name}"
+        for server, name in sorted(files)
+        if server != OWN
+    ]
 
 
-def withdraw_marked(workspace: Workspace, image_ids: Collection[int], link: Link) -> list[str]:
-    """Take faces that are marked for removal off the screens that still wait for an answer.
+def hide_faces(workspace: Workspace, image_ids: Collection[int], link: Link) -> list[str]:
+    """Take faces that are marked for removal off every screen, and any that an earlier try left.
 
-    The screen on which a face was marked keeps it, so that the annotator can take the mark back.
+    Where a face was marked, its "remove" stays, so that the annotator can take the mark back.
+    Returns a sentence for each screen that still shows one.
     """
-    tiles = workspace.db.reviews.tiles_showing(image_ids)
-    waiting = [t for t in tiles if t["state"] in ("planned", "open") and not t["withdrawn"]]
-    return _withdraw(workspace, waiting, link, keep_files=True)
+    workspace.db.reviews.set_withdrawn(image_ids)
+    return _clear(workspace, workspace.db.reviews.tiles_to_clear(), link, keep_marks=True)
 
 
-def _withdraw(
-    workspace: Workspace, tiles: list[Row], link: Link | None, keep_files: bool = False
+def _clear(
+    workspace: Workspace, tiles: list[Row], link: Link | None, keep_marks: bool
 ) -> list[str]:
+    """The tiles must be recorded as withdrawn first, or a missing face could be read as a "no"."""
     by_server, left = defaultdict(list), []
     for tile in tiles:
         by_server[tile["server"]].append(tile)
     for server, own in by_server.items():
-        if not _try_to_withdraw(workspace, server, own, link, keep_files):
+        names = tuple({upload_name(tile["sha256"]) for tile in own})
+        for name in names if server == OWN else ():
+            Server(workspace.label_studio).delete_uploads(name)
+        try:
+            with _reach(workspace, server, link) as reached, explained(reached.connection.url):
+                _clear_tasks(reached, own, names, keep_marks)
+        except CurateError:  # A server that is out of reach must not keep a face in the corpus.
             where = "This workspace's Label Studio" if server == OWN else server
-            left += [
-                f"{where}: face {t['position'] + 1} of the task whose {KEY} is {t['key']}"
-                for t in own
-            ]
-    workspace.db.reviews.set_withdrawn((tile["key"], tile["position"]) for tile in tiles)
+            left += [f"{where}: {_place_of(tile)}" for tile in own]
+        else:
+            workspace.db.reviews.set_cleared((tile["key"], tile["position"]) for tile in own)
     return left
 
 
-def _try_to_withdraw(
-    workspace: Workspace, server: str, tiles: list[Row], link: Link | None, keep_files: bool
-) -> bool:
-    """A server that is out of reach must not keep a face in the corpus."""
-    with suppress(CurateError), ExitStack() as stack:
-        if link is None or link.server != server:
-            own = Server(workspace.label_studio)
-            if server == OWN and own.folder.exists() and not own.url():
-                workspace.progress("Starting Label Studio", 0, None)
-                stack.enter_context(own.running())
-            elif server not in (OWN, os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")):
-                return False
-            link = stack.enter_context(open_link(workspace, own=server == OWN))
-        positions = defaultdict(set)
-        for tile in tiles:
-            positions[tile["key"]].add(tile["position"])
-        names, topics = (
-            tuple(upload_name(t["sha256"]) for t in tiles),
-            {t["attribute"] for t in tiles},
-        )
-        for project in link.projects():
-            if project.topic in topics:
-                for task in list_tasks(link.connection, project):
-                    if task.key in positions:
-                        withdraw(link.connection, task, positions[task.key])
-                if not keep_files:
-                    delete_upload_records(link.connection, project, names)
-        return True
-    return False
+def _place_of(tile: Row) -> str:
+    which = "an example" if tile["example"] else f"face {tile['position'] + 1}"
+    return f"{which} of the {tile['attribute']} task whose {KEY} is {tile['key']}"
+
+
+@contextmanager
+def _reach(workspace: Workspace, server: str, link: Link | None) -> Iterator[Link]:
+    """A link to this server. The workspace's own is started for the block if need be."""
+    if link and link.server == server:
+        yield link
+        return
+    if server not in (OWN, os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")):
+        raise CurateError(f"There is no token for {server}.")
+    with ExitStack() as stack:
+        own = Server(workspace.label_studio)
+        if server == OWN and own.is_ours() and not own.url():
+            workspace.progress("Starting Label Studio", 0, None)
+            stack.enter_context(own.running())
+        yield stack.enter_context(open_link(workspace, own=server == OWN))
+
+
+def _clear_tasks(link: Link, tiles: list[Row], names: tuple[str, ...], keep_marks: bool) -> None:
+    positions, marked = defaultdict(set), defaultdict(set)
+    for tile in tiles:
+        positions[tile["key"]].add(tile["position"])
+        if keep_marks and tile["marked"]:
+            marked[tile["key"]].add(tile["position"])
+    topics = {tile["attribute"] for tile in tiles}
+    for project in link.projects():
+        if project.topic in topics:
+            for task in list_tasks(link.connection, project):
+                if task.key in positions:
+                    withdraw(link.connection, task, positions[task.key], marked[task.key])
+            delete_upload_records(link.connection, project, names)

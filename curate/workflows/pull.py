@@ -1,5 +1,6 @@
 """Fetching the annotators' answers, and dealing with the faces that they marked for removal."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from curate.common.formatting import count
@@ -12,7 +13,7 @@ from curate.erasure.delete import Erased, Erasure, erase
 from curate.reports.page import refreshed_report
 from curate.review.answers import Collected, collect_answers
 from curate.review.link import open_link
-from curate.review.withdrawal import withdraw_marked
+from curate.review.withdrawal import hide_faces
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -58,10 +59,9 @@ def pull(workspace: Workspace) -> Pulled:
         before = {removal.id for removal in waiting_removals(workspace)}
         collected = collect_answers(workspace, link)
         removals = waiting_removals(workspace)
-        left = withdraw_marked(workspace, _marked_images(workspace), link) if removals else []
-    if new := sum(removal.id not in before for removal in removals):
-        with refreshed_report(workspace):
-            pass
+        new = sum(removal.id not in before for removal in removals)
+        with refreshed_report(workspace) if new else nullcontext():
+            left = hide_faces(workspace, _marked_images(workspace), link)
     return Pulled(**vars(collected), removed=new, removals=removals, left_behind=left)
 
 

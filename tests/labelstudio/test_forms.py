@@ -36,3 +36,9 @@ def test_the_more_cautious_of_two_marks_on_a_tile_wins():
 @given(anything)
 def test_what_no_grid_could_give_is_no_answer(result):
     assert read_result("grid", result) is None
+
+
+@pytest.mark.parametrize("form", ["grid", "face"])
+def test_the_style_has_no_character_that_label_studio_would_escape(form):
+    config = label_config(form, "marker", {"yes": "<svg/>"})
+    assert not set("<>&") & set(config.partition("<Style>")[2].partition("</Style>")[0])

@@ -5,7 +5,8 @@ import secrets
 
 import httpx
 
-from curate.review.link import upload_name
+import curate
+from curate.review.pictures import upload_name
 from labelstudio.projects import KEY
 from tests.support.database import sql
 
@@ -36,6 +37,10 @@ class Annotator:
         body = {"result": result, "lead_time": 48.0} | more
         return self.call("POST", f"/api/tasks/{task['id']}/annotations/", json=body)
 
+    def edit(self, annotation, result, **more):
+        body = {"result": result} | more
+        return self.call("PATCH", f"/api/annotations/{annotation['id']}/", json=body)
+
     def answer(self, workspace, batch, truth):
         """Answer every task, where `truth` maps a record's source to an answer."""
         for task in self.tasks(batch):
@@ -48,6 +53,23 @@ class Annotator:
 
 def project_of(batch):
     return int(re.search(r"/projects/(\d+)", batch.url)[1])
+
+
+def uploads_of(serving, batch):
+    """The names of the files that the server holds for a project, without their random prefix."""
+    folder = serving.server.folder / f"media/upload/{project_of(batch)}"
+    return [path.name.partition("-")[2] for path in folder.iterdir()]
+
+
+def name_of(workspace, source):
+    """What every upload of this source's face has in its name."""
+    query = "SELECT sha256 FROM images JOIN sources ON image_id = images.id WHERE source = ?"
+    return upload_name(sql(workspace, query, (source,))[0][0])
+
+
+def labels(workspace, attribute="old"):
+    """The label of each kept face, by its source."""
+    return {r.source: r.labels.get(attribute) for r in curate.list_records(workspace, "kept")}
 
 
 def key_of(task):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,35 +7,23 @@ import httpx
 import pytest
 
 import curate
+from curate.review.link import open_link
+from labelstudio.forms import LAYOUT, label_config
+from labelstudio.projects import KEY
 from tests.support.annotators import (
     Annotator,
     choices,
     grid,
     key_of,
+    labels,
+    name_of,
     one_face,
     project_of,
     shown_in,
+    uploads_of,
 )
 from tests.support.database import dump, sql
-from tests.support.faces import subject_folders
-
-
-@pytest.fixture
-def corpus(workspace, tmp_path, own_server):
-    """30 faces that a keyword says are old."""
-    photos = subject_folders(tmp_path / "photos", range(1, 31), [1])
-    for start in "s0", "s1", "s2", "s3":  # In parts, which is quicker than starting workers.
-        curate.add(workspace, photos.glob(f"{start}*"), attribute="old")
-    return workspace
-
-
-@pytest.fixture
-def annotator(label_studio):
-    return Annotator(label_studio)
-
-
-def labels(workspace, attribute="old"):
-    return {record.source: record.labels[attribute] for record in curate.list_records(workspace)}
+from tests.support.proxy import path_proxy
 
 
 def number(source):
@@ -179,22 +168,6 @@ def test_consensus_disputes_and_exclusion(corpus, label_studio, cli):
     assert labels(corpus) == truth
 
 
-def test_remove_erases_the_face_here_and_on_the_server(corpus, annotator, label_studio):
-    (batch,) = curate.push(corpus, "old", limit=5)
-    (task,) = annotator.tasks(batch)
-    shown, uploads = (
-        shown_in(corpus, task),
-        label_studio.server.folder / f"media/upload/{project_of(batch)}",
-    )
-    annotator.submit(task, grid({0: "yes", 1: "remove", 2: "unsure"}))
-    assert curate.pull(corpus).removed == 1
-    assert shown[1] not in labels(corpus)
-    assert [labels(corpus)[shown[place]] for place in (0, 2, 3)] == [True, None, False]
-    assert list(shown_in(corpus, annotator.tasks(batch)[0])) == [0, 2, 3, 4]
-    assert len(list(uploads.iterdir())) == 4
-    assert curate.pull(corpus).changed == 0
-
-
 def test_a_server_of_the_users_own_takes_a_personal_token(
     corpus, annotator, label_studio, monkeypatch
 ):
@@ -254,44 +227,66 @@ def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trai
     assert {id_ for id_, drawn, _ in tiles if not drawn} <= {rows[i][0] for i in doubt[:34]}
 
 
-def test_an_annotator_ticks_faces_in_a_browser(
-    corpus, annotator, label_studio, configure, page, tmp_path
+def test_pictures_load_from_a_server_that_lies_under_a_path(
+    corpus, annotator, label_studio, monkeypatch
 ):
-    definition = "A fold <b>hides</b> the lid. <img src=x onerror=alert(1)> $tiles"
-    configure(f'[attributes.hooded_eyes]\ndefinition = "{definition}"')
-    (batch,) = curate.push(corpus, "hooded_eyes", limit=24, overlap=0)
-    shown = shown_in(corpus, annotator.tasks(batch)[0])
-    page.route("**/heidi-tips*", lambda route: route.abort())
-    page.goto(f"{label_studio.url}/user/login/")
-    page.fill("#email", annotator.email)
-    page.fill("#password", annotator.password)
-    page.click("button[type=submit]")
-    page.goto(batch.url)
-    page.wait_for_function(
-        "[...document.querySelectorAll('.tiles img')].filter(i => i.naturalWidth).length == 24",
-        timeout=90_000,
-    )
-    assert page.get_by_text(definition).is_visible()
+    corpus.label_studio.unlink()
+    with path_proxy(label_studio.url, "/studio") as origin:
+        monkeypatch.setenv("LABEL_STUDIO_URL", f"{origin}/studio/")
+        monkeypatch.setenv("LABEL_STUDIO_API_KEY", label_studio.server.login.token)
+        (faces,) = curate.push(corpus, "old", limit=1, form="face")
+        (grids,) = curate.push(corpus, "old", limit=2)
+        data = [task["data"] for batch in (faces, grids) for task in annotator.tasks(batch)]
+        paths = set(re.findall(r"""["']([^"']+\.jpg)""", str(data)))
+        assert len(paths) == 5
+        assert {annotator.http.get(origin + path).content[:2] for path in paths} == {b"\xff\xd8"}
+        assert grids.url.startswith(f"{origin}/studio/projects/")
+        annotator.answer(corpus, grids, odd)
+        assert curate.pull(corpus).changed == 2
 
-    page.keyboard.press("Control+Enter")
-    page.get_by_role("button", name="OK").click()
-    assert curate.pull(corpus).answers == 0
-    for place in 0, 7, 23:
-        page.get_by_alt_text(f"Face {place + 1}", exact=True).click()
-    page.locator("label:has(input[name=unsure-3])").click()
-    page.keyboard.press("m")
-    page.mouse.move(0, 0)
-    page.screenshot(path=tmp_path / "grid.png")
-    last, submit = (
-        page.get_by_alt_text("Face 24").bounding_box(),
-        page.get_by_role("button", name="submit"),
+
+def test_the_users_own_examples_are_shown_never_asked_about_and_erased(
+    corpus, annotator, label_studio
+):
+    first, second = list(labels(corpus))[:2]
+    curate.label(corpus, [first, second], "male", True)
+    curate.label(corpus, first, "white", True)
+    (batch,) = curate.push(corpus, "male", limit=14)
+    name, tasks = name_of(corpus, first), annotator.tasks(batch)
+    assert (batch.faces, curate.review_status(corpus).attributes["male"].waiting) == (14, 14)
+    assert [name in str(task["data"]) for task in tasks] == [True, True]
+    assert "example" not in str(annotator.tasks(curate.push(corpus, "white", limit=2)[0]))
+    annotator.answer(corpus, batch, even)
+    assert curate.pull(corpus).answers == 14
+
+    assert curate.forget(corpus, [first]).left_behind == []
+    assert name not in str([annotator.tasks(batch), uploads_of(label_studio, batch)])
+    assert name_of(corpus, second) in str(annotator.tasks(batch))
+
+
+def test_a_grid_of_24_that_version_0_1_sent_is_pulled_and_left_alone(corpus, annotator):
+    images = sql(
+        corpus, "SELECT images.id, source FROM images JOIN sources ON sources.id = record_id"
     )
-    assert last["y"] + last["height"] < submit.first.bounding_box()["y"] < 768
-    with page.expect_response(
-        lambda response: "/annotations" in response.url and response.request.method == "POST"
-    ):
-        page.keyboard.press("Control+Enter")
-    curate.pull(corpus)
-    answers = labels(corpus, "hooded_eyes")
-    expected = dict.fromkeys(range(24), False) | {0: True, 7: True, 23: True, 3: None}
-    assert {place: answers[source] for place, source in shown.items()} == expected
+    marks = [f"{mark}-{n}" for n in range(24) for mark in ("yes", "unsure", "remove")]
+    with open_link(corpus) as link:
+        corpus.db.reviews.add_task("k", "own", "old", "grid", [(i, False) for i, _ in images[:24]])
+        corpus.db.reviews.open_planned("own", ["old"])
+        config = label_config("grid", f"curate-{link.owner}-old-grid").replace(LAYOUT, "")
+        project = link.connection.sdk.projects.create(title="Old (grid)", label_config=config)
+        data = {"tiles": [{"value": mark, "html": mark} for mark in marks]}
+        task = {
+            "id": link.connection.sdk.tasks.create(
+                project=project.id, data=data, meta={KEY: "k"}
+            ).id
+        }
+    annotation = annotator.submit(task, grid({23: "yes", 12: "unsure"}))
+    assert curate.pull(corpus).changed == 24
+    # The migration knows no annotation's id.
+    sql(corpus, "UPDATE edits SET annotation = 0")
+    annotator.edit(annotation, grid({23: "yes", 12: "unsure", 20: "yes", 13: "remove"}))
+    pulled = curate.pull(corpus)
+    assert (pulled.changed, [removal.source for removal in pulled.removals]) == (1, [images[13][1]])
+    assert [labels(corpus)[images[n][1]] for n in (12, 19, 20, 23)] == [None, False, True, True]
+    (batch,) = curate.push(corpus, "old")
+    assert (batch.faces, project_of(batch) == project.id) == (6, False)

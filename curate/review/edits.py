@@ -1,0 +1,53 @@
+"""Working out who gave which answer, on screens that anyone may edit after they are submitted."""
+
+from collections.abc import Mapping
+
+from curate.db.reviews import Edit
+from labelstudio.pull import Annotation
+
+
+def follow_edits(
+    known: list[Edit], annotations: list[Annotation], withdrawn: Mapping[int, bool]
+) -> list[Edit]:
+    """One task's edits, oldest first: the known ones that still stand, and those made since.
+
+    `withdrawn` says, for each position that the task asks about, whether its face was taken out.
+    The edits of an annotation that was deleted go with it.
+    """
+    # Version 0.1 stored no annotation's id, and took each person's latest.
+    by_time = sorted(annotations, key=lambda a: a.submissions[-1].time if a.submissions else "")
+    latest = {annotation.creator: annotation.id for annotation in by_time}
+    known = [e._replace(annotation=e.annotation or latest.get(e.annotator, 0)) for e in known]
+    edits = []
+    for annotation in annotations:
+        own = [edit for edit in known if edit.annotation == annotation.id]
+        edits += own + _new_edits(annotation, own, withdrawn)
+    return sorted(edits, key=lambda edit: (edit.made_at, edit.annotation))
+
+
+def _new_edits(
+    annotation: Annotation, known: list[Edit], withdrawn: Mapping[int, bool]
+) -> list[Edit]:
+    """Whoever edits a screen is credited with what they changed, and the rest stays as it was."""
+    standing = {edit.position: edit.answer for edit in known}
+    seen_until, edits = known[-1].made_at if known else "", []
+    for submission in annotation.submissions:
+        if submission.time <= seen_until:
+            continue
+        seen_until = submission.time
+        # An edit's time includes that of the first submission, so says nothing of its speed.
+        timed = submission.seconds and withdrawn and not standing
+        seconds = (submission.seconds or 0) / len(withdrawn) if timed else None
+        for position, is_hidden in withdrawn.items():
+            answer: str = submission.answers[position]
+            # A face that is no longer shown reads as a "no" that nobody meant.
+            if is_hidden and answer in ("no", "unsure"):
+                if standing.get(position) != "remove":
+                    continue
+                answer = "none"
+            if answer != standing.get(position):
+                standing[position] = answer
+                edits.append(
+                    Edit(position, annotation.id, submission.author, answer, seconds, seen_until)
+                )
+    return edits

@@ -1,0 +1,152 @@
+"""An annotator's "remove", and what else takes a face off the server."""
+
+from pathlib import Path
+
+import pytest
+
+import curate
+from curate.corpus.splits import place_faces
+from tests.support.annotators import grid, labels, name_of, one_face, shown_in, uploads_of
+from tests.support.database import sql
+from tests.support.faces import encoded, face, save
+
+
+class Marked:
+    """A grid of five on which face 1 was marked, after a colleague had answered no for it."""
+
+    def __init__(self, corpus, annotator, colleague):
+        (self.batch,) = curate.push(corpus, "old", limit=5)
+        (self.task,) = annotator.tasks(self.batch)
+        self.source = shown_in(corpus, self.task)[1]
+        self.name = name_of(corpus, self.source)
+        colleague.submit(self.task, grid({}))
+        self.annotation = annotator.submit(self.task, grid({1: "remove"}))
+
+
+@pytest.fixture
+def marked(corpus, annotator, colleague):
+    return Marked(corpus, annotator, colleague)
+
+
+def test_a_marked_face_is_out_of_all_use_at_once(
+    corpus, marked, annotator, label_studio, cli, tmp_path
+):
+    (other,) = curate.push(corpus, "eyeglasses")
+    curate.report(corpus)
+    (record,) = (r.id for r in curate.list_records(corpus) if r.source == marked.source)
+    assert record in corpus.report_file.read_text()
+    assert curate.pull(corpus).removed == 1
+
+    assert marked.source not in labels(corpus)
+    assert len(place_faces(corpus)) == 29
+    for batch in marked.batch, other, *curate.push(corpus, "male"):
+        assert marked.name not in str([annotator.tasks(batch), uploads_of(label_studio, batch)])
+    assert curate.review_status(corpus).attributes["eyeglasses"].waiting == 29
+    assert record not in corpus.report_file.read_text()
+    assert curate.export(corpus, tmp_path / "out").faces == 29
+    for command in ("review", "pull"), ("status",), ("review", "status"):
+        assert f"{marked.source}  by {annotator.email}" in cli(*command).stdout
+    assert curate.pull(corpus).removed == 0
+
+
+def test_a_face_that_is_no_longer_shown_never_becomes_a_no(corpus, marked, annotator, colleague):
+    (other,) = curate.push(corpus, "eyeglasses")
+    curate.pull(corpus)
+    curate.restore_marked(corpus)
+    colleague.answer(corpus, other, lambda source: "no")
+    curate.pull(corpus)
+    glasses = labels(corpus, "eyeglasses")
+    assert (glasses.pop(marked.source), set(glasses.values())) == (None, {False})
+    (again,) = curate.push(corpus, "eyeglasses")
+    newest = max(annotator.tasks(again), key=lambda task: task["id"])
+    assert shown_in(corpus, newest) == {0: marked.source}
+    assert annotator.http.get(newest["data"]["face_1"]).is_success
+
+
+def test_restoring_brings_back_the_answers_and_outlasts_a_pull(corpus, marked, annotator, cli):
+    curate.pull(corpus)
+    assert "restored 1 face" in cli("review", "restore").stdout
+    annotator.edit(marked.annotation, grid({0: "yes", 1: "remove"}))
+    assert curate.pull(corpus).removals == []
+    assert labels(corpus)[marked.source] is False
+    curate.undo(corpus)
+    assert marked.source not in labels(corpus)
+
+
+def test_only_the_annotator_who_made_a_mark_takes_it_back(corpus, marked, annotator, colleague):
+    curate.pull(corpus)
+    (task,) = annotator.tasks(marked.batch)
+    assert [t["value"] for t in task["data"]["tiles"] if t["value"].endswith("-1")] == ["remove-1"]
+    annotator.edit(marked.annotation, grid({}))
+    assert curate.pull(corpus).removals == []
+    assert sql(corpus, "SELECT annotator FROM answers WHERE position = 1") == [(colleague.email,)]
+    assert marked.source in labels(corpus)
+
+    annotator.edit(marked.annotation, grid({1: "remove"}))
+    colleague.edit(marked.annotation, grid({}))
+    assert [removal.marked_by for removal in curate.pull(corpus).removals] == [[annotator.email]]
+
+
+def test_a_marked_single_face_goes_to_no_second_annotator(corpus, annotator, colleague):
+    (batch,) = curate.push(corpus, "old", limit=1, form="face", overlap=1)
+    (task,) = annotator.tasks(batch)
+    source = shown_in(corpus, task)[0]
+    annotation = annotator.submit(task, one_face("remove"))
+    curate.pull(corpus)
+    assert ".jpg" not in annotator.tasks(batch)[0]["data"]["image"]
+    assert colleague.http.get(f"/api/projects/{task['project']}/next/").status_code == 404
+    annotator.edit(annotation, one_face("unsure"))
+    assert curate.pull(corpus).removals == []
+    assert labels(corpus)[source] is True
+
+
+def test_erasing_takes_only_what_is_marked(corpus, marked, annotator, cli):
+    curate.pull(corpus)
+    assert "None of those" in cli.error("review", "erase", "--yes", next(iter(labels(corpus))))
+    assert "--yes" in cli.error("review", "erase")
+    assert cli.json("review", "erase", "--yes")["sources"] == [marked.source]
+    assert "remove-1" not in str(annotator.tasks(marked.batch)[0]["data"])
+    pulled = curate.pull(corpus)
+    assert (pulled.changed, pulled.removals, len(curate.list_records(corpus))) == (0, [], 29)
+    assert sql(corpus, "SELECT * FROM edits WHERE position = 1") == []
+
+
+def test_a_marked_file_that_is_saved_again_can_still_be_restored(
+    workspace, own_server, annotator, tmp_path
+):
+    photo = save(tmp_path / "a.jpg", face(1))
+    curate.add(workspace, [photo])
+    annotator.answer(workspace, curate.push(workspace, "old")[0], lambda source: "remove")
+    curate.pull(workspace)
+    curate.add(workspace, [save(photo, encoded(face(1), quality=80))])
+    assert [removal.source for removal in curate.status(workspace).removals] == [str(photo)]
+    curate.restore_marked(workspace, [photo])
+    assert list(labels(workspace)) == [str(photo)]
+
+
+def declare_minor(corpus, source, table):
+    table.write_text(f"file,age\n{source},15\n")
+    return curate.add(corpus, [Path(source)], labels=[table])
+
+
+def test_a_face_declared_a_minor_later_leaves_the_server(corpus, annotator, label_studio, tmp_path):
+    batches = curate.push(corpus, "old") + curate.push(corpus, "male", limit=30, form="face")
+    source = shown_in(corpus, annotator.tasks(batches[0])[0])[0]
+    name = name_of(corpus, source)
+    assert [sum(name in f for f in uploads_of(label_studio, batch)) for batch in batches] == [2, 1]
+    assert declare_minor(corpus, source, tmp_path / "ages.csv").left_behind == []
+    for batch in batches:
+        assert name not in str([annotator.tasks(batch), uploads_of(label_studio, batch)])
+
+
+def test_a_screen_that_could_not_be_reached_is_cleared_by_the_next_pull(
+    corpus, annotator, use_foreign_server, monkeypatch, tmp_path
+):
+    use_foreign_server()
+    (batch,) = curate.push(corpus, "old", limit=2)
+    source = shown_in(corpus, annotator.tasks(batch)[0])[0]
+    with monkeypatch.context() as offline:
+        offline.delenv("LABEL_STUDIO_URL")
+        assert "face 1 of" in declare_minor(corpus, source, tmp_path / "ages.csv").left_behind[0]
+    assert curate.pull(corpus).left_behind == []
+    assert list(shown_in(corpus, annotator.tasks(batch)[0])) == [1]
