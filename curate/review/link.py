@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from curate.common.names import digest
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import Connection, connect
@@ -91,3 +92,8 @@ def open_link(workspace: Workspace, *, own: bool = False) -> Iterator[Link]:
         if not workspace.db.notes.get("owner"):
             workspace.db.notes.set("owner", secrets.token_hex(6))
         yield Link(connection, name, workspace.db.notes.get("owner"))
+
+
+def upload_name(sha256: str) -> str:
+    """How the name of every upload of a face ends. It tells nothing of where the face came from."""
+    return f"face-{digest(f'tile {sha256}').hex()[:20]}.jpg"

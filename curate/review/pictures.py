@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from curate.common.names import digest
+from curate.review.link import upload_name
 from curate.workspace import Workspace
 from labelstudio.forms import Form, Pictures
 from periocular.alignment import Frame
@@ -16,11 +16,6 @@ from periocular.image import Picture
 
 _EYES = Frame(384, 240, eye_distance=176, eye_height=134)
 _WHOLE_FACE = Frame(384, 448, eye_distance=124, eye_height=190)
-
-
-def upload_name(sha256: str) -> str:
-    """How the name of every upload of a face ends. It tells nothing of where the face came from."""
-    return f"face-{digest(f'tile {sha256}').hex()[:20]}.jpg"
 
 
 def picture_names(sha256: str, form: Form) -> Pictures:
@@ -49,8 +44,10 @@ def jpeg_reader(workspace: Workspace, images: Mapping[str, int]) -> Callable[[st
 
     def read_jpeg(name: str) -> bytes:
         image_id, frame = cuts[name]
+        picture, eyes = opened(image_id)
+        pixels = picture.view(frame.matrix(eyes), (frame.width, frame.height), black=True)
         jpeg = io.BytesIO()
-        Image.fromarray(frame.crop(*opened(image_id))).save(jpeg, "JPEG", quality=85)
+        Image.fromarray(pixels).save(jpeg, "JPEG", quality=85)
         return jpeg.getvalue()
 
     return read_jpeg

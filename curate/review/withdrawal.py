@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 
 from curate.db import Row
-from curate.review.link import OWN, Link, open_link
-from curate.review.pictures import upload_name
+from curate.review.link import OWN, Link, open_link, upload_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import explained

@@ -6,7 +6,7 @@ import secrets
 import httpx
 
 import curate
-from curate.review.pictures import upload_name
+from curate.review.link import upload_name
 from labelstudio.projects import KEY
 from tests.support.database import sql
 
