@@ -12,6 +12,7 @@ from benchmarks.variations import write_variations
 from curate.duplicates.index import HashIndex
 from curate.ingest.analysis import analyse
 from data_manifests.model_files import locate_model
+from periocular.finders import DEFAULT_FINDER
 from periocular.image import Picture
 
 _SIDE = 1414
@@ -20,7 +21,8 @@ import json, resource, sys, time
 resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
 from curate.ingest.analysis import analyse
 started = time.perf_counter()
-print(json.dumps([analyse(open(sys.argv[1], "rb").read()), time.perf_counter() - started]))
+reason = analyse(open(sys.argv[1], "rb").read(), sys.argv[2])
+print(json.dumps([reason, time.perf_counter() - started]))
 """
 
 
@@ -39,7 +41,7 @@ def plain(paths):
 
 def search(paths):
     """A million hashes whose bits are as lopsided as real faces', which crowds them together."""
-    real = [analyse(path.read_bytes()).face.fingerprint for path in paths[:200]]
+    real = [analyse(path.read_bytes(), DEFAULT_FINDER).face.fingerprint for path in paths[:200]]
     odds = (
         np.unpackbits(np.frombuffer(b"".join(real), np.uint8)).reshape(len(real), -1).mean(axis=0)
     )
@@ -56,7 +58,9 @@ def search(paths):
     tracemalloc.stop()
     searching = np.median([timed(index.candidates, fingerprint) for fingerprint in real])
     decoding = np.median([timed(lambda p: Picture(p.read_bytes()), path) for path in paths[:200]])
-    reading = np.median([timed(lambda p: analyse(p.read_bytes()), path) for path in paths[:200]])
+    reading = np.median(
+        [timed(lambda p: analyse(p.read_bytes(), DEFAULT_FINDER), path) for path in paths[:200]]
+    )
     return [
         ("Search among 1,000,000 hashes", f"{1000 * searching:.1f} ms, {peak / 1e9:.2f} GB"),
         (
@@ -78,7 +82,7 @@ def main():
         paths = write_variations(enlarged, folder / "photos", options.photos)
         ours, theirs = run_curate("add", folder / "photos", "-w", folder / "w"), timed(plain, paths)
         Image.new("1", (30_000, 30_000)).save(folder / "huge.png")
-        reason, seconds = run_python("-c", _OVERSIZED, folder / "huge.png").result
+        reason, seconds = run_python("-c", _OVERSIZED, folder / "huge.png", DEFAULT_FINDER).result
         rows = [
             (f"`add` of {len(paths):,}, keeping {ours.result['kept']:,}", f"{ours.seconds:.1f} s"),
             ("The plain script", f"{theirs:.1f} s, {theirs / ours.seconds:.1f} times as long"),

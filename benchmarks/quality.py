@@ -47,8 +47,9 @@ def fairface(workspace, data):
     common = [
         cause for cause in faces.cause.value_counts().index if cause not in ("kept", "no face")
     ][:4]
+    faces["everyone"] = "**All**"
     rows = []
-    for column in "race", "gender", "age":
+    for column in "race", "gender", "age", "everyone":
         for group, own in faces.groupby(column).cause:
             shares = (
                 (own != "no face").mean(),
