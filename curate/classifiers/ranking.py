@@ -139,6 +139,12 @@ def cached_scores(workspace: Workspace, ranker: Ranker, image_ids: Sequence[int]
     return table[:, ranker.names.index(ranker.attribute)].astype(float)
 
 
+def band_of(data: bytes, finder_name: str, landmarks: bytes) -> Band:
+    """The eye band of a stored picture, from the landmarks that were stored with it."""
+    finder, picture = finder_named(finder_name), Picture(data, raw_preview=True)
+    return Band.of(picture, finder.locate(picture, finder.scheme.from_bytes(landmarks)))
+
+
 def _require_ranker(workspace: Workspace, name: str) -> Ranker:
     if ranker := ranker_for(workspace, name):
         return ranker
@@ -191,8 +197,6 @@ def _computed(
 
 
 def _score(
-    image: int, data: bytes, finder_name: str, landmarks: bytes, score: Callable[[Band], np.ndarray]
+    image: int, data: bytes, finder: str, landmarks: bytes, score: Callable[[Band], np.ndarray]
 ) -> tuple[int, np.ndarray]:
-    finder, picture = finder_named(finder_name), Picture(data, raw_preview=True)
-    location = finder.locate(picture, finder.scheme.from_bytes(landmarks))
-    return image, score(Band.of(picture, location))
+    return image, score(band_of(data, finder, landmarks))
