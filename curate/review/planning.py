@@ -97,7 +97,9 @@ def _available(
         if image_id not in out:
             claim = np.nan if value is None else value
             flags = bool(disputed), bool(suspect), image_id in alone
-            faces.append(_Face(image_id, placed.held_out, image_id in testers, claim, origin, *flags))
+            faces.append(
+                _Face(image_id, placed.held_out, image_id in testers, claim, origin, *flags)
+            )
     return faces
 
 
