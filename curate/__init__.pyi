@@ -32,6 +32,8 @@ from .recognition.enroll import unenroll as unenroll
 from .recognition.identify import identify as identify
 from .recognition.identify import verify as verify
 from .recognition.train import train_matcher as train_matcher
+from .release.dataset import FaceDataset as FaceDataset
+from .release.dataset import to_dataframe as to_dataframe
 from .release.export import export as export
 from .reports.page import report as report
 from .review.answers import exclude as exclude

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 app = group()
 
 
-@command(app)
+@command(app, distributed=True)
 def export(
     session: Session,
     folder: Annotated[Path, Argument(help="A new or empty folder.")] = Path("curate-export"),
@@ -30,8 +30,14 @@ def export(
     with_ethnicity: Annotated[
         bool, Option("--with-ethnicity", help="Include ethnicity and other sensitive labels.")
     ] = False,
+    private: Annotated[
+        bool, Option("--private", help="Every kept face, for your own work and not for release.")
+    ] = False,
+    version: Annotated[
+        str, Option("--version", metavar="TEXT", help="The dataset's version.")
+    ] = "1.0.0",
 ) -> None:
-    """Write a dataset release and its manifest."""
+    """Write the faces, eye crops, labels and a manifest."""
     exported = curate.export(
         session.workspace,
         folder,
@@ -39,6 +45,8 @@ def export(
         publisher=publisher,
         url=url,
         with_ethnicity=with_ethnicity,
+        private=private,
+        version=version,
     )
     session.show(exported, _exported)
 
@@ -49,4 +57,10 @@ def _exported(result: "Exported") -> None:
     )
     for reason, number in result.withheld.items():
         say(f"  No picture for {number:,}: {reason}.")
-    say("Before you publish, fill in the last section of its README.md.")
+    if result.sensitive_left_out:
+        say(f"  Left out, unless you add --with-ethnicity: {', '.join(result.sensitive_left_out)}.")
+    say(f"Version {result.version}, fingerprint {result.fingerprint}.")
+    if result.private:
+        say("This export is for your own work. Do not publish it.")
+    else:
+        say("Before you publish, fill in the last section of its README.md.")

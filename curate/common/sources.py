@@ -31,6 +31,9 @@ class Provenance:
     landing_page: str | None = None
     subject: str | None = None
     split: str | None = None
+    # From an export's manifest: the face's id there, and whether a person had seen it.
+    manifest_id: str | None = None
+    reviewed: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Source:
     name: str
     crawled: bool
     provenance: Provenance = Provenance()
-    claims: Mapping[tuple[str, str], Mapping[str, bool]] = field(default_factory=dict)
+    claims: Mapping[tuple[str, str], Mapping[str, bool | None]] = field(default_factory=dict)
     stamp: str | None = None
     tags: tuple[str, ...] = ()
 

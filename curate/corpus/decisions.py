@@ -138,10 +138,13 @@ def _label(db: Database, catalogue: Catalogue, cluster: int) -> None:
         stack[name, origin, witness] = Claim(
             name, origin, None if value is None else bool(value), weight, drawn
         )
-        if origin == "correction" and value:
-            # Correcting a face to thick brows takes back an earlier correction to thin ones.
-            for key in ((other, origin, witness) for other in catalogue.excluded_by(name)):
-                if key in stack and stack[key].value:
+        if origin == "correction" and not witness:
+            # The user's own correction takes back a colleague's earlier one, and thick brows take
+            # back an earlier correction to thin ones.
+            opposed = catalogue.excluded_by(name) if value else set()
+            for key, claim in list(stack.items()):
+                is_overruled = (key[0] == name and key[2]) or (key[0] in opposed and claim.value)
+                if claim.origin == "correction" and is_overruled:
                     del stack[key]
     db.labels.replace_in(
         cluster,

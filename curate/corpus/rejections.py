@@ -34,6 +34,7 @@ def fault(member: Row, limits: QualityLimits) -> str | None:
         return "not stored: it was taken for a minor's, so add it again"
     if member["measures"] is None:
         return _NO_FACE
-    if member["answered"] or member["decision"]:
+    # A face from a manifest has passed the limits once, and its crop would be measured otherwise.
+    if member["answered"] or member["decision"] or dict(member).get("from_manifest"):
         return None
     return limits.rejection(Measures(**json.loads(member["measures"])), member["finder"])

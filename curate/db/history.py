@@ -29,6 +29,7 @@ class History(Queries):
         query = """
             DELETE FROM steps WHERE id = ?1
             AND NOT EXISTS (SELECT 1 FROM replaced_claims WHERE step_id = ?1)
+            AND NOT EXISTS (SELECT 1 FROM decisions WHERE step_id = ?1)
         """
         return not self._db.write(query, (step,))
 
@@ -72,6 +73,8 @@ class History(Queries):
         for table in "decisions", "corrections":
             query = f"DELETE FROM {table} WHERE step_id = ? RETURNING image_id"
             touched.update(self._db.column(query, (step,)))
+        restored = "removal_marks JOIN tiles USING (task_key, position) WHERE restored = ?"
+        touched.update(self._db.column(f"SELECT image_id FROM {restored}", (step,)))
         self._db.write("UPDATE removal_marks SET restored = 0 WHERE restored = ?", (step,))
         self._db.write("UPDATE steps SET undone = 1 WHERE id = ?", (step,))
         return touched

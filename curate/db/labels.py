@@ -11,7 +11,12 @@ class Labels(Queries):
         return self._db.rows(
             """
             SELECT kept_id, images.id AS image_id, attribute, origin, witness || value AS witness,
-                value, 1 AS weight, 0 AS drawn, '' AS time
+                nullif(value, -1) AS value, 1 AS weight, witness GLOB 'manifest * drawn' AS drawn,
+                iif(origin != 'correction', '', (
+                    SELECT coalesce(max(step_id), 0) FROM replaced_claims AS step
+                    WHERE (step.source_id, step.origin, step.witness)
+                        = (claims.source_id, claims.origin, claims.witness)
+                )) AS time
             FROM images JOIN sources ON image_id = images.id JOIN claims ON source_id = sources.id
             WHERE cluster = :cluster
             UNION ALL

@@ -1,4 +1,4 @@
-"""What an export needs to know of each kept face."""
+"""What an export needs to know of each kept face, and what a manifest needs to find."""
 
 from curate.db.connection import Queries, Row
 
@@ -11,6 +11,7 @@ class Releases(Queries):
                 """
                 SELECT kept_id FROM images WHERE id IN (
                     SELECT image_id FROM votes UNION SELECT image_id FROM corrections WHERE seen
+                    UNION SELECT image_id FROM sources WHERE reviewed
                 )
                 """
             )
@@ -20,10 +21,29 @@ class Releases(Queries):
         """Each source of a kept face, best first. `from_web` is whether its bytes were crawled."""
         return self._db.rows(
             """
-            SELECT sources.*, sha256, kept_id, EXISTS (
+            SELECT sources.*, sha256, width, height, measures, finder, kept_id, EXISTS (
                 SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
             ) AS from_web
             FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
-            ORDER BY merit DESC, sha256, sources.id != record_id, source
+            ORDER BY images.id != kept_id, merit DESC, sha256, sources.id != record_id, source
             """
+        )
+
+    def labels(self) -> list[Row]:
+        """The image id, attribute, value, origin and `drawn` of each label on a kept face."""
+        return self._db.rows(
+            "SELECT image_id, attribute, value, origin, drawn FROM labels WHERE kept AND NOT "
+            "(disputed AND value IS NULL)"
+        )
+
+    def content_of(self, manifest_id: str) -> str | None:
+        """The hash of the stored picture that a manifest knows by this id, if there is one."""
+        return self._db.value(
+            """
+            SELECT sha256 FROM images JOIN thumbnails ON image_id = id WHERE id IN (
+                SELECT id FROM images WHERE sha256 BETWEEN ?1 AND ?1 || 'g'
+                UNION SELECT image_id FROM sources WHERE manifest_id = ?1
+            ) ORDER BY merit DESC
+            """,
+            (manifest_id,),
         )

@@ -20,6 +20,8 @@ _UPSERT = f"""
     VALUES (?, ?, ?, ?{", ?" * len(_PROVENANCE)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{k} = {v}" for k, v in _MERGES.items())}
 """
+# The value of a claim that a person could not tell, which only a manifest makes.
+_UNKNOWN = -1
 _ONE_WITNESS = "(source_id, origin, witness) = (?, ?, ?)"
 # Stands for a table that format 1 knew only by the hash of a path, and whose photos have moved.
 _LOST_TABLE = "moved "
@@ -104,13 +106,14 @@ class Sources(Queries):
         source_id: str,
         origin: str,
         witness: str,
-        values: Mapping[str, bool],
+        values: Mapping[str, bool | None],
         step: int | None = None,
     ) -> None:
         """Replace all that one witness says of a source."""
         key = source_id, origin, witness
+        numbers = {name: _UNKNOWN if value is None else value for name, value in values.items()}
         stored = self._db.rows(f"SELECT attribute, value FROM claims WHERE {_ONE_WITNESS}", key)
-        if (before := dict(map(tuple, stored))) == values:
+        if (before := dict(map(tuple, stored))) == numbers:
             return
         if step is not None:
             self._db.write(
@@ -119,7 +122,7 @@ class Sources(Queries):
             )
         self._db.write(f"DELETE FROM claims WHERE {_ONE_WITNESS}", key)
         self._db.write_many(
-            "INSERT INTO claims VALUES (?, ?, ?, ?, ?)", [(*key, *item) for item in values.items()]
+            "INSERT INTO claims VALUES (?, ?, ?, ?, ?)", [(*key, *item) for item in numbers.items()]
         )
 
     def drop(self, source_id: str) -> set[int]:

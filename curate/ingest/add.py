@@ -10,6 +10,7 @@ from pathlib import Path
 from curate.common.formatting import count
 from curate.common.names import absolute, is_url, listed, path_text
 from curate.common.sources import Provenance, RefusalError, Source
+from curate.corpus.decisions import settle
 from curate.corpus.records import Funnel, funnel
 from curate.discovery import find_photos
 from curate.ingest import sorting
@@ -131,6 +132,7 @@ def add(
             intake.record_ages(entries.age_statements())
             paths_by_name = {source.name: path for path, source in files.items()}
             _take_in(workspace, intake, entries, unread, downloader.get, paths_by_name)
+            _part_listed_faces(workspace, entries, unread, intake.step)
         finally:
             has_claims = db.history.end_claims(intake.step)
         disputes = Counter(name for _, name in db.labels.disputes() - earlier_disputes)
@@ -182,6 +184,24 @@ def _take_in(
         workspace.progress("Adding", intake.done, len(entries.by_name))
     intake.finish()
     workspace.progress("Adding", len(entries.by_name), len(entries.by_name))
+
+
+def _part_listed_faces(workspace: Workspace, entries: Entries, unread: set[str], step: int) -> None:
+    """Two rows of a manifest were two faces in the corpus that wrote it, and stay two."""
+    ids = [e.source.id for e in entries.by_name.values() if e.source.provenance.manifest_id]
+    records = {row["id"]: row for row in workspace.db.records.of(ids)}
+    merged = [
+        (row["image_id"], "apart")
+        for row in records.values()
+        if row["source"] in unread
+        and (kept := records.get(row["duplicate_of"]))
+        and kept["manifest_id"] != row["manifest_id"]
+        and kept["image_id"] != row["image_id"]
+    ]
+    if merged:
+        with workspace.db.transaction():
+            workspace.db.history.decide(step, merged)
+            settle(workspace, (image_id for image_id, _ in merged))
 
 
 def _sort_out(

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -13,9 +14,12 @@ from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.rejections import MINOR_BY_TABLE
 from curate.tables.file_names import FileMatcher
 from curate.tables.labels import LabelTable, Row
+from curate.tables.manifests import ORIGIN_COLUMNS, Listing
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file
+
+_EXPORTED_FACE = re.compile(r"(train|test)/([0-9a-f]+/)?[0-9a-f]{16}\.jpg")
 
 
 @dataclass
@@ -26,16 +30,29 @@ class Entry:
     named: bool = True
     # The content hash that a manifest expects at its URL.
     sha256: str | None = None
+    # A private export's picture, which stands in if the URL no longer gives that content.
+    crop: Path | None = None
 
     def read(self, download: Callable[[str], bytes], path: Path | None = None) -> bytes:
+        if not self.source.crawled:
+            return _read(path or Path(self.source.name))
         try:
-            source = self.source
-            data = download(source.name) if source.crawled else read_file(path or Path(source.name))
-        except UnreadableImageError as error:
-            raise RefusalError(str(error), "passing") from error
-        if self.sha256 and hashlib.sha256(data).hexdigest() != self.sha256:
-            raise RefusalError("changed: its content is not what the manifest lists")
+            data = download(self.source.name)
+            if self.sha256 and hashlib.sha256(data).hexdigest() != self.sha256:
+                raise RefusalError("changed: its content is not what the manifest lists")
+        except RefusalError as refusal:
+            # An owner who has opted out since is obeyed.
+            if self.crop and refusal.kind != "rejected" and self.crop.is_file():
+                return _read(self.crop)
+            raise
         return data
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return read_file(path)
+    except UnreadableImageError as error:
+        raise RefusalError(str(error), "passing") from error
 
 
 @dataclass
@@ -115,19 +132,34 @@ class Entries:
             if source.crawled:  # Crawled faces get no identity.
                 facts.pop("subject", None)
                 entry.sha256 = row.sha256
-            by_keyword = {k: v for k, v in known.items() if k in row.by_keyword}
+            if listing := row.listing:
+                facts |= {"manifest_id": listing.id, "reviewed": listing.reviewed or None}
+                is_own_crop = listing.private and _EXPORTED_FACE.fullmatch(listing.file)
+                entry.crop = table.path.parent / listing.file if is_own_crop else None
             entry.source = replace(
                 source,
                 provenance=replace(source.provenance, **facts),
                 tags=(*source.tags, *row.tags, row.caption or ""),
-                claims={
-                    **source.claims,
-                    ("table", witness): {k: v for k, v in known.items() if k not in by_keyword},
-                    ("keyword", f"manifest {witness[:6]}"): by_keyword,
-                },
+                claims={**source.claims, **_claims_by_origin(witness, known, row.listing)},
             )
             if row.is_minor is not None:
                 self._note_age(name, row)
+
+
+def _claims_by_origin(
+    witness: str, known: dict[str, bool], listing: Listing | None
+) -> dict[tuple[str, str], dict[str, bool | None]]:
+    """A manifest's labels keep their origins. Those that it has stopped making are taken back."""
+    claims: dict[tuple[str, str], dict[str, bool | None]] = {("table", witness): {}}
+    plain, drawn = f"manifest {witness[:6]}", f"manifest {witness[:6]} drawn"
+    origins = listing.origins if listing else {}
+    if listing:
+        claims |= {key: {} for key in product(ORIGIN_COLUMNS, (plain, drawn))}
+    for name in {*known, *origins}:
+        voice = drawn if listing and name in listing.drawn else plain
+        key = (origins[name], voice) if name in origins else ("table", witness)
+        claims[key][name] = known.get(name)
+    return claims
 
 
 def with_licence(provenance: Provenance) -> Provenance:

@@ -13,6 +13,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 
+import numpy as np
+
 from curate.common.names import digest
 from curate.common.sources import RefusalError, Source
 from curate.common.workers import Workers, start_workers
@@ -25,10 +27,15 @@ from curate.erasure.minors import erase_pixels
 from curate.ingest.analysis import Analysis, analyse
 from curate.ingest.moves import Moves
 from curate.workspace import Workspace
+from periocular.alignment import FACE
 from periocular.finders import finder_named
 
 # A batch is written when it reaches any of these.
 _BATCH_SECONDS, _BATCH_SOURCES, _BATCH_BYTES = 0.3, 300, 50_000_000
+# Where the eyes lie in an exported face.
+_ALIGNED_EYES = np.array(
+    [[(FACE.width - 1 + side * FACE.eye_distance) / 2, FACE.eye_height] for side in (-1, 1)]
+)
 
 
 @dataclass(frozen=True)
@@ -142,6 +149,9 @@ class Intake:
             self.commit()
 
     def _examine(self, source: Source, read: Callable[[], bytes], done: Analysis | None) -> Arrival:
+        listed_as = source.provenance.manifest_id
+        if listed_as and (known := self._db.releases.content_of(listed_as)):
+            return Arrival(source, known)
         try:
             data = read()
         except RefusalError as refusal:
@@ -153,6 +163,8 @@ class Intake:
         if self._db.images.is_measured(sha256, self._finder):
             return Arrival(source, sha256)
         analysis = done or self.workers.run(analyse, data, self._finder)
+        if listed_as and not isinstance(analysis, str) and _is_unfound_crop(analysis):
+            analysis = self.workers.run(analyse, data, self._finder, _ALIGNED_EYES)
         if isinstance(analysis, str):
             return Arrival(source, refusal=RefusalError(analysis))
         if source.crawled and analysis.forbids_mining:
@@ -220,6 +232,10 @@ class Intake:
             elif not self._workspace.original(arrival.sha256).exists():
                 self._db.images.delete_pixels([minors[arrival.sha256]])
                 self._minors.pop(minors[arrival.sha256], None)
+
+
+def _is_unfound_crop(analysis: Analysis) -> bool:
+    return analysis.face is None and (analysis.width, analysis.height) == (FACE.width, FACE.height)
 
 
 def image_row(sha256: str, analysis: Analysis, finder: str) -> ImageRow:

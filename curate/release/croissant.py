@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from curate.release.items import CREDITS
+from curate.common.licences import licence_url
+from curate.release.formats import manifest_columns
 
 _TERMS = (
     "citeAs column extract field fileProperty fileObject fileSet format includes isLiveDataset "
@@ -31,11 +32,14 @@ _CONTEXT = {
 
 @dataclass(frozen=True)
 class About:
-    """What only the publisher knows."""
+    """What the card and the metadata say of an export as a whole."""
 
     name: str
     publisher: str
     url: str
+    version: str
+    fingerprint: str
+    private: bool
 
 
 def croissant(
@@ -46,7 +50,7 @@ def croissant(
     has_images: bool,
 ) -> bytes:
     table = {"fileObject": {"@id": "manifest.csv"}}
-    columns = ("url", "file", "split", *CREDITS, *definitions, "keyword_labels")
+    columns = manifest_columns(list(definitions), private=False)
     fields = [_field(f"faces/{c}", table, {"column": c}, definitions.get(c, c)) for c in columns]
     files: list[dict[str, Any]] = [
         {
@@ -64,7 +68,8 @@ def croissant(
                 "@type": "cr:FileSet",
                 "@id": "jpegs",
                 "encodingFormat": "image/jpeg",
-                "includes": "*/*.jpg",
+                # The aligned faces, in one folder or many. Eye crops' folders have longer names.
+                "includes": ["*/????????????????.jpg", "*/?/*.jpg", "*/??/*.jpg"],
             }
         )
         jpegs = {"fileSet": {"@id": "jpegs"}}
@@ -78,11 +83,12 @@ def croissant(
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": about.name,
         "description": "Faces labelled yes, no or unknown for attributes of the eye region.",
-        "license": licences,
+        "license": [_terms(licence) for licence in sorted(licences)],
         "url": about.url,
         "creator": {"@type": "sc:Organization", "name": about.publisher},
         "datePublished": date.today().isoformat(),
-        "version": "1.0.0",
+        "version": about.version,
+        "identifier": about.fingerprint,
         "citeAs": f"@misc{{corpus, title={{{about.name}}}, year={{{date.today().year}}}}}",
         "keywords": ["periocular", "face attributes"],
         "rai:dataPreprocessingProtocol": "Filtered by landmark quality, and deduplicated.",
@@ -93,6 +99,11 @@ def croissant(
         "recordSet": [entry | {"name": entry["@id"]} for entry in record_sets],
     }
     return json.dumps(document, indent=1).encode()
+
+
+def _terms(licence: str) -> str | dict[str, str]:
+    """Croissant takes a URL, or a CreativeWork where there is none."""
+    return licence_url(licence) or {"@type": "sc:CreativeWork", "name": licence}
 
 
 def _field(name: str, file: dict, extract: dict, description: str) -> dict[str, Any]:

@@ -1,33 +1,54 @@
-"""Writing a release."""
+"""Writing the corpus out: as a public release, or whole for the user's own work."""
 
 import hashlib
+import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.common.licences import licence_url
+import pyarrow.parquet as pq
+
 from curate.common.names import absolute, path_text
 from curate.common.templating import render
 from curate.corpus.decisions import follow_settings
-from curate.corpus.records import label_counts
 from curate.release import formats
 from curate.release.croissant import About, croissant
+from curate.release.dataset import labelled_attributes
 from curate.release.folder import drafting, require_empty
-from curate.release.items import Item, releasable
+from curate.release.items import Item, choose_items
+from curate.release.pictures import each_jpeg
+from curate.release.table import face_table
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 
 @dataclass(frozen=True)
 class Exported:
-    """Of the `faces` in the manifest, `images` have pixels. `withheld` says why not more."""
+    """What an export holds.
+
+    Attributes
+    ----------
+    faces, images
+        The faces in the manifest, and how many of them come with pictures.
+    withheld
+        For each reason, the number of kept faces that give no picture.
+    fingerprint
+        A hash of the manifest and the pictures. Two exports of the same content share it.
+    sensitive_left_out
+        The sensitive attributes that have labels, but were not asked for.
+    """
 
     folder: str
     faces: int
     images: int
     attributes: list[str]
     withheld: dict[str, int]
+    private: bool
+    version: str
+    fingerprint: str
+    sensitive_left_out: list[str]
 
 
 def export(
@@ -38,73 +59,125 @@ def export(
     publisher: str = "Not stated",
     url: str | None = None,
     with_ethnicity: bool = False,
+    private: bool = False,
+    version: str = "1.0.0",
 ) -> Exported:
-    """Write an image folder, a card, Croissant metadata, CelebA's lists and a manifest.
+    """Write the faces and their eye crops as an image folder, with tables, a card and a manifest.
 
-    Pictures are aligned faces, with no metadata. They leave only under a licence that allows it,
-    and crawled ones only once a person has seen them. `folder` must be new or empty.
+    In a public export, a picture leaves only under a licence that allows it, and nothing of a
+    crawled one leaves until a person has seen it. No picture carries metadata.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    folder : str or Path
+        A new or empty folder.
+    name, publisher, url, version : str
+        For the card and the Croissant metadata.
+    with_ethnicity : bool
+        Include the labels of ethnicity and other sensitive attributes.
+    private : bool
+        Export every kept face, with its source, subject and quality measures, marked as not for
+        release.
+
+    Returns
+    -------
+    Exported
+
+    Examples
+    --------
+    >>> curate.export(workspace, "for-training", private=True).images
+    118
     """
     target = absolute(folder)
     require_empty(target)
+    if not re.fullmatch(r"\w[\w.+-]{0,39}", version, re.ASCII):
+        raise CurateError(f"A version is a short name such as 1.2.0, not {version!r}.")
     workspace.require_corpus()
-    with workspace.writing() as db:
+    with workspace.writing():
         follow_settings(workspace)
-        attributes = [
-            attribute
-            for attribute, counts in label_counts(workspace).items()
-            if counts.yes + counts.no
-            and (with_ethnicity or not workspace.catalogue[attribute].sensitive)
-        ]
-        with db.transaction():
-            items, withheld = releasable(workspace, attributes)
+        attributes = labelled_attributes(workspace, sensitive=with_ethnicity)
+        items, withheld = choose_items(workspace, attributes, private=private)
         if not items:
-            raise CurateError(
-                "No kept face may be exported. A crawled one must first be reviewed. If you may "
-                "publish your own photos, add them again with their terms: "
-                "`curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
-            )
-        about = About(name, publisher, url or "https://example.org/not-yet-published")
-        with drafting(workspace, target) as draft:
-            for file, content in _files(workspace, items, attributes, about):
-                (draft / file).parent.mkdir(parents=True, exist_ok=True)
-                (draft / file).write_bytes(content)
-    images = sum(item.file is not None for item in items)
-    return Exported(path_text(target), len(items), images, attributes, withheld)
+            raise CurateError(_why_nothing(withheld))
+        content = hashlib.sha256()
+        with drafting(workspace, target, private=private) as draft:
+            for file, data in _content(workspace, items, attributes, private):
+                content.update(f"{file} {hashlib.sha256(data).hexdigest()}\n".encode())
+                _write(draft / file, data)
+            place = url or "https://example.org/not-yet-published"
+            about = About(name, publisher, place, version, content.hexdigest()[:16], private)
+            for file, data in _descriptions(workspace, items, attributes, about):
+                _write(draft / file, data)
+    left_out = [n for n in labelled_attributes(workspace, sensitive=True) if n not in attributes]
+    images = sum(bool(item.files) for item in items)
+    return Exported(
+        *(path_text(target), len(items), images, attributes, withheld),
+        *(private, version, about.fingerprint, left_out),
+    )
 
 
-def _files(
+def _why_nothing(withheld: dict[str, int]) -> str:
+    if not withheld:
+        return "There is no kept face to export. `curate list` says why each was rejected."
+    causes = "; ".join(f"for {number:,}, {reason}" for reason, number in withheld.items())
+    return (
+        f"No kept face may be published: {causes}. For your own work, make a private export: "
+        "`curate export --private`. If you may publish your own photos, add them again with their "
+        "terms: `curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
+    )
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def _content(
+    workspace: Workspace, items: list[Item], attributes: list[str], private: bool
+) -> Iterator[tuple[str, bytes]]:
+    """The files from which all the others follow."""
+    from_web = []
+    for item, jpegs in each_jpeg(workspace, [item for item in items if item.files]):
+        if item.source["from_web"]:
+            from_web += [hashlib.sha256(jpeg).digest() for jpeg in jpegs.values()]
+        yield from ((item.files[kind], jpeg) for kind, jpeg in jpegs.items())
+    # So that the matchers refuse these crops, as they do the crawled files.
+    workspace.db.blocklist.add("exported", from_web)
+    yield "manifest.csv", formats.manifest(items, attributes, private)
+
+
+def _descriptions(
     workspace: Workspace, items: list[Item], attributes: list[str], about: About
 ) -> Iterator[tuple[str, bytes]]:
-    shown = [item for item in items if item.file]
-    for done, item in enumerate(shown, 1):
-        jpeg = workspace.db.images.thumbnail(item.image_id) or b""
-        if item.url:
-            workspace.db.blocklist.add("exported", [hashlib.sha256(jpeg).digest()])
-        workspace.progress("Exporting", done, len(shown))
-        yield str(item.file), jpeg
+    shown = [item for item in items if item.files]
     splits = Counter(item.split for item in shown)
     for split in splits:
         own = [item for item in shown if item.split == split]
         yield f"{split}/metadata.jsonl", formats.image_folder_metadata(own, attributes)
-    yield "list_attr.txt", formats.list_attr(shown, attributes)
-    yield "list_eval_partition.txt", formats.list_eval_partition(shown)
-    for attribute in attributes:
-        yield f"list_attr/{attribute}.txt", formats.list_attr(shown, [attribute])
+    yield from formats.celeba_lists(shown, attributes)
+    table = io.BytesIO()
+    pq.write_table(face_table(workspace, items, attributes, private=about.private), table)
+    yield "faces.parquet", table.getvalue()
 
-    manifest = formats.manifest(items, attributes)
-    definitions = {attribute: workspace.catalogue[attribute].definition for attribute in attributes}
-    licences = Counter(item.credits["licence"] or "None recorded" for item in items)
-    terms = sorted({licence_url(licence) or licence for licence in licences})
-    yield "manifest.csv", manifest
-    yield "croissant.json", croissant(about, definitions, terms, manifest, bool(shown))
-    card = render(
-        "dataset_card.md",
-        about=about,
-        faces=len(items),
-        splits=dict(sorted(splits.items(), reverse=True)),
-        licences=licences,
-        definitions=definitions,
-        values={name: Counter(item.labels.get(name) for item in items) for name in attributes},
-        by_keyword=Counter(name for item in items for name in item.keyword_labels),
-    )
-    yield "README.md", card.encode()
+    definitions = {name: workspace.catalogue[name].definition for name in attributes}
+    licences = Counter(item.source["licence"] or "None recorded" for item in items)
+    facts = {
+        "about": about,
+        "faces": len(items),
+        "splits": dict(sorted(splits.items(), reverse=True)),
+        "licences": licences,
+        "finders": sorted({item.source["finder"] for item in items}),
+        "definitions": definitions,
+        "values": {name: Counter(item.value(name) for item in items) for name in attributes},
+        "origins": {
+            name: Counter(i.labels[name].origin for i in items if i.value(name) is not None)
+            for name in attributes
+        },
+    }
+    yield "README.md", render("dataset_card.md", **facts).encode()
+    terms = "NOT_FOR_RELEASE.md" if about.private else "LICENSE.md"
+    yield terms, render("dataset_terms.md", **facts).encode()
+    if not about.private:
+        manifest = formats.manifest(items, attributes, private=False)
+        yield "croissant.json", croissant(about, definitions, list(licences), manifest, bool(shown))

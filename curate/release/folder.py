@@ -18,7 +18,7 @@ def require_empty(target: Path) -> None:
 
 
 @contextmanager
-def drafting(workspace: Workspace, target: Path) -> Iterator[Path]:
+def drafting(workspace: Workspace, target: Path, *, private: bool) -> Iterator[Path]:
     """A folder to write into, whose content moves into `target` if the block ends well.
 
     The draft is noted before it is made, so that `forget` finds it even after a kill.
@@ -27,7 +27,8 @@ def drafting(workspace: Workspace, target: Path) -> Iterator[Path]:
     discard_drafts(workspace)
     notes.set("export_drafts", [*notes.get("export_drafts"), str(target / _DRAFT)])
     shutil.rmtree(target / _DRAFT, ignore_errors=True)
-    (target / _DRAFT).mkdir(parents=True)
+    target.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
+    (target / _DRAFT).mkdir()
     try:
         yield target / _DRAFT
         require_empty(target)

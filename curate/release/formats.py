@@ -1,51 +1,79 @@
-"""The tables of a release, each as a file's bytes."""
+"""The text tables of an export, each as a file's bytes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from curate.release.items import CREDITS, Item
 from curate.tables.cells import write_csv
+from curate.tables.manifests import ORIGIN_COLUMNS
 
 _WORDS = {True: "yes", False: "no", None: "unknown"}
 
 
-def manifest(items: Sequence[Item], attributes: Sequence[str]) -> bytes:
-    """What `curate add` rebuilds the corpus from. A hash is that of the bytes at its URL."""
-    header = "id", "url", "sha256", "file", "split", *CREDITS, *attributes, "keyword_labels"
+def manifest_columns(attributes: Sequence[str], private: bool) -> list[str]:
+    return [
+        *("id", "url", "sha256", "file", "split", *CREDITS, *attributes),
+        *(*ORIGIN_COLUMNS.values(), "drawn_labels", "reviewed"),
+        *(("subject", "private") if private else ()),
+    ]
+
+
+def manifest(items: Sequence[Item], attributes: Sequence[str], private: bool) -> bytes:
+    """What `curate add` rebuilds the corpus from."""
 
     def row(item: Item) -> list[str | None]:
-        place = item.id, item.url, item.sha256 if item.url else None, item.file, item.split
-        labels = *_answers(item, attributes), " ".join(item.keyword_labels)
-        return [*place, *item.credits.values(), *labels]
+        drawn = [n for n, own in item.labels.items() if own.drawn and own.origin != "table"]
+        return [
+            *(item.id, item.url, item.url_hash, item.files.get("face"), item.split),
+            *item.credits.values(),
+            *_answers(item, attributes),
+            *(_from_origin(item, origin) for origin in ORIGIN_COLUMNS),
+            *(" ".join(sorted(drawn)), _WORDS[item.reviewed]),
+            *((item.subject, "yes") if private else ()),
+        ]
 
-    return write_csv(header, map(row, items))
+    return write_csv(manifest_columns(attributes, private), map(row, items))
 
 
 def image_folder_metadata(items: Sequence[Item], attributes: Sequence[str]) -> bytes:
     """Every value is a string, so that the splits agree on each column's type."""
     rows = (
-        {"file_name": f"{item.id}.jpg"}
+        {
+            "file_name" if kind == "face" else f"{kind}_file_name": path.partition("/")[2]
+            for kind, path in item.files.items()
+        }
+        | {"id": item.id}
         | dict(zip(attributes, _answers(item, attributes), strict=True))
         | {name: value or "" for name, value in item.credits.items()}
-        | {"url": item.url or "", "keyword_labels": " ".join(item.keyword_labels)}
+        | {"url": item.url or "", "keyword_labels": _from_origin(item, "keyword")}
         for item in items
     )
     return "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
-def list_attr(items: Sequence[Item], attributes: Sequence[str]) -> bytes:
-    """CelebA's format has no unknown, so it lists only the faces that have all these labels."""
-    rows = [
-        " ".join([str(item.file), *(" 1" if item.labels[name] else "-1" for name in attributes)])
-        for item in items
-        if item.labels.keys() >= set(attributes)
-    ]
-    return "\n".join([str(len(rows)), " ".join(attributes), *rows, ""]).encode()
+def celeba_lists(items: Sequence[Item], attributes: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """For all the attributes and for each alone, a list of labels and a list of splits.
 
-
-def list_eval_partition(items: Sequence[Item]) -> bytes:
-    return "".join(f"{item.file} {2 if item.split == 'test' else 0}\n" for item in items).encode()
+    The format has no unknown, so each pair lists only the faces that have all its labels. Readers
+    pair the two lists by row.
+    """
+    for suffix, names in ("", attributes), *((f"/{name}", [name]) for name in attributes):
+        known = [item for item in items if all(item.value(name) is not None for name in names)]
+        labels = [
+            " ".join([item.files["face"], *(" 1" if item.value(name) else "-1" for name in names)])
+            for item in known
+        ]
+        sides = [f"{item.files['face']} {2 if item.split == 'test' else 0}\n" for item in known]
+        yield (
+            f"list_attr{suffix}.txt",
+            "\n".join([str(len(known)), " ".join(names), *labels, ""]).encode(),
+        )
+        yield f"list_eval_partition{suffix}.txt", "".join(sides).encode()
 
 
 def _answers(item: Item, attributes: Sequence[str]) -> list[str]:
-    return [_WORDS[item.labels.get(name)] for name in attributes]
+    return [_WORDS[item.value(name)] for name in attributes]
+
+
+def _from_origin(item: Item, origin: str) -> str:
+    return " ".join(sorted(name for name, label in item.labels.items() if label.origin == origin))

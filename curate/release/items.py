@@ -1,75 +1,102 @@
 """What of each kept face may leave the workspace."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
+from attributes.consensus import Label
 from curate.common.licences import allows_derivatives, licence_url
 from curate.corpus.splits import place_faces
 from curate.db import Row
 from curate.workspace import Workspace
+from periocular.alignment import FACE
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
+PICTURES = ("face", "band", "left_eye", "right_eye")
+# The Hugging Face Hub takes fewer than 10,000 entries in a folder.
+_MOST_IN_A_FOLDER = 9000
 
 
 @dataclass(frozen=True)
 class Item:
-    """`url` is None for the user's own photo, and `file` is None where no pixels may leave.
+    """One face of an export.
 
-    `keyword_labels` are those that nothing but a search query vouches for.
+    `source` is the row of the copy that stands for it. `shard` is the subfolder of its pictures
+    with a slash, empty where one folder holds them all, and None where no pixels may leave.
     """
 
-    image_id: int
-    sha256: str
+    source: Mapping[str, Any]
     split: str
-    url: str | None
-    file: str | None
-    credits: dict[str, str | None]
-    labels: dict[str, bool]
-    keyword_labels: list[str]
+    shard: str | None
+    labels: dict[str, Label]
+    subject: str | None
+    reviewed: bool
 
     @property
     def id(self) -> str:
         """From the content, since a record's id would give away a guessed path."""
-        return self.sha256[:16]
+        return self.source["manifest_id"] or self.source["sha256"][:16]
+
+    @property
+    def url(self) -> str | None:
+        return self.source["source"] if self.source["crawled"] else None
+
+    @property
+    def url_hash(self) -> str | None:
+        """That of the bytes at the URL. It is unknown if a manifest's crop stood in for them."""
+        is_crop = (self.source["width"], self.source["height"]) == (FACE.width, FACE.height)
+        stood_in = is_crop and self.source["sha256"][:16] != self.id
+        return self.source["sha256"] if self.url and not stood_in else None
+
+    @property
+    def credits(self) -> dict[str, str | None]:
+        terms = self.source["licence_url"] or licence_url(self.source["licence"])
+        return {name: self.source[name] for name in CREDITS} | {"licence_url": terms}
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The path in the export of each of `PICTURES`."""
+        if self.shard is None:
+            return {}
+        folders = {kind: "" if kind == "face" else f"{kind}/" for kind in PICTURES}
+        return {k: f"{self.split}/{sub}{self.shard}{self.id}.jpg" for k, sub in folders.items()}
+
+    def value(self, attribute: str) -> bool | None:
+        return self.labels[attribute].value if attribute in self.labels else None
 
 
-def releasable(workspace: Workspace, attributes: list[str]) -> tuple[list[Item], dict[str, int]]:
-    """The items, and how many faces give no pixels for each reason."""
-    db, placements = workspace.db, place_faces(workspace)
-    labels: dict[int, dict[str, bool]] = defaultdict(dict)
-    by_keyword = defaultdict(list)
-    for name, image_id, value, origin, _ in db.labels.known():
+def choose_items(
+    workspace: Workspace, attributes: Collection[str], *, private: bool
+) -> tuple[list[Item], dict[str, int]]:
+    """The faces to export, and how many give no pixels for each reason."""
+    db = workspace.db
+    with db.transaction():
+        placements, seen = place_faces(workspace), db.releases.seen()
+        label_rows, source_rows = db.releases.labels(), db.releases.copies()
+    labels: dict[int, dict[str, Label]] = defaultdict(dict)
+    for image_id, name, value, origin, drawn in label_rows:
         if name in attributes:
-            labels[image_id][name] = bool(value)
-            if origin == "keyword":
-                by_keyword[image_id].append(name)
-    seen, copies = db.releases.seen(), defaultdict(list)
-    for row in db.releases.copies():
-        copies[row["kept_id"]].append((_why_no_pixels(row, row["kept_id"] in seen), row))
+            answer = None if value is None else bool(value)
+            labels[image_id][name] = Label(answer, origin, drawn=bool(drawn))
+    copies = defaultdict(list)
+    for row in source_rows:
+        reason = None if private else _why_no_pixels(row, row["kept_id"] in seen)
+        copies[row["kept_id"]].append((reason, dict(row)))
     items, withheld = [], Counter[str]()
     for kept_id, placement in placements.items():
         # The best copy may be one that cannot leave, where a lesser one can.
-        reason, row = min(
+        reason, best = min(
             copies[kept_id], key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"])
         )
         if reason:
             withheld[reason] += 1
         # Nothing of a crawled picture leaves, not even its URL, until a person has seen it.
-        if not reason or (row["crawled"] and kept_id in seen):
-            split = "test" if placement.held_out else "train"
-            items.append(
-                Item(
-                    row["image_id"],
-                    row["sha256"],
-                    split,
-                    row["source"] if row["crawled"] else None,
-                    None if reason else f"{split}/{row['sha256'][:16]}.jpg",
-                    _credits(row),
-                    labels[kept_id],
-                    by_keyword[kept_id],
-                )
-            )
-    return items, dict(withheld)
+        if not reason or (best["crawled"] and kept_id in seen):
+            subject = next(filter(None, (copy["subject"] for _, copy in copies[kept_id])), None)
+            split, shard = "test" if placement.held_out else "train", None if reason else ""
+            items.append(Item(best, split, shard, labels[kept_id], subject, kept_id in seen))
+    return _sharded(_one_for_each_id(items)), dict(withheld)
 
 
 def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:
@@ -80,6 +107,21 @@ def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:
     return None
 
 
-def _credits(row: Row) -> dict[str, str | None]:
-    terms = row["licence_url"] or licence_url(row["licence"])
-    return {name: row[name] for name in CREDITS} | {"licence_url": terms}
+def _one_for_each_id(items: list[Item]) -> list[Item]:
+    """A manifest's crop that the user parted from its original must not share its file name."""
+    uses = Counter(item.id for item in items)
+    return [
+        replace(item, source={**item.source, "manifest_id": None}) if uses[item.id] > 1 else item
+        for item in items
+    ]
+
+
+def _sharded(items: list[Item]) -> list[Item]:
+    """A large split gets subfolders, named by the first digits of the ids."""
+    largest, digits = max(Counter(item.split for item in items).values(), default=0), 0
+    while largest > _MOST_IN_A_FOLDER * 15**digits:  # Not 16: the ids fall a little unevenly.
+        digits += 1
+    return [
+        replace(item, shard=f"{item.id[:digits]}/") if digits and item.files else item
+        for item in items
+    ]

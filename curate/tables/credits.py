@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from curate.common.licences import open_licence
 from curate.common.names import is_url
@@ -15,7 +16,7 @@ _DEED = re.compile(
 _PUBLIC_DOMAIN = {"zero": "cc0", "mark": "pdm"}
 
 
-def credits_in(cells: Mapping[str, str]) -> dict[str, str]:
+def credits_in(cells: Mapping[str, str]) -> dict[str, Any]:
     """The row's filled credit columns. A licence that is given by its URL gets its name too."""
     found = {name: printable(plain(cells[name])) for name in CREDITS if cells.get(name)}
     # Beside a better column for the picture, photo_url is its page.

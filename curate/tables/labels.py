@@ -8,6 +8,7 @@ from pathlib import Path
 
 from curate.common.names import is_url, path_text, subject_name
 from curate.common.sources import Provenance
+from curate.tables import manifests
 from curate.tables.ages import AgeColumn, age_claims, age_column
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
 from curate.tables.cells import Table, find_table, no_table_error, plain, printable
@@ -15,12 +16,13 @@ from curate.tables.columns import ALIASES, unspaced
 from curate.tables.credits import CREDITS, credits_in
 from curate.tables.documents import Document, open_document
 from curate.tables.file_names import IMAGE_SUFFIX
+from curate.tables.manifests import Listing, listing_in
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
 from data_manifests.label_tables import table_mappings
 
 _MAPPINGS = table_mappings()
-_OWN_COLUMNS = {"", "file", "url", "sha256", "keyword_labels", "subject", "split", *CREDITS}
+_OWN_COLUMNS = {"", "file", "url", "sha256", "subject", "split", *CREDITS, *manifests.COLUMNS}
 _EXPECTED_COLUMNS = {
     unspaced(name)
     for names in (
@@ -54,8 +56,7 @@ class Row:
     provenance: Provenance
     is_minor: bool | None
     sha256: str | None
-    # In a manifest, the claims that nothing but a search query vouches for.
-    by_keyword: frozenset[str] = frozenset()
+    listing: Listing | None = None
     age: str | None = None
     url: str | None = None
     caption: str | None = None
@@ -174,7 +175,7 @@ class _Reader:
             ),
             is_minor=is_minor,
             sha256=cells.get("sha256", "").lower() or None,
-            by_keyword=frozenset(cells.get("keyword_labels", "").split()),
+            listing=listing_in(cells),
             age=age,
             url=next(filter(is_url, (cells.get("url", ""), name)), None),
             caption="\n".join(cells[column] for column in self._captions if cells[column]) or None,

@@ -15,7 +15,7 @@ FINDERS = {
     "mediapipe": "periocular.finders.mediapipe.finder:MediaPipeFinder",
     "dlib": "periocular.finders.dlib.finder:DlibFinder",
 }
-DEFAULT_FINDER = "dlib"
+DEFAULT_FINDER = "mediapipe"
 # Files of format 1 name no finder, since there was only this one.
 FORMAT_1_FINDER = "dlib"
 

@@ -14,6 +14,12 @@ CREATE TABLE ages (
 CREATE INDEX ages_by_subject ON ages (subject) WHERE objection NOTNULL;
 INSERT INTO ages SELECT id, subject_key(subject), refusal FROM sources
 WHERE refusal LIKE 'minor: its table%';
+-- Format 1 did not store an adult's age, but made claims on both `young` and `old` of it.
+INSERT OR IGNORE INTO ages SELECT id, subject_key(subject), NULL FROM sources
+WHERE subject_key(subject) IN (SELECT subject FROM ages) AND 2 = (
+    SELECT count(DISTINCT attribute) FROM claims
+    WHERE source_id = id AND origin = 'table' AND attribute IN ('young', 'old')
+);
 
 -- Where each label table lay, to know it again after its folder has moved.
 CREATE TABLE label_tables (

@@ -130,7 +130,12 @@ def test_a_table_that_contradicts_another_is_reported_and_can_be_undone(workspac
 
 @pytest.mark.parametrize(
     "written",
-    ["/content/drive/study/p/a01.jpg", r"C:\study\p\a01.jpg", "a01", "1/0a1b2c3d-a01.jpg"],
+    [
+        "/content/drive/study/p/a01.jpg",
+        r"C:\study\p\a01.jpg",
+        "a01",
+        "/data/upload/1/0a1b2c3d-a01.jpg",
+    ],
 )
 def test_a_path_from_another_machine_matches_a_unique_name(workspace, written):
     save(Path("p/a01.jpg"), jpeg(1))
@@ -147,7 +152,7 @@ def test_a_table_labels_urls(workspace, host):
 def test_what_is_skipped_or_read_in_part_is_mentioned(cli):
     save(Path("p/pages.tif"), encoded(face(1), "TIFF", save_all=True, append_images=[face(2)]))
     for name in "clip.mp4", "new.jxl", ".hidden/a.jpg", ".DS_Store":
-        save(Path("p", name), b"\xff\x0a...")
+        save(Path("p", name), b"\xff\x0a..." if name == "new.jxl" else b"...")
     rows = "".join(f"{n}.jpg,1\n" for n in range(50))
     result = cli("add", "p", "--labels", *table(f"file,old\npages.tif,1\n{rows}", "p/t.csv"))
     assert all(name in result.stderr for name in ("clip.mp4", ".hidden", "first of its 2 pages"))

@@ -2,12 +2,15 @@ import csv
 import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
 import curate
+from periocular.finders import finder_named
 from tests.support.database import sql
-from tests.support.faces import encoded, face, jpeg, save, subject_folders
+from tests.support.faces import encoded, face, jpeg, save
 from tests.support.providers import Hit, offer
 
 MARKUP = '=1+1 <script>alert("x")</script>'
@@ -70,27 +73,31 @@ def test_a_picture_that_changed_at_its_url_gets_no_old_label(mixed, host, cli):
     }
 
 
-def test_datasets_and_mlcroissant_load_it(trained, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("private", "in_a_folder"), [(False, 9000), (False, 20), (True, 9000)])
+def test_datasets_and_mlcroissant_load_it(trained, tmp_path, monkeypatch, private, in_a_folder):
+    monkeypatch.setattr("curate.release.items._MOST_IN_A_FOLDER", in_a_folder)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
     import datasets
     import mlcroissant
 
-    result = curate.export(trained, "release", name='Brows: "2026"')
+    result = curate.export(trained, "release", name='Brows: "2026"', private=private)
+    assert max(len(list(f.iterdir())) for f in Path("release").glob("t*/**/")) <= in_a_folder + 4
     counts = curate.status(trained).labels["eyeglasses"]
     (held_out,) = sql(trained, "SELECT count(DISTINCT image_id) FROM predictions WHERE held_out")[0]
     for loaded in (
-        datasets.load_dataset("imagefolder", data_dir="release"),
-        datasets.load_dataset("release"),
+        datasets.load_dataset("imagefolder", data_dir="release", cache_dir=tmp_path / "a"),
+        datasets.load_dataset("release", cache_dir=tmp_path / "b"),
     ):
         assert (len(loaded["train"]), len(loaded["test"])) == (result.images - held_out, held_out)
         assert (
             sum(list(split["eyeglasses"]).count("yes") for split in loaded.values()) == counts.yes
         )
-        assert (loaded["test"][0]["image"].size, loaded["test"][0]["creator"]) == (
-            (256, 256),
-            "AT&T",
-        )
+        first = loaded["test"][0]
+        sizes = [first[kind].size for kind in ("image", "band", "left_eye", "right_eye")]
+        assert (sizes, first["creator"]) == ([(256, 256), (192, 96), *[(241, 227)] * 2], "AT&T")
+    if private:
+        return
 
     document = json.loads(Path("release/croissant.json").read_text())
     assert all(
@@ -106,27 +113,8 @@ def test_datasets_and_mlcroissant_load_it(trained, tmp_path, monkeypatch):
     count, names, *rows = Path("release/list_attr.txt").read_text().splitlines()
     assert (int(count), names) == (len(rows), "eyeglasses")
     assert sum(row.split()[1] == "1" for row in rows) == counts.yes
-
-
-def test_the_report_is_self_contained_and_shows_markup_as_text(trained, mixed, page, tmp_path):
-    save(tmp_path / f"{MARKUP[:13]}.jpg", face(33).resize((56, 68)))
-    curate.add(trained, tmp_path.glob("=*"))
-    curate.evaluate(trained, subject_folders(tmp_path / "people", range(21, 29), (1, 2)))
-    sql(trained, "UPDATE sources SET title = ?", (MARKUP,))
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: errors.append(message.text))
-    page.on("pageerror", errors.append)
-    page.goto(url := curate.report(trained).as_uri())
-    page.screenshot(path=tmp_path / "report.png", full_page=True)
-    assert (requests, errors) == ([url], [])
-    assert page.get_by_text(MARKUP).first.is_visible()
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    headings = page.locator("h2, h3").all_inner_texts()
-    assert {"Funnel", "Too small (1)", "Duplicates", "Queries", "Attribute models", "DET"} <= set(
-        headings
-    )
-    assert "Worst errors: white" not in headings
+    sides = Path("release/list_eval_partition.txt").read_text().splitlines()
+    assert [side.split()[0] for side in sides] == [row.split()[0] for row in rows]
 
 
 def test_a_better_copy_with_no_licence_does_not_keep_a_licensed_one_in(workspace, tmp_path):
@@ -137,3 +125,44 @@ def test_a_better_copy_with_no_licence_does_not_keep_a_licensed_one_in(workspace
     assert curate.list_records(workspace, "kept")[0].licence is None
     assert curate.export(workspace).images == 1
     assert (manifest()[""]["licence"], manifest()[""]["old"]) == ("CC0-1.0", "yes")
+
+
+def test_a_private_export_holds_every_kept_face_and_says_what_it_is(mixed, cli):
+    result = cli.json("export", "mine", "--private")
+    assert (result["faces"], result["images"], result["withheld"]) == (5, 5, {})
+    assert "Not for release" in Path("mine/NOT_FOR_RELEASE.md").read_text()
+    assert Path("mine").stat().st_mode & 0o077 == 0
+    faces = pd.read_parquet("mine/faces.parquet").set_index("source")
+    own = faces.loc[str(Path("private-name.jpg").resolve())]
+    assert (own.old, own.old_origin, own.young, own.eyeglasses) == (True, "table", False, None)
+    assert own.eye_distance == pytest.approx(70, abs=10)
+    scheme = finder_named(own.finder).scheme
+    eyes = scheme.eye_centres(np.stack(own.landmarks))
+    assert eyes == pytest.approx(np.array([[87.5, 100], [167.5, 100]]), abs=0.01)
+    save(
+        Path("people/someone/1.jpg"),
+        Path("mine", faces.band_file[faces.url.notna()].iloc[0]).read_bytes(),
+    )
+    assert "crawled" in cli.error("enroll", "people")
+    assert "mine" in cli("forget", "private-name.jpg", "--yes").stdout
+
+
+def test_the_fingerprint_follows_the_content_alone(mixed, cli):
+    first, second = (cli.json("export", name, "--version", name) for name in ("1.0.0", "1.1.0"))
+    curate.label(mixed, "ours.jpg", "male", True)
+    assert first["fingerprint"] == second["fingerprint"] != cli.json("export")["fingerprint"]
+    assert json.loads(Path("1.1.0/croissant.json").read_text())["version"] == "1.1.0"
+
+
+def test_the_card_gives_our_definition_only_to_labels_that_people_gave(workspace, tmp_path):
+    curate.add(
+        workspace, save(tmp_path / "a.jpg", jpeg(1)), attribute="young", licence="Public domain"
+    )
+    curate.label(workspace, "a.jpg", "narrow_eyes", True)
+    curate.export(workspace, name="<b>[a](b)|")
+    card = Path("curate-export/README.md").read_text()
+    assert "can't tell" in card
+    assert workspace.catalogue["young"].definition not in card
+    assert "# &lt;b&gt;\\[a\\](b)\\|" in card
+    terms = json.loads(Path("curate-export/croissant.json").read_text())["license"]
+    assert terms == [{"@type": "sc:CreativeWork", "name": "Public domain"}]

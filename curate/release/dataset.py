@@ -1,0 +1,147 @@
+"""The corpus for the user's own Python: as a pandas table, and as an indexable dataset."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from curate.common.names import listed
+from curate.corpus.decisions import follow_settings
+from curate.corpus.records import label_counts
+from curate.release.items import PICTURES, choose_items
+from curate.release.pictures import crops_of
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def to_dataframe(workspace: Workspace) -> "pd.DataFrame":
+    """Read the kept faces as a table.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each kept face, indexed by its record's id. Each attribute has a nullable boolean
+        column, in which unknown is `pd.NA`, and a column `NAME_origin`. The other columns are the
+        split, source, subject, credit, landmarks as (points, 2) arrays, and quality measures.
+
+    Examples
+    --------
+    >>> faces = curate.to_dataframe(workspace)
+    >>> faces.groupby("split").eyeglasses.mean()
+    """
+    # A dataset needs neither of these, and its workers start sooner without them.
+    import pandas as pd
+    import pyarrow as pa
+
+    from curate.release.table import face_table
+
+    workspace.require_corpus()
+    follow_settings(workspace)
+    names = list(workspace.catalogue)
+    items, _ = choose_items(workspace, names, private=True)
+    table = face_table(workspace, items, names, private=True, files=False)
+    shapes = ["landmarks", "source_landmarks"]
+    frame = table.drop_columns(shapes).to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    for name in shapes:
+        lists = table[name].combine_chunks()
+        points = lists.flatten().flatten().to_numpy().reshape(-1, 2)
+        frame[name] = pd.Series(np.split(points, lists.offsets.to_numpy()[1:])[:-1], dtype=object)
+    return frame.set_index("record_id")
+
+
+class FaceDataset:
+    """The kept faces as `(picture, labels)` pairs, which a PyTorch `DataLoader` accepts.
+
+    A picture is a (height, width, 3) array of RGB bytes, cut from the original when it is asked
+    for. Its labels are a float32 array with 1, 0 or NaN for unknown, in the order of `attributes`.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    split : {"train", "test"}, optional
+        The default is both.
+    attributes : sequence of str, optional
+        The default is every attribute that has a label and is not sensitive.
+    picture : {"band", "face", "left_eye", "right_eye"}
+        The eye band (192x96), the aligned face (256x256), or one of the person's eyes (241x227).
+    transform : callable, optional
+        Applied to each picture.
+
+    Attributes
+    ----------
+    attributes : list of str
+    ids : list of str
+        Each face's record id.
+    labels : numpy.ndarray
+        (faces, attributes).
+
+    Examples
+    --------
+    >>> faces = curate.FaceDataset(workspace, "train", attributes=["eyeglasses"])
+    >>> for pictures, labels in torch.utils.data.DataLoader(faces, batch_size=32, num_workers=2):
+    ...     known = ~labels.isnan()
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        split: str | None = None,
+        *,
+        attributes: Sequence[str] | None = None,
+        picture: str = "band",
+        transform: Callable[[np.ndarray], Any] | None = None,
+    ) -> None:
+        if split not in (None, "train", "test"):
+            raise CurateError(f"There is no split {split!r}. Choose train or test.")
+        if picture not in PICTURES:
+            raise CurateError(
+                f"There is no picture {picture!r}. Choose from {', '.join(PICTURES)}."
+            )
+        workspace.require_corpus()
+        follow_settings(workspace)
+        self.attributes = (
+            labelled_attributes(workspace, sensitive=False)
+            if attributes is None
+            else list(map(workspace.catalogue.resolve, listed(attributes)))
+        )
+        chosen, _ = choose_items(workspace, self.attributes, private=True)
+        items = [item for item in chosen if split in (None, item.split)]
+        self.ids = [item.source["id"] for item in items]
+        values = [[item.value(name) for name in self.attributes] for item in items]
+        self.labels = np.array(values, np.float32).reshape(len(items), len(self.attributes))
+        # Plain values only: a loader's worker processes must not share our database connection.
+        self._faces = [
+            (
+                workspace.original(item.source["sha256"]),
+                workspace.db.features.landmarks(item.source["image_id"]),
+                item.source["finder"],
+            )
+            for item in items
+        ]
+        self._picture, self._transform = picture, transform
+
+    def __len__(self) -> int:
+        return len(self._faces)
+
+    def __getitem__(self, index: int) -> tuple[Any, np.ndarray]:
+        path, landmarks, finder = self._faces[index]
+        if not path.exists():
+            raise CurateError(f"The face {self.ids[index]} is gone. Make the dataset again.")
+        pixels = crops_of(path.read_bytes(), landmarks, finder, [self._picture])[self._picture]
+        return self._transform(pixels) if self._transform else pixels, self.labels[index].copy()
+
+
+def labelled_attributes(workspace: Workspace, *, sensitive: bool) -> list[str]:
+    """Those with a yes or a no on some kept face. Sensitive ones count only if asked for."""
+    return [
+        name
+        for name, counts in label_counts(workspace).items()
+        if counts.yes + counts.no and (sensitive or not workspace.catalogue[name].sensitive)
+    ]
