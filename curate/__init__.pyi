@@ -1,3 +1,4 @@
+from .browser.server import browse as browse
 from .classifiers.audit import audit as audit
 from .classifiers.compare import compare_models as compare_models
 from .classifiers.compare import compare_reducers as compare_reducers

@@ -4,11 +4,22 @@ from typing import Annotated
 
 import typer
 
-from curate.cli import corpus, crawl, decisions, erasure, matching, models, rank, release, review
+from curate.cli import (
+    browse,
+    corpus,
+    crawl,
+    decisions,
+    erasure,
+    matching,
+    models,
+    rank,
+    release,
+    review,
+)
 from curate.cli.session import JsonOption, SchedulerOption, Session, WorkspaceOption, group
 
 app = group("From a keyword to a reviewed attribute corpus and a measured periocular matcher.")
-for part in crawl, corpus, decisions, rank, review, models, matching, release, erasure:
+for part in crawl, corpus, decisions, browse, rank, review, models, matching, release, erasure:
     app.add_typer(part.app)
 
 

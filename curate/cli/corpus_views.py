@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curate.cli import matching_views, model_views
-from curate.cli.text import left_behind, say, some_lines, table
+from curate.cli import matching_views, model_views, readiness_views
+from curate.cli.text import left_behind, say, some_lines
 from curate.common.formatting import count
 
 if TYPE_CHECKING:
@@ -108,21 +108,7 @@ def status(result: Status) -> None:
     funnel(result)
     if result.kept:
         say()
-        table(
-            ("Attribute", "Yes", "No", "Unknown", "Reviewed", "Disputed", "Model"),
-            (
-                (
-                    name,
-                    c.yes,
-                    c.no,
-                    c.unknown,
-                    c.reviewed,
-                    c.disputed,
-                    "trained" * (name in result.trained),
-                )
-                for name, c in result.labels.items()
-            ),
-        )
+        readiness_views.attribute_table(result)
     say()
     if result.out_for_review:
         say(f"{count(result.out_for_review, 'face')} out for review.")

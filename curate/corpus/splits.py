@@ -38,11 +38,17 @@ def place_faces(workspace: Workspace) -> dict[int, Placement]:
             first_photo.setdefault(people[row["id"]], row["sha256"])
             if row["id"] in stored:
                 known[people[row["id"]]].add(stored[row["id"]])
+        # A face that a crawl picked for its looks cannot test a model, so is better spent on training.
+        screened = db.searches.screened_images()
         sides = {}
         for image, person in people.items():
             is_guess = person.startswith(_FOLDER)
             # A folder's path changes with the machine, and must not decide its side.
-            drawn = _drawn(first_photo[person] if is_guess else person)
+            drawn = (
+                "train"
+                if image in screened
+                else _drawn(first_photo[person] if is_guess else person)
+            )
             # A guess from folders places new faces, but does not overrule a side that is set.
             sides[image] = (is_guess and stored.get(image)) or max(known[person] or [drawn])
         db.images.set_sides(sides)

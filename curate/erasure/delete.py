@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curate.common.names import digest, is_url, subject_key
+from curate.common.urls import identity
 from curate.corpus.blocklist import creator_mark
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import settle
@@ -146,7 +147,8 @@ def _delete_files(workspace: Workspace, erasure: Erasure) -> None:
 def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:
     db, creators = workspace.db, set(map(creator_mark, erasure.creators))
     # A path is not blocked, since the user may well put another photo there.
-    db.blocklist.add("source", [*map(digest, filter(is_url, erasure.sources)), *creators])
+    urls = list(filter(is_url, erasure.sources))
+    db.blocklist.add("source", [*map(digest, {*urls, *map(identity, urls)}), *creators])
     db.blocklist.add("content", map(bytes.fromhex, erasure.contents))
     db.blocklist.add("picture", erasure.pictures)
     db.blocklist.add("subject", map(digest, erasure.subjects))

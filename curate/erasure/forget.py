@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from curate.common.names import absolute, digest, is_url, listed, path_text, subject_name
+from curate.common.urls import identity, spellings
 from curate.corpus.blocklist import Forgotten, creator_mark, trace
 from curate.corpus.copies import CopySearch, Likeness
 from curate.corpus.targets import find_record
@@ -89,7 +90,7 @@ class _Search:
 
     def target(self, text: str) -> bool:
         if is_url(text):
-            return self._named(text.strip()) or digest(text.strip()) in self._forgotten.sources
+            return self._url(text.strip())
         path = absolute(text)
         if path.is_dir():
             raise CurateError(f"{path_text(path)} is a folder. Name its files, or its subject.")
@@ -112,6 +113,12 @@ class _Search:
         self.erasure.subjects.add(name)
         is_elsewhere = trace(name) in self._traces or digest(name) in self._forgotten.subjects
         return is_elsewhere or name in self._db.erasing.subjects()
+
+    def _url(self, url: str) -> bool:
+        """A host may serve one picture under several URLs."""
+        known = (source for source, _ in self._db.erasing.creators() if is_url(source))
+        found = [self._named(s) for s in {url, *(s for s in known if identity(s) == identity(url))}]
+        return any(found) or not self._forgotten.sources.isdisjoint(map(digest, spellings(url)))
 
     def _named(self, name: str) -> bool:
         found = self._db.erasing.named(name)

@@ -17,6 +17,7 @@ import numpy as np
 
 from curate.common.names import digest
 from curate.common.sources import RefusalError, Source
+from curate.common.urls import spellings
 from curate.common.workers import Workers, start_workers
 from curate.corpus.blocklist import Forgotten, creator_mark
 from curate.corpus.clusters import Clusters, load_index
@@ -78,7 +79,8 @@ class Intake:
 
     def is_forgotten(self, source: Source) -> bool:
         subject = source.provenance.subject
-        marks = digest(source.name), creator_mark(source.provenance.creator)
+        names = spellings(source.name) if source.crawled else [source.name]
+        marks = *map(digest, names), creator_mark(source.provenance.creator)
         withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
