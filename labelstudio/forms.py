@@ -113,7 +113,7 @@ def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
     return answers
 
 
-def _choices(position: int, urls: Pictures) -> list[dict[str, str]]:
+def _choices(position: int, urls: Pictures) -> list[dict[str, Any]]:
     """One face's choices. The style sheet relies on their order: the strongest mark is first."""
     eyes, face, name = html.escape(urls.eyes), html.escape(urls.face), f"Face {position + 1}"
     if position in EXAMPLE_POSITIONS:
@@ -121,8 +121,7 @@ def _choices(position: int, urls: Pictures) -> list[dict[str, str]]:
         return [{"value": f"example-{position}", "html": markup, "hotkey": _NO_KEY}]
     key = _KEYS[position : position + 1]
     # Label Studio ignores its keys while a checkbox has the focus, and drops the focus when one
-    # changes. So Tab stops at this button, in a choice that is never ticked. Its tabindex puts the
-    # faces before Label Studio's menus.
+    # changes. So Tab stops at this button instead, and its tabindex puts it before the menus.
     opens = f'type="button" popovertarget="whole-{position}"'
     whole = (
         f'<button {opens} tabindex="1"><img src="{face}" alt="{name}, whole"></button>'
@@ -135,10 +134,13 @@ def _choices(position: int, urls: Pictures) -> list[dict[str, str]]:
         ("yes", f'<img src="{eyes}" alt="{name}"><kbd>{key.upper()}</kbd>', key),
         ("look", whole, _NO_KEY),
     ]
-    return [
+    choices: list[dict[str, Any]] = [
         {"value": f"{kind}-{position}", "html": markup, "hotkey": hotkey if key else _NO_KEY}
         for kind, markup, hotkey in parts
     ]
+    # "look" is always ticked, and means nothing. Without it, the first mark on a screen would make
+    # Label Studio draw every choice again, and the focus would be lost.
+    return [*choices[:-1], choices[-1] | {"selected": True}]
 
 
 def _place(position: int) -> str:

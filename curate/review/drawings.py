@@ -55,7 +55,7 @@ def _half(look: _Look) -> str:
     brow = f"M12 {base} Q46 {peak} 70 {base + 1} Q52 {peak - 1.7 * thick} 13 {base - 0.8 * thick}Z"
     parts = [
         look.makeup and '<path d="M17 0 Q38 -32 70 -7 L62 0Z" fill="#8d5a9e"/>',
-        look.bags and '<path d="M19 5 Q42 36 63 5 Q41 17 19 5" fill="#c9a98f"/>',
+        look.bags and '<path d="M19 5 Q42 36 63 5 Q41 17 19 5" fill="#aeb0b8"/>',
         look.bags and f'<path d="M22 11 Q42 31 61 11" stroke="{_INK}" stroke-width="1.2"/>',
         f'<clipPath id="eye"><path d="{eye}"/></clipPath><path d="{eye}" fill="#fff"/>',
         '<g clip-path="url(#eye)"><circle cx="40" cy="-1" r="9" fill="#777"/>',
