@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from benchmarks.common import arguments, run_curate, scratch, table
+from curate.providers import PROVIDERS
 from tests.support.hosts import Host, Reply
 from tests.support.providers import Hit, offer
 
@@ -41,7 +42,7 @@ def main():
             fault = faults[number % len(faults)] if random.random() < _FAULTS else None
             hits.append(Hit(hosts[number % _HOSTS].put(f"/{path.name}", serving(path, fault))))
         offer(hosts[0], hits)
-        os.environ["CURATE_COMMONS_URL"] = hosts[0].url
+        os.environ.update({f"CURATE_{name.upper()}_URL": hosts[0].url for name in PROVIDERS})
         (folder / "crawl").mkdir()
         (folder / "crawl/curate.toml").write_text(
             f"allowed_origins = {[host.url for host in hosts]}"

@@ -141,7 +141,9 @@ class KeywordSearches:
         was_unlicensed = known and (known["refusal"] or "").startswith(_UNLICENSED)
         if known and known["refusal_kind"] != "passing" and not was_unlicensed:
             harvest.expect_face()  # Another search found it, and it may count for these too.
-            if not known["provider"]:  # It came by `add`, with no credit.
+            # It came by `add` with no credit, or this provider now credits it otherwise.
+            is_own = known["provider"] == search.provider.name
+            if not known["provider"] or (is_own and known["creator"] != source.provenance.creator):
                 harvest.intake.record(source)
         elif result.licence or self._allow_unlicensed:
             self._tried.add(source.id)

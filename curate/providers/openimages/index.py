@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from filelock import FileLock
+from pydantic import ValidationError
 
 from curate.common.licences import open_licence
 from curate.common.names import digest
@@ -38,6 +39,7 @@ def read_index(
     path: Path, split: Split, transport: Transport, origin: str, progress: Progress
 ) -> Iterator[tuple[Any, ...]]:
     """Each picture's id, rotation, marks and credit. A missing or damaged index is built first."""
+    unfinished = path.with_suffix(".unfinished")
     try:
         index = _load(path)
         if index is None:
@@ -47,11 +49,15 @@ def read_index(
             with FileLock(path.with_suffix(".lock")):
                 # A crawl in another workspace may have built it while this one waited.
                 if (index := _load(path)) is None:
-                    unfinished = path.with_suffix(".unfinished")
                     index = _build(unfinished, split, transport, origin, progress, stage)
                     with replacing(path) as file:
                         pq.write_table(index, file, compression="zstd")
                     shutil.rmtree(unfinished)
+    except (pa.ArrowInvalid, ValidationError) as error:
+        shutil.rmtree(unfinished)
+        raise ProviderError(
+            "its unfinished index was damaged, and has been deleted. Crawl again to rebuild it."
+        ) from error
     except OSError as error:
         raise ProviderError(
             f"its index cannot be kept in {path.parent} ({error.strerror}). Make room there, or "

@@ -6,6 +6,7 @@ far the reading has come, so a run that is killed loses only its last few second
 
 import csv
 import io
+import math
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -79,7 +80,8 @@ class RemoteTable:
         return pa.concat_tables(map(pq.read_table, map(self._part, range(self._at.parts))))
 
     def _download(self) -> None:
-        waiting, saved_at = bytearray(), time.monotonic()
+        # The first bytes are saved at once, which also finds out a wrong file before it is long.
+        waiting, saved_at = bytearray(), -math.inf
         try:
             with stream_from(self.transport, self.url, self._at.offset, self._at.version) as stream:
                 if not stream.start:

@@ -1,6 +1,9 @@
 import pytest
 
 import curate
+from curate.common.names import digest
+from curate.corpus.blocklist import creator_mark
+from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg
 from tests.support.hosts import Reply, in_turn
 from tests.support.providers import Hit, offer
@@ -152,7 +155,107 @@ def test_add_takes_a_list_of_urls(host, cli, tmp_path):
     assert cli.json("add", "urls.txt")["kept"] == 2
 
 
-@pytest.mark.parametrize("options", [{"limit": 0}, {"providers": ["bing"]}, {"attribute": "beard"}])
+@pytest.mark.parametrize(
+    "options", [{"limit": 0}, {"providers": ["bing"]}, {"attribute": "beard"}, {"screen": 0}]
+)
 def test_a_bad_plan_is_refused(workspace, options):
     with pytest.raises(curate.CurateError):
         curate.plan_crawl(workspace, "glasses", **options)
+
+
+@pytest.mark.parametrize(
+    ("provider", "words"),
+    [
+        ("commons", {"title": "Little girl, 7 years old"}),
+        ("commons", {"tags": ("Portraits", "Boys of Peru")}),
+        ("openverse", {"tags": ("toddler",)}),
+        ("flickr", {"description": "Our <b>daughter</b> in the park"}),
+    ],
+)
+@pytest.mark.parametrize("copy_first", [False, True])
+def test_a_child_stays_out_with_its_copy_and_leaves_no_pixels(
+    host, cli, workspace, provider, words, copy_first
+):
+    child = Hit(host.put("/a.jpg", jpeg(1)), **words)
+    copy = Hit(host.put("/b.jpg", encoded(face(1), quality=70)))
+    for hits in [[copy], [copy, child]] if copy_first else [[child, copy]]:
+        offer(host, hits)
+        result = cli.json("crawl", "glasses", "--provider", provider, "--limit", 9)
+    assert (result["kept"], result["reasons"], result["left_behind"]) == (0, {"minor": 2}, [])
+    assert not workspace.stored_originals()
+    assert not sql(workspace, "SELECT * FROM thumbnails")
+
+
+def test_one_providers_word_of_a_child_counts_though_another_gives_the_picture(host, cli):
+    (plain,) = portraits(host, [1])
+    offer(host, [plain], ["commons"])
+    offer(host, [Hit(plain.url, tags=("kid",))], ["openverse"])
+    assert cli.json("crawl", "glasses", "--limit", 9)["reasons"] == {"minor": 1}
+
+
+ORIGINAL = "/wikipedia/commons/a/ab/Sitter.jpg"
+THUMBNAIL = "/wikipedia/commons/thumb/a/ab/Sitter.jpg/1280px-Sitter.jpg"
+TRACKING = "?utm_source=commons.wikimedia.org&utm_campaign=imageinfo&utm_content=thumbnail"
+
+
+def test_two_urls_of_one_file_are_fetched_once_and_pool_their_claims(host, cli):
+    offer(host, [Hit(host.put(THUMBNAIL, jpeg(1)) + TRACKING)], ["commons"])
+    offer(host, [Hit(host.put(ORIGINAL, jpeg(1)))], ["openverse"])
+    cli("crawl", "glasses", "--limit", 9)
+    assert cli.json("crawl", "thick eyebrows", "--provider", "openverse", "--limit", 9)["kept"] == 1
+    (record,) = cli.json("list")
+    assert record["source"] == host.url + THUMBNAIL
+    assert record["labels"]["eyeglasses"] and record["labels"]["thick_eyebrows"]
+    assert not host.asked(ORIGINAL)
+
+
+@pytest.mark.parametrize("earlier", [ORIGINAL, THUMBNAIL + TRACKING])
+def test_a_file_held_under_an_older_url_is_not_fetched_again(host, cli, earlier):
+    host.put(earlier.partition("?")[0], jpeg(1))
+    cli("add", host.url + earlier)
+    host.requests.clear()
+    offer(host, [Hit(host.url + THUMBNAIL)])
+    assert cli.json("crawl", "glasses", "--limit", 9)["kept"] == 1
+    assert not host.asked(THUMBNAIL)
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        digest(f"https://upload.wikimedia.org{ORIGINAL}"),
+        digest(f"https://thumb.wikimedia.org{THUMBNAIL}{TRACKING}"),
+        creator_mark("AnnAnn"),
+        creator_mark("Ann"),
+    ],
+)
+def test_what_was_forgotten_under_an_older_spelling_stays_out(host, cli, workspace, mark):
+    with workspace.writing() as db:
+        db.blocklist.add("source", [mark])
+    artist = 'Ann<span style="display: none;">Ann</span>'
+    offer(host, [Hit(host.put(THUMBNAIL, jpeg(1)), creator=artist)], ["commons"])
+    assert cli.json("crawl", "glasses", "--provider", "commons", "--limit", 9)["sources"] == 0
+    assert not host.asked(THUMBNAIL)
+
+
+def test_a_result_stored_without_its_tags_is_not_fetched_until_they_are_known(host, cli, workspace):
+    first, second = portraits(host, [1, 2])
+    offer(host, [first, second])
+    cli("crawl", "glasses", "--provider", "commons", "--limit", 1)
+    sql(workspace, "UPDATE hits SET result = json_remove(result, '$.tags')")
+    first.creator, second.tags = "The right name", ("Children",)
+    result = cli.json("crawl", "glasses", "--provider", "commons", "--limit", 9)
+    assert (result["kept"], result["reasons"]) == (1, {"minor": 1})
+    assert len(host.asked("/1.jpg")) == 1
+    assert by_name(cli)["1.jpg"]["creator"] == "The right name"
+
+
+def test_a_host_that_refuses_ends_the_paging_and_a_later_run_goes_on(host, cli):
+    later = Reply(status=429, headers=[("Retry-After", 600)])
+    offer(host, [Hit(host.put(f"/{n}.jpg", later)) for n in range(1000)])
+    stopped = cli("crawl", "glasses", "--provider", "commons", "--limit", 20, status=1)
+    assert "in a row" in stopped.stderr
+    assert "refuses downloads. Try again in 10 min" in stopped.stderr
+    assert len(host.asked("/w/api.php")) == 2
+    portraits(host, [1, 2])
+    host.put("/0.jpg", jpeg(3))
+    assert cli.json("crawl", "glasses", "--provider", "commons", "--limit", 3)["kept"] == 3

@@ -1,10 +1,12 @@
 import itertools
+import os
 import resource
 import signal
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,6 +14,7 @@ import pytest
 import curate
 from tests.support.faces import jpeg, subject_folders
 from tests.support.hosts import Reply
+from tests.support.open_images import Box, Photo, offer_open_images, table_paths
 from tests.support.providers import Hit, offer
 
 COMMAND = [sys.executable, "-m", "curate"]
@@ -62,6 +65,50 @@ def test_a_crawl_that_is_stopped_with_a_download_stalled_ends_as_a_clean_one(hos
     cli("crawl", "glasses", "--workspace", "clean")
     assert corpus("curate-workspace") == corpus("clean")
     assert curate.status(curate.Workspace()).kept == 31
+
+
+def test_a_crawl_that_is_killed_in_a_table_and_then_in_a_round_ends_as_a_clean_one(host, cli):
+    groups = [Photo(boxes=(Box(), Box())) for _ in range(300)]
+    photos = offer_open_images(host, [*(Photo(jpeg(n)) for n in range(1, 17)), *groups])
+    command = ["crawl", "thick eyebrows", "--provider", "openimages", "--limit", "4"]
+    routes, over = dict(host.routes), threading.Event()
+
+    def kill_once(condition):
+        with subprocess.Popen([*COMMAND, *command], stderr=subprocess.DEVNULL) as process:
+            try:
+                wait_for(condition)
+            finally:
+                process.kill()
+        host.routes.update(routes)
+
+    def half_and_stall(request):
+        whole = routes[boxes](request)
+        half = whole.body[: len(whole.body) // 2]
+        return Reply(itertools.chain([half], iter(over.wait, True)), headers=whole.headers)
+
+    def stall_after_eight(photo):
+        def serve(_):
+            if sum(request.path.endswith(".jpg") for request in host.requests) > 8:
+                over.wait()
+            return photo.content
+
+        return serve
+
+    boxes = table_paths("validation")[0]
+    cache = Path(os.environ["CURATE_OPENIMAGES_CACHE"])
+    try:
+        host.put(boxes, half_and_stall)
+        kill_once(lambda: any(cache.rglob("position.json")))
+        host.routes.update({photo.path: stall_after_eight(photo) for photo in photos.values()})
+        kill_once(lambda: sum(request.path.endswith(".jpg") for request in host.requests) > 9)
+    finally:
+        over.set()
+    assert cli.json(*command)["kept"] == 4
+    cli(*command, "--workspace", "clean")
+    assert corpus("curate-workspace") == corpus("clean")
+    first, resumed = host.asked(boxes)
+    assert "Range" not in first.headers
+    assert resumed.headers["Range"] != "bytes=0-"
 
 
 @pytest.mark.parametrize("room", [0, 60_000, 300_000])

@@ -13,9 +13,9 @@ from tests.support.providers import FLICKR_KEY, ROUTES, Hit, offer
 PATHS = {name: route(None)[0] for name, route in ROUTES.items()}
 
 
-def everything(name, query="brows"):
+def everything(name, query="brows", others=()):
     with closing(Transport("lab@example.org")) as transport:
-        provider = PROVIDERS[name](transport)
+        provider = PROVIDERS[name](transport, others)
         page = provider.search(query)
         results = page.results
         while page.cursor is not None:
@@ -136,3 +136,63 @@ def test_the_key_reaches_neither_output_nor_workspace(host, cli, workspace, monk
     stored = b"".join(path.read_bytes() for path in workspace.root.rglob("*") if path.is_file())
     assert key not in result.output
     assert key.encode() not in stored
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_results_carry_their_tags_and_description(host, name):
+    offer(host, [Hit(f"{host.url}/a.jpg", tags=("park", "toddler"), description="On a swing")])
+    (result,) = everything(name)
+    assert " ".join(sorted(" ".join(result.tags).split())) == "On a park swing toddler"
+
+
+@pytest.mark.parametrize(
+    "outage",
+    [
+        {"stat": "fail", "code": 0},
+        {"stat": "fail", "code": 201},
+        b'{"stat":"fail","message":"Not available.","code":201},',
+    ],
+)
+def test_flickrs_outages_are_waited_out(host, outage):
+    path, search = ROUTES["flickr"](lambda _: [Hit(f"{host.url}/a.jpg")])
+    replies = in_turn(outage, None)
+    host.put(path, lambda request: replies(request) or search(request))
+    assert len(everything("flickr")) == 1
+
+
+def test_openverse_leaves_wikimedia_to_commons_and_else_takes_thumbnails(host):
+    row = {"url": "https://upload.wikimedia.org/wikipedia/commons/a/ab/A.jpg", "width": 4000}
+    host.put(PATHS["openverse"], {"results": [row], "page_count": 1})
+    (result,) = everything("openverse")
+    assert result.url.endswith("/commons/thumb/a/ab/A.jpg/1280px-A.jpg")
+    everything("openverse", others=["commons"])
+    assert [r.query.get("excluded_source") for r in host.requests] == [None, "wikimedia"]
+
+
+def test_openverses_firewall_is_not_taken_for_a_wrong_address(host):
+    host.put(PATHS["openverse"], Reply(b"<title>Just a moment...</title>", 403))
+    with pytest.raises(ProviderError, match="firewall"):
+        everything("openverse")
+
+
+def test_a_plan_says_when_it_outruns_openverses_day(workspace):
+    assert "200 pages a day" in " ".join(curate.plan_crawl(workspace).notices)
+    assert "Openverse" not in " ".join(curate.plan_crawl(workspace, "glasses").notices)
+
+
+@pytest.mark.parametrize(("has_config", "wanted"), [(True, "ab"), (False, "abe")])
+def test_searxng_keeps_only_what_a_safe_search_found_and_no_barred_site(host, has_config, wanted):
+    found_by = {
+        "https://x.example/a": ["bing images"],
+        "https://x.example/b": ["flickr", "bing images"],
+        "https://x.example/c": ["flickr"],
+        "https://images.pexels.com/d": ["bing images"],
+        "https://x.example/e": ["imgur"],
+        "https://x.example/f": ["unsplash"],
+    }
+    rows = [{"img_src": url, "engines": engines} for url, engines in found_by.items()]
+    host.put(PATHS["searxng"], in_turn({"results": rows}, {"results": []}))
+    if has_config:
+        safe = {"bing images": True, "flickr": False, "imgur": False, "unsplash": True}
+        host.put("/config", {"engines": [{"name": n, "safesearch": s} for n, s in safe.items()]})
+    assert "".join(result.url[-1] for result in everything("searxng")) == wanted

@@ -1,14 +1,16 @@
 import itertools
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
 
 import pytest
 
 from curate.common.sources import RefusalError
 from curate.settings import Settings
-from curate.web.addresses import is_public
+from curate.web import download
+from curate.web.addresses import Origin, check_origin, is_public
 from curate.web.download import Downloader
 from curate.web.opt_out import robots_tag_refusal
 from tests.support.hosts import Reply, in_turn, redirect
@@ -154,3 +156,84 @@ def test_a_host_gets_few_downloads_at_once(host):
     ):
         list(threads.map(downloader.get, [url] * 8))
     assert max(counts) == 2
+
+
+def test_a_host_that_keeps_refusing_is_left_alone(host, monkeypatch):
+    monkeypatch.setattr(download, "_MOST_REFUSALS", 2)
+    url = host.put("/a", Reply(status=429))
+    with closing(Downloader(Settings())) as downloader:
+        for _ in range(20):
+            with suppress(RefusalError):
+                downloader.get(url)
+        assert list(downloader.left_alone()) == [host.url]
+    assert len(host.asked("/a")) == 2
+
+
+def test_a_throttle_on_wikimedias_originals_does_not_stop_its_thumbnails(host):
+    later = Reply(status=429, headers=[("Retry-After", 600)])
+    original = host.put("/wikipedia/commons/a/ab/A.jpg", later)
+    thumbnail = host.put("/wikipedia/commons/thumb/a/ab/B.jpg/960px-B.jpg", BODY)
+    with closing(Downloader(Settings())) as downloader:
+        with pytest.raises(RefusalError, match="asks to wait"):
+            downloader.get(original)
+        assert downloader.get(thumbnail) == BODY
+
+
+@pytest.mark.parametrize("name", ["curate", "periocular-curate", "Periocular-Curate"])
+def test_robots_txt_binds_under_either_of_our_names(host, name):
+    rules = f"User-agent: curate\nDisallow: /a\n\nUser-agent: {name}\nDisallow: /b\n"
+    host.put("/robots.txt", f"User-agent: *\nDisallow: /\n\n{rules}".encode())
+    assert [refusal(host.put(path, BODY)).kind for path in ("/a", "/b")] == ["rejected"] * 2
+    assert get(host.put("/c", BODY)) == BODY
+
+
+def test_a_server_error_on_the_tdmrep_file_reserves_nothing(host):
+    host.put("/.well-known/tdmrep.json", Reply(status=500))
+    assert get(host.put("/a", BODY), attempts=1) == BODY
+
+
+@pytest.fixture
+def resolver(monkeypatch):
+    """Stands in for DNS: only the names put in it, and the loopback address, resolve."""
+    names, real = {}, socket.getaddrinfo
+
+    def look_up(name, port, *arguments, **options):
+        if name == "127.0.0.1":
+            return real(name, port, *arguments, **options)
+        if name not in names:
+            raise socket.gaierror
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (names[name], port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return names
+
+
+def test_behind_a_proxy_a_name_need_not_resolve_here(host, resolver, monkeypatch):
+    host.put("/a", BODY)
+    monkeypatch.setenv("http_proxy", host.url)
+    monkeypatch.setenv("no_proxy", "")
+    assert get("http://pictures.example/a") == BODY
+    assert host.requests[-1].target == "http://pictures.example/a"
+
+
+@pytest.mark.parametrize(
+    ("url", "address", "by_proxy", "is_allowed"),
+    [
+        ("https://a.example", "198.18.0.7", False, True),
+        ("https://a.example", "100.64.0.7", False, True),
+        ("http://a.example", "198.18.0.7", True, True),
+        ("http://a.example", "100.64.0.7", False, False),
+        ("https://100.64.0.7", "100.64.0.7", True, False),
+        ("https://a.example", "10.0.0.7", True, False),
+        ("https://a.example", None, False, False),
+        ("https://intranet", None, True, False),
+        ("https://printer.local", None, True, False),
+    ],
+)
+def test_stand_in_addresses_pass_and_private_ones_do_not(
+    resolver, url, address, by_proxy, is_allowed
+):
+    origin = Origin.of(url)
+    resolver.update({origin.host: address} if address else {})
+    with nullcontext() if is_allowed else pytest.raises(RefusalError):
+        check_origin(origin, by_proxy)
