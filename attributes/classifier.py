@@ -20,6 +20,8 @@ from attributes.svm import fit_svm
 
 # Each is divided by the number of features.
 COSTS = (0.1, 0.3, 1.0, 4.0)
+# The key feature's spread, as a share of that of all the features together.
+_EMPHASIS = 0.15
 
 
 class AttributeClassifier(ClassifierMixin, BaseEstimator):
@@ -40,6 +42,9 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
     hard_cases : bool
         Whether the samples were picked for lying near an earlier model's boundary. Cross-validation
         among those rewards overfitting, so only well regularised models are then tried.
+    key_feature : int, optional
+        The index of a feature that is known to tell the classes apart. It is scaled up, so that a
+        few labels are enough for the model to rely on it.
 
     Attributes
     ----------
@@ -60,12 +65,18 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, reducer: str = "pls", folds: int = 10, random_state: int = 0, hard_cases: bool = False
+        self,
+        reducer: str = "pls",
+        folds: int = 10,
+        random_state: int = 0,
+        hard_cases: bool = False,
+        key_feature: int | None = None,
     ) -> None:
         self.reducer = reducer
         self.folds = folds
         self.hard_cases = hard_cases
         self.random_state = random_state
+        self.key_feature = key_feature
 
     def fit(
         self,
@@ -108,6 +119,10 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         held_out: list[np.ndarray],
     ) -> None:
         data, mean, scale = standardise(features)
+        if self.key_feature is not None:
+            factor = max(1, _EMPHASIS * np.sqrt(data.shape[1]))
+            data[:, self.key_feature] *= factor
+            scale[self.key_feature] /= factor
         # One row for each fold, and a last for the final model.
         weights = np.array([balanced(target, trust * ~mask) for mask in (*held_out, target < 0)])
 
@@ -139,6 +154,31 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         self.calibration_ = float(platt.coef_[0, 0]), float(platt.intercept_[0])
         if self.calibration_[0] < 0:  # A model no better than chance knows only the classes' mix.
             self.calibration_ = 0.0, float(logit(np.average(target, weights=trust)))
+
+    def balance_on(self, population: np.ndarray) -> Self:
+        """Move the score's 0 to where both kinds of error weigh the same among these samples.
+
+        Samples that were picked for being hard misplace the threshold, but not the probabilities.
+        So it goes where the probability equals the population's mean. No labels are needed.
+
+        Parameters
+        ----------
+        population : array of shape (samples, features)
+            A random sample of what the model will be used on.
+
+        Returns
+        -------
+        self
+        """
+        slope, offset = self.calibration_
+        if slope > 0:
+            share = self.predict_proba(population)[:, 1].mean()
+            log_odds = float(logit(np.clip(share, 1e-3, 1 - 1e-3)))
+            shift = (log_odds - offset) / slope
+            self.intercept_ -= shift
+            self.cv_scores_ = self.cv_scores_ - shift
+            self.calibration_ = slope, log_odds
+        return self
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
         """The score of each row of `X`. Above 0 means the second of `classes_`."""

@@ -22,6 +22,11 @@ class Fitted:
     suspects: np.ndarray
 
 
+def are_hard_cases(origins: np.ndarray) -> bool:
+    """Whether most labels come from review, which asks about the faces nearest the boundary."""
+    return bool((origins == "annotator").mean() > 0.5)
+
+
 def train_attribute(
     features: np.ndarray,
     target: np.ndarray,
@@ -30,14 +35,23 @@ def train_attribute(
     *,
     reducer: str = "pls",
     seed: int = 0,
+    key_feature: int | None = None,
+    population: np.ndarray | None = None,
 ) -> Fitted:
-    """Fit, then fit again with less weight on likely errors. A person's answer is never doubted."""
+    """Fit, then fit again with less weight on likely errors. A person's answer is never doubted.
+
+    `population` holds the features of random faces. If the labels are hard cases, it sets the
+    threshold.
+    """
     trust = np.array([ORIGIN_WEIGHTS[origin] for origin in origins])
-    # Review asks about the faces that the last model was least sure of.
-    hard_cases = bool((origins == "annotator").mean() > 0.5)
-    classifier = AttributeClassifier(reducer, random_state=seed, hard_cases=hard_cases)
+    hard_cases = are_hard_cases(origins)
+    classifier = AttributeClassifier(
+        reducer, random_state=seed, hard_cases=hard_cases, key_feature=key_feature
+    )
     scores = classifier.fit(features, target, trust, people).cv_scores_
     wrong = chance_wrong(scores, target, np.isin(origins, _FALLIBLE))
     if max(wrong[target == side].mean() for side in (0, 1)) > _WORTH_A_REFIT:
         classifier.fit(features, target, trust * np.maximum((1 - wrong) ** 2, 1e-3), people)
+    if hard_cases and population is not None:
+        classifier.balance_on(population)
     return Fitted(classifier, scores, wrong > 0.5)

@@ -60,7 +60,8 @@ def main():
             for attribute, problem in problems(workspace, attributes)
         }
         scored = runs[-1]["male"].accuracy
-        title = f"{name}, {scored.positives + scored.negatives:,} held out"
+        tested, kept = scored.positives + scored.negatives, curate.status(workspace).kept
+        title = f"{name}: {kept:,} kept, {tested:,} held out"
         rows["**Mean**"] = np.mean(list(rows.values()), axis=0)
         table(
             (title, *_RUNS, "30% wrong", "Audit precision", "Audit recall"),

@@ -1,7 +1,9 @@
-"""Attribute training against scikit-learn on the same grid, and at the paper's size."""
+"""Attribute training against scikit-learn on the same grid, and again after review."""
 
-import shutil
+import os
+import sqlite3
 import time
+from contextlib import closing
 
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
@@ -12,11 +14,27 @@ from sklearn.svm import LinearSVC
 
 import curate
 from attributes.classifier import COSTS, AttributeClassifier
+from attributes.features import DEFAULT_RECIPE, recipe_named
 from attributes.reducers import REDUCERS
 from benchmarks.common import arguments, run_curate, scratch, table
 from benchmarks.labelled import problems, workspace_of
+from curate.classifiers.feature_cache import features_of
+from curate.corpus.decisions import follow_settings
 
 _PAPER_FACES = 39_612
+_ROUND = 240
+# No command makes faces without photos, so they are written straight into the database.
+_IMAGE = """
+    INSERT INTO images (id, sha256, finder, format, width, height, quantisation, merit, cluster,
+        kept_id, record_id)
+    VALUES (?1, ?2, ?3, '', 1, 1, 1, 0, ?1, ?1, ?2)
+"""
+_SOURCE = "INSERT INTO sources (id, source, crawled, image_id, added_at) VALUES (?2, ?2, 0, ?1, '')"
+_LABEL = "INSERT INTO labels VALUES (?1, ?2, 1, ?3, 'table', 0, 1)"
+_ANSWERS = """
+    UPDATE labels SET origin = 'annotator', value = iif(image_id % 4, value, NOT value)
+    WHERE attribute = ? AND image_id <= ?
+"""
 
 
 def scikit_learn(features, truth):
@@ -63,50 +81,62 @@ def race(workspace):
 
 
 def enlarge(source, root, faces):
-    """Repeat the cached features as new images, each with a label for all 15 attributes."""
-    root.mkdir()
-    shutil.copy(source.database, root)
+    """A workspace of the source's features, repeated, with a label for every attribute."""
+    recipe, random = recipe_named(DEFAULT_RECIPE, source.finder), np.random.default_rng(0)
+    vectors = features_of(source, list(source.db.features.kept_hashes())[:faces], recipe)
     workspace = curate.Workspace(root)
     with workspace.writing() as db:
-        query = "SELECT vector FROM features WHERE recipe LIKE 'rich%'"
-        vectors = np.array([np.frombuffer(row[0], "<f2") for row in db.execute(query)])
-        (recipe,) = db.execute("SELECT max(recipe) FROM features").fetchone()
-        db.execute("DELETE FROM images")
-        random, names = np.random.default_rng(0), list(workspace.catalogue)
-        # Each label follows one feature, loosely, so that there is something to learn.
-        cues = vectors[:, random.integers(vectors.shape[1], size=len(names))].astype(float)
-        cues = (cues - cues.mean(axis=0)) / cues.std(axis=0)
-        for n in range(faces):
-            name, image = f"{n:064}", "?1, ?2, '', 1, 1, 1, 0, '', ?1, NULL, NULL, ?1, ?2"
-            db.execute(f"INSERT INTO images VALUES ({image})", (n, name))
-            source = "(id, source, crawled, image_id, added_at) VALUES (?2, ?2, 0, ?1, '')"
-            db.execute(f"INSERT INTO sources {source}", (n, name))
-            db.execute(
-                "INSERT INTO features VALUES (?, ?, ?)",
-                (n, recipe, vectors[n % len(vectors)].tobytes()),
-            )
-            values = (cues[n % len(cues)] + 0.5 * random.normal(size=len(names)) > 0.5).tolist()
-            db.executemany(
-                "INSERT INTO labels VALUES (?1, ?2, 1, ?3, 'table', 0, 1)",
-                [(n, *pair) for pair in zip(names, values, strict=True)],
-            )
+        db.notes.set("finder", source.finder)
+        follow_settings(workspace)
+    names = list(workspace.catalogue)
     workspace.close()
-    return root
+    # Each label follows one feature, loosely, so that there is something to learn.
+    cues = vectors[:, random.integers(vectors.shape[1], size=len(names))].astype(float)
+    cues = (cues - cues.mean(axis=0)) / (cues.std(axis=0) + 1e-9)
+    with closing(sqlite3.connect(workspace.database)) as db, db:
+        for n in range(1, faces + 1):
+            name, row = random.bytes(32).hex(), n % len(vectors)
+            db.execute(_IMAGE, (n, name, source.finder))
+            db.execute(_SOURCE, (n, name))
+            db.execute("INSERT INTO faces VALUES (?, x'', ?)", (n, random.bytes(96)))
+            db.execute("INSERT INTO features VALUES (?, ?, ?)", (n, recipe.key, vectors[row].data))
+            values = (cues[row] + 0.5 * random.normal(size=len(names)) > 0.5).tolist()
+            db.executemany(_LABEL, [(n, *pair) for pair in zip(names, values, strict=True)])
+    return workspace
 
 
-def growth(source):
-    for faces in _PAPER_FACES // 10, _PAPER_FACES:
-        with scratch() as folder:
-            run = run_curate("train-attributes", "-w", enlarge(source, folder / "w", faces))
-        yield f"{faces:,}", len(run.result["attributes"]), round(run.seconds), f"{run.peak:.2f}"
+def review_round(workspace, attribute):
+    """Leave the labels as a round of answers would, on training and held-out faces."""
+    with closing(sqlite3.connect(workspace.database)) as db, db:
+        db.execute(_ANSWERS, (attribute, _ROUND))
+
+
+def timed_training(workspace):
+    """Its result, and its seconds on the clock and of the processor."""
+    before = sum(os.times()[2:4])
+    run = run_curate("train-attributes", "-w", workspace.root)
+    return run, np.array([run.seconds, sum(os.times()[2:4]) - before])
+
+
+def retraining(source, faces):
+    with scratch() as folder:
+        workspace, first = enlarge(source, folder / "workspace", faces), None
+        for attribute in None, "narrow_eyes", "thick_eyebrows":
+            if attribute:
+                review_round(workspace, attribute)
+            run, seconds = timed_training(workspace)
+            first = seconds if first is None else first
+            step = f"After a review round of `{attribute}`" if attribute else "First training"
+            figures = *(f"{s:.1f}" for s in seconds), *(seconds / first), f"{run.peak:.2f}"
+            yield step, len(run.result["fitted"]), *figures
 
 
 def main():
-    options = arguments(__doc__, "fairface", "work")
+    options = arguments(__doc__, "fairface", "work", faces=_PAPER_FACES)
     workspace = workspace_of("fairface", options.fairface, options.work)
     table(("FairFace `male`", "Seconds", "Times ours", "Balanced accuracy"), race(workspace))
-    workspace.close()
-    table(("Faces, features cached", "Attributes", "Seconds", "Peak GB"), growth(workspace))
+    header = "Fitted", "Seconds", "CPU seconds", "Share", "Share of CPU", "Peak GB"
+    table((f"{options.faces:,} faces", *header), retraining(workspace, options.faces))
 
 
 if __name__ == "__main__":

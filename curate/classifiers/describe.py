@@ -5,7 +5,6 @@ from pathlib import Path
 
 from attributes.matcher import AttributeMatcher
 from attributes.models import AttributeModels
-from curate.classifiers.audit import audit as audit
 from curate.classifiers.saved import load_attribute_models, refuse_embeddings
 from curate.extraction import Box, Capture, PhotoInputs, list_photos, read_faces
 from curate.workspace import Workspace

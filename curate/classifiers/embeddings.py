@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from curate.common.formatting import count
 from curate.common.names import expanded
 from curate.workspace import Workspace
+from data_manifests.attributes import Region
 from data_manifests.errors import CurateError
 
 # Their squares are summed in single precision.
@@ -46,6 +47,14 @@ class Embeddings:
     @property
     def images(self) -> list[int]:
         return list(self._rows)
+
+    def columns(self, region: Region) -> slice:
+        """Unlike with a `Recipe`, every attribute sees them all."""
+        return slice(None)
+
+    def measure_column(self, attribute: str) -> int | None:
+        """Unlike a `Recipe`, they hold no built-in measure."""
+        return None
 
     def matrix(self, image_ids: Sequence[int]) -> np.ndarray:
         return self._vectors[[self._rows[image] for image in image_ids]]

@@ -1,6 +1,7 @@
 """Fitting and testing each attribute's model, or taking it from an earlier run."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import version
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from attributes.accuracy import Accuracy, measure_accuracy
 from attributes.features import Recipe
 from attributes.products import in_blocks
-from attributes.training import train_attribute
+from attributes.training import are_hard_cases, train_attribute
 from curate.classifiers.embeddings import Embeddings
 from curate.classifiers.feature_cache import features_of
 from curate.classifiers.labels import Labels, hash_of
@@ -17,6 +18,9 @@ from curate.classifiers.run_file import Parts
 from curate.classifiers.runs import stored_runs
 from curate.corpus.demographics import perceived_groups
 from curate.workspace import Workspace
+
+# The numbers of faces that set a threshold: as many as are of use, and the fewest that are.
+_POPULATION, _SMALLEST_POPULATION = 500, 30
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,19 @@ class Fitter:
     def parts(self, name: str, reducer: str) -> Parts:
         train, test = self.labels[name].train, self.labels[name].test
         settings = version("periocular-curate"), name, self._columns(name), reducer, self.seed
-        fit = hash_of(settings, self._identity(train), train.digest())
+        sample = self.population(name)
+        faces = self._identity(np.r_[train.images, sample]), train.digest(), sample
+        fit = hash_of(settings, *faces)
         groups = (np.isin(test.images, ids) for ids in self._groups.values())
-        return Parts(fit, hash_of(fit, self._identity(test), test.digest(), *self._groups, *groups))
+        return Parts(
+            fit, hash_of(fit, self._identity(test.images), test.digest(), *self._groups, *groups)
+        )
+
+    def population(self, name: str) -> np.ndarray:
+        """The images, labelled or not, that set this attribute's threshold. Mostly none do."""
+        if are_hard_cases(self.labels[name].train.origin_names):
+            return self._random_faces
+        return np.zeros(0, int)
 
     def models(self, parts: dict[str, Parts], reducer: str) -> tuple[dict[str, Model], list[str]]:
         """Each attribute's model, and the names of those that had to be fitted."""
@@ -57,8 +71,9 @@ class Fitter:
         unfitted = [name for name in self.labels if name not in models]
         untested = [name for name in self.labels if name not in tested]
         self._load(
-            [self.labels[name].train for name in unfitted]
-            + [self.labels[name].test for name in untested]
+            [self.labels[name].train.images for name in unfitted]
+            + [self.population(name) for name in unfitted]
+            + [self.labels[name].test.images for name in untested]
         )
         for done, name in enumerate(untested):
             self._workspace.progress("Training", done, len(untested))
@@ -66,6 +81,16 @@ class Fitter:
             models[name] = self._test(name, model, parts[name].test)
         self._workspace.progress("Training", len(untested), len(untested))
         return {name: models[name] for name in self.labels}, unfitted
+
+    @cached_property
+    def _random_faces(self) -> np.ndarray:
+        """Training faces that no crawl picked for their looks, if there are enough of those."""
+        db = self._workspace.db
+        images = np.array(db.features.training_side())
+        if isinstance(self.source, Embeddings):
+            images = images[np.isin(images, self.source.images)]
+        unscreened = images[~np.isin(images, list(db.searches.screened_images()))]
+        return (unscreened if len(unscreened) >= _SMALLEST_POPULATION else images)[:_POPULATION]
 
     def _earlier(self, parts: dict[str, Parts]) -> tuple[dict[str, Model], set[str]]:
         """The models that kept runs have for these labels, and those whose test also stands."""
@@ -92,14 +117,16 @@ class Fitter:
 
     def _fit(self, name: str, reducer: str, part: str) -> Model:
         train = self.labels[name].train
-        origins = train.origin_names
+        origins, sample = train.origin_names, self.population(name)
         fit = train_attribute(
-            self._features(name, train),
+            self._features(name, train.images),
             train.values,
             origins,
             train.people,
             reducer=reducer,
             seed=self.seed,
+            key_feature=self.source.measure_column(name),
+            population=self._features(name, sample) if len(sample) else None,
         )
         self._store(part, train, fit.scores, fit.suspects)
         classifier, weights = fit.classifier, np.zeros(self.source.width, np.float32)
@@ -117,7 +144,7 @@ class Fitter:
 
     def _test(self, name: str, model: Model, part: str) -> Model:
         test, weights = self.labels[name].test, model.weights[self._columns(name)]
-        scores = in_blocks(self._features(name, test), weights) + model.intercept
+        scores = in_blocks(self._features(name, test.images), weights) + model.intercept
         self._store(part, test, scores, np.zeros(len(test), bool))
         basis, fair = test.for_testing()
 
@@ -141,18 +168,16 @@ class Fitter:
         self._workspace.db.features.add_run_predictions(part, zip(*columns, strict=True))
 
     def _columns(self, name: str) -> slice:
-        if isinstance(self.source, Embeddings):
-            return slice(None)
         return self.source.columns(self._workspace.catalogue[name].region)
 
-    def _identity(self, labels: Labels) -> str:
+    def _identity(self, images: np.ndarray) -> str:
         """What decides these faces' features, besides their photos."""
         if isinstance(self.source, Embeddings):
-            return self.source.digest(labels.images.tolist())
+            return self.source.digest(images.tolist())
         return self.source.key
 
-    def _load(self, needed: list[Labels]) -> None:
-        images = np.unique(np.concatenate([self._images, *(labels.images for labels in needed)]))
+    def _load(self, needed: list[np.ndarray]) -> None:
+        images = np.unique(np.concatenate([self._images, *needed]))
         if len(images) > len(self._images):
             self._images = images
             if isinstance(self.source, Embeddings):
@@ -160,5 +185,5 @@ class Fitter:
             else:
                 self._matrix = features_of(self._workspace, images.tolist(), self.source)
 
-    def _features(self, name: str, labels: Labels) -> np.ndarray:
-        return self._matrix[np.searchsorted(self._images, labels.images), self._columns(name)]
+    def _features(self, name: str, images: np.ndarray) -> np.ndarray:
+        return self._matrix[np.searchsorted(self._images, images), self._columns(name)]

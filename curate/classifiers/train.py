@@ -21,8 +21,8 @@ from curate.classifiers.training_photos import TrainingPhotos
 from curate.common.formatting import now
 from curate.common.templating import render
 from curate.corpus.decisions import follow_settings
+from curate.corpus.readiness import label_tally
 from curate.corpus.records import FEWEST_LABELS, label_counts
-from curate.corpus.status import label_tally
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue
 from data_manifests.errors import CurateError
@@ -124,7 +124,8 @@ class TrainingData:
             "calibration": np.array([model.calibration for model in models.values()]),
         }
         card = render("model_card.md", training=training, recipe=state["recipe"])
-        photos = TrainingPhotos.of(workspace, learnt)
+        sampled = (self.fitter.population(name).tolist() for name in labels)
+        photos = TrainingPhotos.of(workspace, set(learnt).union(*sampled))
         return keep_run(workspace, Run(state, training, card, photos, parts, self.tally))
 
 

@@ -41,6 +41,11 @@ class Features(Queries):
     def kept_hashes(self) -> dict[int, str]:
         return dict(map(tuple, self._db.rows("SELECT id, sha256 FROM images WHERE kept_id = id")))
 
+    def training_side(self) -> list[int]:
+        """The kept images that are not held out, in the order of their hashes, which is random."""
+        query = "SELECT id FROM images WHERE kept_id = id AND split = 'train' ORDER BY sha256"
+        return self._db.column(query)
+
     def minors(self) -> set[str]:
         """The content hashes of the pictures that may show a minor, stored here or not."""
         return set(

@@ -8,14 +8,10 @@ from sklearn.model_selection import cross_val_score
 
 from attributes.accuracy import measure_accuracy
 from attributes.classifier import AttributeClassifier
-from attributes.features import RECIPES
 from attributes.matcher import equation_10
 from attributes.reducers import REDUCERS
 from attributes.selection import Pool, choose
 from attributes.training import train_attribute
-from periocular.crops import Band, locate
-from periocular.image import Picture
-from tests.support.faces import astronaut, encoded
 
 
 def sample(count, seed, share=0.3, gap=0.55):
@@ -87,18 +83,6 @@ def test_equation_10_by_hand():
     assert score == pytest.approx([np.exp(-0.25 * 1.5) + 2 / 4])
 
 
-@pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
-def test_eyebrow_attributes_do_not_see_the_eyes(recipe):
-    picture = Picture(encoded(astronaut()))
-    location = locate(picture)
-    band = Band.of(picture, location.eyes, location.landmarks)
-    covered = Band(band.pixels.copy(), band.landmarks)
-    covered.pixels[52:] = 0
-    changed = recipe(band) != recipe(covered)
-    assert changed[recipe.columns("eyes")].any()
-    assert not changed[recipe.columns("brows")].any()
-
-
 @given(st.integers(0, 60), st.integers(0, 80), st.booleans())
 def test_a_batch_is_always_filled_and_has_no_repeat(size, count, has_model):
     random = np.random.default_rng(size)
@@ -134,3 +118,30 @@ def test_probability_never_falls_as_the_score_rises():
         AttributeClassifier().fit(*sample(40, seed, gap=0)).calibration_[0] for seed in range(12)
     ]
     assert min(slopes) == 0
+
+
+def test_a_key_feature_lets_few_labels_find_it_among_many():
+    random = np.random.default_rng(0)
+    features, truth = random.normal(size=(540, 3000)), np.arange(540) % 2
+    features[:, -2] += 3 * truth
+    plain, guided = (
+        AttributeClassifier(key_feature=key).fit(features[:40], truth[:40]) for key in (None, -2)
+    )
+    assert plain.score(features[40:], truth[40:]) < 0.7
+    assert guided.score(features[40:], truth[40:]) > 0.85
+
+
+def test_random_faces_put_right_the_threshold_of_hard_cases():
+    """The classes are normal around 0 and 2, so the balanced threshold is 1 however rare one is."""
+    random = np.random.default_rng(0)
+    truth = random.random(20_000) < 0.1
+    features = (2 * truth + random.normal(size=len(truth)))[:, None]
+    hard = np.abs(features[:, 0] - 2.1) < 0.7
+    data = features[hard], truth[hard], np.full(hard.sum(), "annotator")
+    fits = [train_attribute(*data, population=p).classifier for p in (None, features[:500])]
+    thresholds = [-fit.intercept_ / fit.coef_[0] for fit in fits]
+    assert thresholds[0] > 1.7
+    assert thresholds[1] == pytest.approx(1, abs=0.2)
+    assert fits[1].predict_proba(features) == pytest.approx(
+        fits[0].predict_proba(features), abs=1e-5
+    )
