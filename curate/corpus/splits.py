@@ -38,7 +38,7 @@ def place_faces(workspace: Workspace) -> dict[int, Placement]:
             first_photo.setdefault(people[row["id"]], row["sha256"])
             if row["id"] in stored:
                 known[people[row["id"]]].add(stored[row["id"]])
-        # A face that a crawl picked for its looks cannot test a model, so is better spent on training.
+        # A face that a crawl picked for its looks cannot test a model, so it trains.
         screened = db.searches.screened_images()
         sides = {}
         for image, person in people.items():

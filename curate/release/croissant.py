@@ -69,7 +69,11 @@ def croissant(
                 "@id": "jpegs",
                 "encodingFormat": "image/jpeg",
                 # The aligned faces, in one folder or many. Eye crops' folders have longer names.
-                "includes": ["*/????????????????.jpg", "*/?/*.jpg", "*/??/*.jpg"],
+                "includes": [
+                    f"{split}/{name}.jpg"
+                    for split in ("train", "test")
+                    for name in ("?" * 16, "?/*", "??/*")
+                ],
             }
         )
         jpegs = {"fileSet": {"@id": "jpegs"}}

@@ -1,6 +1,5 @@
 """The credit that a table's row gives its picture."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,11 +8,6 @@ from curate.common.names import is_url
 from curate.tables.cells import plain, printable
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
-_DEED = re.compile(
-    r"https?://(?:www\.)?creativecommons\.org/(?:licenses|publicdomain)/([a-z-]+)/(\d\.\d)"
-    r"(?:/([a-z]{2,3})(?=/|$))?"
-)
-_PUBLIC_DOMAIN = {"zero": "cc0", "mark": "pdm"}
 
 
 def credits_in(cells: Mapping[str, str]) -> dict[str, Any]:
@@ -28,13 +22,6 @@ def credits_in(cells: Mapping[str, str]) -> dict[str, Any]:
     # Flickr's names, such as "Attribution License", leave the version to the URL.
     if not licence or is_url(licence) or licence.lower().startswith("attribution"):
         url = licence if is_url(licence) else found.get("licence_url", "")
-        if name := _licence_at(url):
+        if name := open_licence(url):
             found["licence"] = name
     return found
-
-
-def _licence_at(url: str) -> str | None:
-    if not (deed := _DEED.match(url.lower())):
-        return None
-    terms, version, port = deed.groups()
-    return open_licence(f"{_PUBLIC_DOMAIN.get(terms, terms)} {version} {port or ''}")

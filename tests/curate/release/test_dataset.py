@@ -26,4 +26,4 @@ def test_the_dataset_gives_what_an_export_holds_also_in_another_process(trained,
     pixels, labels = pickle.loads(pickle.dumps(dataset))[-1]
     row = faces.loc[dataset.ids[-1]]
     assert np.abs(np.asarray(Image.open(f"out/{row[f'{picture}_file']}"), int) - pixels).mean() < 2
-    assert labels.tolist() == pytest.approx([row.eyeglasses, np.nan], nan_ok=True)
+    assert labels.tolist() == pytest.approx([float(row.eyeglasses), np.nan], nan_ok=True)

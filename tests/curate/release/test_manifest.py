@@ -30,7 +30,11 @@ def test_export_rebuild_and_train_gives_the_same_faces_labels_and_splits(trained
     curate.label(trained, record(trained, "s03/1.jpg").id, "eyeglasses", None)
     sql(trained, "INSERT INTO tasks VALUES ('k', 'own', 'old', 'grid', 'done')")
     sql(trained, "INSERT INTO annotators (name) VALUES ('a')")
-    sql(trained, "INSERT INTO tiles SELECT 'k', id, id, 1, 0 FROM images WHERE split = 'test'")
+    sql(
+        trained,
+        "INSERT INTO tiles (task_key, position, image_id, drawn) "
+        "SELECT 'k', id, id, 1 FROM images WHERE split = 'test'",
+    )
     sql(trained, "INSERT INTO answers SELECT 'k', position, 'a', position % 2, 1, '' FROM tiles")
     curate.redecide(trained)
     curate.export(trained, "out", private=private, with_ethnicity=True)
