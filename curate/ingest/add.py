@@ -1,8 +1,7 @@
 """Adding the user's files, folders and lists of URLs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,12 +13,12 @@ from curate.corpus.decisions import settle
 from curate.corpus.records import Funnel, funnel
 from curate.discovery import find_photos
 from curate.ingest import sorting
+from curate.ingest.downloads import Download, downloading, downloads_at_once
 from curate.ingest.entries import Entries, Entry, with_licence
 from curate.ingest.moves import table_witnesses
 from curate.ingest.pipeline import Intake, open_intake
 from curate.tables.labels import LabelTable, Problem, read_labels
 from curate.tables.lists import read_list
-from curate.web.download import DOWNLOADS_AT_ONCE, Downloader
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -122,8 +121,8 @@ def add(
 
     unread = {name for name, entry in entries.by_name.items() if _needs_reading(workspace, entry)}
     with (
-        closing(Downloader(workspace.settings)) as downloader,
-        open_intake(workspace, len(unread), DOWNLOADS_AT_ONCE if urls else 0) as intake,
+        downloading(workspace.settings) as download,
+        open_intake(workspace, len(unread), downloads_at_once() if urls else 0) as intake,
     ):
         db, earlier_disputes = workspace.db, workspace.db.labels.disputes()
         db.sources.set_label_tables((w, path_text(path)) for path, w in witnesses.items())
@@ -131,7 +130,7 @@ def add(
         try:
             intake.record_ages(entries.age_statements())
             paths_by_name = {source.name: path for path, source in files.items()}
-            _take_in(workspace, intake, entries, unread, downloader.get, paths_by_name)
+            _take_in(workspace, intake, entries, unread, download, paths_by_name)
             _part_listed_faces(workspace, entries, unread, intake.step)
         finally:
             has_claims = db.history.end_claims(intake.step)
@@ -163,7 +162,7 @@ def _take_in(
     intake: Intake,
     entries: Entries,
     unread: set[str],
-    download: Callable[[str], bytes],
+    download: Download,
     paths: dict[str, Path],
 ) -> None:
     # Pictures whose pixels were deleted over a doubt about age, and whose age is now known.

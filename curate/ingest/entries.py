@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -12,6 +11,7 @@ from curate.common.licences import licence_url, open_licence
 from curate.common.names import absolute, is_url, path_text, source_id
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.rejections import MINOR_BY_TABLE
+from curate.ingest.downloads import Download
 from curate.tables.file_names import FileMatcher
 from curate.tables.labels import LabelTable, Row
 from curate.tables.manifests import ORIGIN_COLUMNS, Listing
@@ -33,7 +33,7 @@ class Entry:
     # A private export's picture, which stands in if the URL no longer gives that content.
     crop: Path | None = None
 
-    def read(self, download: Callable[[str], bytes], path: Path | None = None) -> bytes:
+    def read(self, download: Download, path: Path | None = None) -> bytes:
         if not self.source.crawled:
             return _read(path or Path(self.source.name))
         try:

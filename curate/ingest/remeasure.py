@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -20,9 +20,9 @@ from curate.db.records import RecordFilter
 from curate.erasure.delete import Erasure, erase
 from curate.erasure.minors import erase_pixels
 from curate.ingest.analysis import Analysis, analyse
+from curate.ingest.downloads import Download, downloading, downloads_at_once
 from curate.ingest.entries import Entry
 from curate.ingest.pipeline import image_row
-from curate.web.download import DOWNLOADS_AT_ONCE, Downloader
 from curate.workspace import Workspace
 from periocular.finders import DEFAULT_FINDER, finder_named
 
@@ -79,13 +79,13 @@ def remeasure(workspace: Workspace) -> Remeasured:
     finder, db = workspace.settings.finder or DEFAULT_FINDER, workspace.db
     if not workspace.scheduler:
         finder_named(finder).prepare()
-    with workspace.writing(), closing(Downloader(workspace.settings)) as downloader:
+    with workspace.writing(), downloading(workspace.settings) as download:
         before = {row["id"]: row["status"] for row in db.records.matching(RecordFilter())}
         follow_settings(workspace)
         db.notes.set("finder", finder)
         images = db.images.measured_by_another(finder)
         with start_workers(workspace.scheduler, len(images)) as workers:
-            measure = partial(_measure, workspace, workers, downloader.get, finder)
+            measure = partial(_measure, workspace, workers, download, finder)
             measured, forgotten = _store_all(
                 workspace, finder, _in_batches(workspace, measure, images)
             )
@@ -117,7 +117,7 @@ def _in_batches(
     workspace: Workspace, measure: Callable[[Row], Measured | None], images: list[Row]
 ) -> Iterator[list[Measured]]:
     """The next batch is measured while the caller stores the last."""
-    threads = ThreadPoolExecutor(DOWNLOADS_AT_ONCE)
+    threads = ThreadPoolExecutor(downloads_at_once())
     try:
         waiting = threads.map(measure, images[:_BATCH])
         for start in range(0, len(images), _BATCH):
@@ -131,7 +131,7 @@ def _in_batches(
 
 
 def _measure(
-    workspace: Workspace, workers: Workers, download: Callable[[str], bytes], finder: str, row: Row
+    workspace: Workspace, workers: Workers, download: Download, finder: str, row: Row
 ) -> Measured | None:
     """The bytes come along only if they are not stored yet."""
     is_stored = workspace.original(row["sha256"]).exists()
@@ -147,7 +147,7 @@ def _measure(
     return None if isinstance(analysis, str) else (row, b"" if is_stored else data, analysis)
 
 
-def _fetch(workspace: Workspace, download: Callable[[str], bytes], row: Row) -> bytes | None:
+def _fetch(workspace: Workspace, download: Download, row: Row) -> bytes | None:
     for source in workspace.db.sources.of_image(row["id"]):
         with suppress(RefusalError):
             data = Entry(Source(source["source"], bool(source["crawled"]))).read(download)
