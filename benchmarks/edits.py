@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 
@@ -30,7 +31,33 @@ def _captioned(image, random):
     return image
 
 
+def _watermarked(image, random):
+    """Translucent lettering, large or small, in white or black, above or below the eyes."""
+    layer, (width, height) = Image.new("RGBA", image.size), image.size
+    place = width * random.uniform(0.03, 0.45), height * random.choice([0.03, 0.68, 0.8, 0.9])
+    is_light = np.mean(image.convert("L").crop((*place, width, place[1] + height / 20))) > 170
+    colour = (0 if is_light else 255,) * 3 + (int(random.uniform(90, 220)),)
+    size = height * random.uniform(0.035, 0.08)
+    ImageDraw.Draw(layer).text(place, "(c) stockphoto", fill=colour, font_size=size)
+    return Image.alpha_composite(image.convert("RGBA"), layer)
+
+
+def _toned(image, random):
+    """Another gamma, white balance and saturation, as a photo app's filter gives."""
+    gammas = random.choice([0.75, 1.3]) * random.uniform(0.92, 1.08, (3, 1))
+    curves = (255 * np.linspace(0, 1, 256) ** gammas).round().astype(int)
+    toned = image.convert("RGB").point(curves.ravel().tolist())
+    return ImageEnhance.Color(toned).enhance(random.uniform(0.6, 1.3))
+
+
+def _reposted(image, random):
+    """Compressed hard, then resized and saved well, so that the file does not show the damage."""
+    return scaled(Image.open(io.BytesIO(jpeg(image, 50))), random.uniform(0.7, 0.9))
+
+
 EDITS = {
+    "JPEG quality 30": lambda im, r: jpeg(im, 30),
+    "60% of the size": lambda im, r: jpeg(scaled(im, 0.6)),
     "recompressed": lambda im, r: jpeg(im, int(r.integers(25, 50))),
     "resized": lambda im, r: jpeg(scaled(im, r.uniform(0.35, 0.8))),
     "cropped": lambda im, r: jpeg(_cropped(im, r)),
@@ -39,6 +66,9 @@ EDITS = {
     ),
     "mirrored": lambda im, r: jpeg(ImageOps.mirror(im)),
     "captioned": lambda im, r: jpeg(_captioned(im, r)),
+    "watermarked": lambda im, r: jpeg(_watermarked(im, r), int(r.integers(85, 96))),
+    "toned": lambda im, r: jpeg(_toned(im, r)),
+    "reposted": lambda im, r: jpeg(_reposted(im, r)),
     "tilted": lambda im, r: jpeg(
         im.rotate(r.choice([-1, 1]) * r.uniform(2, 12), Image.Resampling.BICUBIC)
     ),

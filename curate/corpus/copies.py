@@ -7,10 +7,11 @@ import numpy as np
 
 from curate.corpus.clusters import load_index, stored_crop
 from curate.duplicates.fingerprint import fingerprint, whole_view
-from curate.duplicates.pixel_check import Crop, similarity
+from curate.duplicates.pixel_check import compare
+from curate.duplicates.registration import Crop
 from curate.workspace import Workspace
-from periocular.alignment import FACE, eye_distance
-from periocular.image import Picture, grey
+from periocular.alignment import FACE
+from periocular.image import Picture
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,12 @@ class Likeness:
     @classmethod
     def of(cls, picture: Picture, eyes: np.ndarray) -> "Likeness":
         aligned = FACE.crop(picture, eyes)
-        crop = Crop(grey(aligned), eye_distance(eyes), picture.quantisation)
+        crop = Crop.of(aligned, eyes, (picture.width, picture.height))
         return cls(fingerprint(aligned, whole_view(picture)), crop)
 
 
 class CopySearch:
-    """A search among these images, or among all."""
+    """A search among these images, or among all. A retouched version counts as a copy."""
 
     def __init__(self, workspace: Workspace, image_ids: Collection[int] | None = None) -> None:
         self._db = workspace.db
@@ -38,5 +39,5 @@ class CopySearch:
             image_id
             for image_id in self._index.candidates(likeness.fingerprint)
             if (stored := stored_crop(self._db, image_id))
-            and similarity(likeness.crop, stored[1]) >= self._threshold
+            and compare(likeness.crop, stored[1]).similarity >= self._threshold
         ]

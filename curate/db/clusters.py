@@ -22,11 +22,11 @@ class Clusters(Queries):
         self._db.write("UPDATE images SET cluster = ? WHERE cluster = ?", (into, cluster))
 
     def relatives(self, image_id: int) -> list[Row]:
-        """The id of each other image of its cluster, and whether the two are one kept face."""
+        """The `id` and `kept_id` of each image of its cluster, itself included."""
         return self._db.rows(
             """
-            SELECT other.id, other.kept_id = own.kept_id FROM images AS own
-            JOIN images AS other USING (cluster) WHERE own.id = ? AND other.id != own.id
+            SELECT other.id, other.kept_id FROM images AS own
+            JOIN images AS other USING (cluster) WHERE own.id = ?
             """,
             (image_id,),
         )
@@ -75,14 +75,36 @@ class Clusters(Queries):
             (rejection, kept_id, record_id, image_id),
         )
 
-    def similarity(self, first: int, second: int) -> float | None:
-        """The stored result of their pixel check."""
-        query = "SELECT similarity FROM pixel_checks WHERE first_id = ? AND second_id = ?"
-        return self._db.value(query, sorted((first, second)))
+    def record_arrival(self, image_id: int, job_began: float, edges: bytes) -> None:
+        """An image that is measured again keeps its first arrival."""
+        query = "UPDATE images SET arrival = ? WHERE id = ? AND arrival IS NULL"
+        self._db.write(query, (job_began, image_id))
+        self._db.write("REPLACE INTO edge_maps VALUES (?, ?)", (image_id, edges))
 
-    def set_similarity(self, first: int, second: int, value: float) -> None:
+    def contender(self, image_id: int) -> Row:
+        """What chooses between close copies. `modified` is its oldest file's time, or None."""
+        return self._db.rows(
+            """
+            SELECT merit, fingerprint, quantisation, arrival, edges,
+                (SELECT min(CAST(substr(stamp, instr(stamp, ' ') + 1) AS INTEGER)) FROM sources
+                    WHERE image_id = images.id) AS modified
+            FROM images JOIN faces ON faces.image_id = id
+            LEFT JOIN edge_maps ON edge_maps.image_id = id WHERE id = ?
+            """,
+            (image_id,),
+        )[0]
+
+    def pixel_check(self, first: int, second: int) -> Row | None:
+        """The stored `similarity` and `same_eyes` of two images."""
+        return self._db.row(
+            "SELECT similarity, same_eyes FROM pixel_checks WHERE first_id = ? AND second_id = ?",
+            sorted((first, second)),
+        )
+
+    def set_pixel_check(self, first: int, second: int, similarity: float, same_eyes: bool) -> None:
         self._db.write(
-            "REPLACE INTO pixel_checks VALUES (?, ?, ?)", (*sorted((first, second)), value)
+            "REPLACE INTO pixel_checks VALUES (?, ?, ?, ?)",
+            (*sorted((first, second)), similarity, same_eyes),
         )
 
     def fingerprints(self, image_ids: Iterable[int] | None = None) -> Iterator[list[Row]]:

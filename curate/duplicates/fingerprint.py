@@ -1,6 +1,8 @@
-"""Perceptual hashes of an aligned face, of its mirror image and of the whole picture."""
+"""Perceptual hashes of an aligned face, of its mirror image and of the whole picture.
 
-import imagehash
+Each is a 256-bit pHash. Workspaces, galleries and models store them, so they must not change.
+"""
+
 import numpy as np
 from PIL import Image
 
@@ -8,17 +10,20 @@ from periocular.alignment import scaling
 from periocular.image import Picture
 
 # Brows to nostrils in the aligned face: above most captions, and inside most crops.
-_FACE_BOX = (56, 60, 200, 168)
-_SIDE = 16
+FACE_BOX = (56, 60, 200, 168)
+_SIDE, _SAMPLES = 16, 64
 WORDS = _SIDE * _SIDE // 64
 FACE, MIRROR, WHOLE = range(3)
 _WHOLE_SIDE = 128
+# The lowest frequencies of an unscaled DCT-II.
+_COSINES = np.cos(np.pi * np.outer(np.arange(_SIDE), np.arange(_SAMPLES) + 0.5) / _SAMPLES)
 # Of 256 bits each. A pair must meet both limits of a rule: the first is for resized copies, whose
 # landmarks may move, and the second for retouched ones. benchmarks/forgetting.py measures them.
 _FACE_AND_WHOLE_BITS = (70, 12), (36, 24)
 
 
 def whole_view(picture: Picture) -> np.ndarray:
+    """The whole picture, small and grey."""
     scale = _WHOLE_SIDE / min(picture.width, picture.height)
     return picture.sketch(
         scaling(scale), (round(picture.width * scale), round(picture.height * scale))
@@ -26,9 +31,16 @@ def whole_view(picture: Picture) -> np.ndarray:
 
 
 def fingerprint(aligned: np.ndarray, whole: np.ndarray) -> bytes:
-    face = Image.fromarray(aligned).crop(_FACE_BOX).convert("L")
-    views = face, face.transpose(Image.Transpose.FLIP_LEFT_RIGHT), Image.fromarray(whole)
-    return b"".join(map(_hash, views))
+    left, top, right, bottom = FACE_BOX
+    face = frequencies(Image.fromarray(aligned[top:bottom, left:right]).convert("L"))
+    mirror = face * (-1) ** np.arange(_SIDE)
+    return b"".join(map(_hash, (face, mirror, frequencies(Image.fromarray(whole)))))
+
+
+def frequencies(grey: Image.Image) -> np.ndarray:
+    """The (16, 16) lowest DCT coefficients. A hash says which are above their median."""
+    samples = np.asarray(grey.resize((_SAMPLES, _SAMPLES), Image.Resampling.LANCZOS))
+    return _COSINES @ samples @ _COSINES.T
 
 
 def words(fingerprints: bytes) -> np.ndarray:
@@ -38,19 +50,33 @@ def words(fingerprints: bytes) -> np.ndarray:
 
 def distances(first: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The differing bits, of 256, of the faces (mirrored or not) and of the whole pictures."""
-
-    def between(own: int, other: int) -> np.ndarray:
-        return np.bitwise_count(others[:, other] ^ first[own]).sum(axis=1)
-
-    return np.minimum(between(FACE, FACE), between(MIRROR, FACE)), between(WHOLE, WHOLE)
+    faces = (differing_bits(first[own], others[:, FACE]) for own in (FACE, MIRROR))
+    return np.minimum(*faces), differing_bits(first[WHOLE], others[:, WHOLE])
 
 
-def _hash(image: Image.Image) -> bytes:
-    """By quadrants, so that the first word holds the lowest, steadiest frequencies."""
-    bits = imagehash.phash(image, _SIDE).hash
-    return np.packbits(bits.reshape(2, 8, 2, 8).swapaxes(1, 2)).tobytes()
+def differing_bits(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.bitwise_count(first ^ second).sum(axis=-1)
+
+
+def is_mirrored(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether one of two copies is the mirror image of the other."""
+    as_it_is, mirrored = differing_bits(first[[FACE, MIRROR]], second[FACE])
+    return bool(mirrored < as_it_is)
 
 
 def same_picture(fingerprint: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Which of `others` the hashes alone show to be this picture, uncropped."""
     face, whole = distances(fingerprint, others)
     return np.any([(face <= f) & (whole <= w) for f, w in _FACE_AND_WHOLE_BITS], axis=0)
+
+
+def bits_of(hashed: np.ndarray) -> np.ndarray:
+    """One hash's WORDS as (16, 16) bits, in the order of `frequencies`."""
+    bits = np.unpackbits(np.ascontiguousarray(hashed).view(np.uint8))
+    return bits.reshape(2, 2, 8, 8).swapaxes(1, 2).reshape(_SIDE, _SIDE).astype(bool)
+
+
+def _hash(coefficients: np.ndarray) -> bytes:
+    """By quadrants, so that the first word holds the lowest, steadiest frequencies."""
+    bits = coefficients > np.median(coefficients)
+    return np.packbits(bits.reshape(2, 8, 2, 8).swapaxes(1, 2)).tobytes()

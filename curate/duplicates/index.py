@@ -1,5 +1,7 @@
 """The search for the few stored faces that are worth a pixel check."""
 
+import time
+
 import numpy as np
 
 from curate.duplicates.fingerprint import FACE, MIRROR, WHOLE, WORDS, distances, words
@@ -13,9 +15,13 @@ _CHUNK = 65_536
 
 
 class HashIndex:
-    """Fingerprints in memory. One pass over their first words leaves few to compare in full."""
+    """Fingerprints in memory. One pass over their first words leaves few to compare in full.
+
+    Each job makes its own, so `made_at` tells the images of an earlier job from a later one's.
+    """
 
     def __init__(self) -> None:
+        self.made_at = time.time()
         self._count = 0
         self._ids = np.empty(0, np.int64)
         self._prints = np.empty((0, 3, WORDS), np.uint64)

@@ -1,14 +1,13 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import curate
 from benchmarks.edits import EDITS, scaled
-from curate.duplicates.index import HashIndex
+from tests.curate.duplicates.pictures import SOFT, retouched
 from tests.support.database import sql
 from tests.support.faces import astronaut, encoded, face, jpeg, save
 
@@ -30,8 +29,8 @@ def test_every_kind_of_edit_is_found(workspace):
     original, random = scaled(astronaut(), 2), np.random.default_rng(0)
     copies = {name: edit(original, random) for name, edit in EDITS.items()}
     found = add(workspace, original=original, **copies)
-    assert list(found.values()).count("kept") == 1
-    assert len(set(found.values())) == 2
+    (kept,) = (name for name, status in found.items() if status == "kept")
+    assert found == dict.fromkeys(found, kept) | {kept: "kept"}
 
 
 def test_other_photos_of_a_person_are_not_copies(workspace):
@@ -56,11 +55,9 @@ def test_a_shared_layout_merges_nothing_but_a_screenshot_is_a_copy(workspace):
 def test_a_sideways_phone_photo_is_a_copy_of_the_upright_one(workspace):
     exif = Image.Exif()
     exif[0x0112] = 6
-    found = add(
-        workspace, upright=face(1), sideways=encoded(face(1).rotate(90, expand=True), exif=exif)
-    )
-    assert sorted(found.values())[0] == "kept"
-    assert len(set(found.values())) == 2
+    sideways = encoded(face(1).rotate(90, expand=True), exif=exif, quality=50)
+    found = add(workspace, upright=face(1), sideways=sideways)
+    assert found == {"upright": "kept", "sideways": "upright"}
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
@@ -77,7 +74,7 @@ def test_likeness_does_not_chain(workspace):
     a, b, c = (row[0] for row in sql(workspace, "SELECT image_id FROM sources ORDER BY source"))
     sql(workspace, "UPDATE images SET cluster = 1, merit = ? WHERE id = ?", (3, a), (2, b), (1, c))
     checks = [(*sorted(pair), value) for *pair, value in ((a, b, 0.98), (b, c, 0.98), (a, c, 0.93))]
-    sql(workspace, "REPLACE INTO pixel_checks VALUES (?, ?, ?)", *checks)
+    sql(workspace, "REPLACE INTO pixel_checks VALUES (?, ?, ?, 1)", *checks)
     curate.redecide(workspace)
     assert outcome(workspace) == {"a": "kept", "b": "a", "c": "kept"}
 
@@ -120,10 +117,43 @@ def test_adding_again_makes_no_record_but_notices_a_changed_file(workspace, tmp_
     assert (record.status, record.labels["old"]) == ("kept", None)
 
 
-@given(st.integers(0, 499), st.sets(st.integers(0, 255), max_size=14))
-def test_the_index_nominates_a_near_hash_first_and_few_others(target, flipped):
-    prints = np.random.default_rng(0).integers(0, 256, (500, 96), np.uint8)
-    index, bits = HashIndex(), np.unpackbits(prints[target])
-    index.add(list(range(500)), prints.tobytes())
-    bits[list(flipped)] ^= 1
-    assert index.candidates(np.packbits(bits).tobytes()) == [target]
+@pytest.mark.parametrize("finder", ["mediapipe", "dlib"])
+@pytest.mark.parametrize("kind", ["darker brows", "eye shadow"])
+def test_the_bare_face_does_not_take_the_label_of_its_retouched_version(
+    workspace, configure, tmp_path, finder, kind
+):
+    configure(f'finder = "{finder}"')
+    curate.add(workspace, [save(tmp_path / "before", SOFT)])
+    curate.add(workspace, [save(tmp_path / "after", retouched(kind))], attribute="thick_eyebrows")
+    labels = {
+        Path(record.source).name: record.labels["thick_eyebrows"]
+        for record in curate.list_records(workspace, "kept")
+    }
+    assert labels == {"before": None, "after": True}
+
+
+def test_forgetting_takes_a_retouched_version_along_and_excluding_does_not(workspace, tmp_path):
+    after = retouched("darker brows")
+    add(workspace, before=SOFT, after=after, small=scaled(after, 0.6), other=face(1))
+    curate.exclude_faces(workspace, [tmp_path / "before"])
+    assert outcome(workspace) == {
+        "before": "rejected",
+        "after": "kept",
+        "small": "after",
+        "other": "kept",
+    }
+    curate.forget(workspace, [tmp_path / "before"])
+    assert outcome(workspace) == {"other": "kept"}
+
+
+@pytest.mark.parametrize("subject", [1, 2, 5, 7])
+def test_a_mirror_image_never_displaces_its_original(workspace, subject):
+    add(workspace, original=encoded(face(subject), quality=80))
+    found = add(workspace, mirrored=encoded(ImageOps.mirror(face(subject)), "PNG"))
+    assert found == {"original": "kept", "mirrored": "original"}
+
+
+def test_a_kept_copy_stays_the_kept_one_when_its_original_arrives(workspace, tmp_path):
+    add(workspace, small=scaled(SOFT, 0.5))
+    curate.keep(workspace, [tmp_path / "small"])
+    assert add(workspace, original=SOFT) == {"small": "kept", "original": "small"}
