@@ -41,6 +41,8 @@ class Clusters(Queries):
             """
             SELECT images.id, measures, finder, merit, fingerprint, rejection, kept_id, record_id,
                 EXISTS (SELECT 1 FROM thumbnails WHERE image_id = images.id) AS has_pixels,
+                EXISTS (SELECT 1 FROM sources WHERE image_id = images.id AND manifest_id NOTNULL)
+                    AS from_manifest,
                 (SELECT id FROM sources WHERE image_id = images.id
                     ORDER BY licence IS NULL, length(source), source LIMIT 1) AS best_source,
                 (EXISTS (SELECT 1 FROM corrections WHERE image_id = images.id AND seen)
