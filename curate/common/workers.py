@@ -79,6 +79,8 @@ def _local_pool() -> Iterator[Workers]:
     pool = loky.ProcessPoolExecutor(
         count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY
     )
+    finished = threading.Event()
+    threading.Thread(target=_watch, args=(pool, finished), daemon=True).start()
     try:
         with threadpool_limits(1):
             yield Workers(count, pool.submit)
@@ -89,6 +91,28 @@ def _local_pool() -> Iterator[Workers]:
         ) from error
     finally:
         pool.shutdown(kill_workers=True)
+        finished.set()
+
+
+def _watch(pool: Any, finished: threading.Event) -> None:
+    """Break the pool if a worker is killed halfway through sending a result.
+
+    loky would wait for the rest for ever, since the other workers and this process hold the pipe
+    open. It has no public way to close it.
+    """
+    import psutil
+
+    results, processes = pool._result_queue, pool._processes
+    while not finished.wait(0.5):
+        workers = list(processes.values())
+        # loky notices any other death by itself, and needs only a moment to clear up.
+        if any(worker.exitcode for worker in workers) and not finished.wait(2):
+            for worker in workers:
+                if worker.exitcode is None:
+                    with suppress(psutil.NoSuchProcess):
+                        psutil.Process(worker.pid).kill()
+            results._writer.close()
+            return
 
 
 def _start_worker(parent: int) -> None:
@@ -102,7 +126,9 @@ def _start_worker(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C and job schedulers signal the whole process group. The parent saves its work first.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()
     import cv2
 

@@ -1,0 +1,36 @@
+import subprocess
+import sys
+
+import pytest
+
+SCRIPT = """
+import os, signal
+from multiprocessing import connection
+from curate.common.workers import start_workers
+from data_manifests.errors import CurateError
+
+def die_while_sending():
+    def send_half(self, data):
+        os.write(self.fileno(), (100).to_bytes(4, "big") + bytes(50))
+        os.kill(os.getpid(), signal.SIGKILL)
+    connection.Connection._send_bytes = send_half
+
+def get_terminated():
+    os.kill(os.getpid(), signal.SIGTERM)
+    return "alive"
+
+try:
+    with start_workers(None, jobs=1000) as workers:
+        print(workers.run({function}))
+except CurateError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "outcome"),
+    [("die_while_sending", "A worker process died"), ("get_terminated", "alive")],
+)
+def test_a_signal_to_a_worker_never_hangs_the_command(function, outcome):
+    command = [sys.executable, "-c", SCRIPT.format(function=function)]
+    assert subprocess.check_output(command, text=True, timeout=120).startswith(outcome)
