@@ -2,7 +2,8 @@
 
 import contextlib
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
+from pathlib import Path
 
 import imagehash
 import numpy as np
@@ -10,21 +11,38 @@ from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
 import curate
-from benchmarks.common import arguments, scratch, table
-from benchmarks.edits import EDITS
+from benchmarks.common import scratch, table
+from benchmarks.copy_sets import opened, parser, photo_sets
+from benchmarks.edits import EDITS, jpeg
+from benchmarks.retouches import RETOUCHES
+from curate.workflows.orl import orl_faces
+from periocular.finders import finder_named
+from periocular.image import Picture
+
+_DEMO_SUBJECTS = 20
 
 
-def lay_out(london, folder):
-    """All 612 photos, 30 larger originals and nine edits of 100. Names read `photo.kind.jpg`."""
-    random, photos = np.random.default_rng(1), sorted(london.glob("subjects/*/*.jpg"))
-    folder.mkdir()
-    for kind, paths in ("original", photos), ("full-size", london.glob("full-size/*.jpg")):
-        for path in paths:
-            (folder / f"{path.stem}.{kind}.jpg").write_bytes(path.read_bytes())
-    for path in random.choice(photos, 100, replace=False):
-        for kind, edit in EDITS.items():
-            (folder / f"{path.stem}.{kind}.jpg").write_bytes(edit(Image.open(path), random))
-    return sorted(map(str, folder.iterdir()))
+def added(files, finder, folder):
+    """Add the content of each (photo, kind), written in this order.
+
+    Returns the paths, and for each usable one the path of its kept copy.
+    """
+    (folder / "files").mkdir()
+    paths = [folder / f"files/{photo}.{kind}.jpg" for photo, kind in files]
+    for path, content in zip(paths, files.values(), strict=True):
+        path.write_bytes(content)
+    workspace = curate.Workspace(folder / "workspace")
+    workspace.make_root()
+    workspace.settings_file.write_text(f'finder = "{finder}"')
+    curate.add(workspace, [folder / "files"])
+    records = curate.list_records(workspace)
+    sources = {record.id: record.source for record in records}
+    kept = {r.source: sources[r.duplicate_of or r.id] for r in records if not r.reason}
+    return list(map(str, paths)), kept
+
+
+def photo_and_kind(path):
+    return tuple(Path(path).name.split(".")[:2])
 
 
 def by_phash(files):
@@ -47,41 +65,91 @@ def by_cleanvision(files):
 
 
 def score(groups, usable):
-    """The share found of each edit and of all, and the files merged with another photo."""
-    named = {
-        tuple(file.rpartition("/")[2].split(".")[:2]): (file, group)
-        for file, group in groups.items()
-    }
+    """The share found of each edit, and the photos merged with another."""
+    named = {photo_and_kind(path): groups[path] for path in usable}
     photos_in, found = defaultdict(set), defaultdict(list)
-    for (photo, kind), (file, group) in named.items():
+    for (photo, kind), group in named.items():
         photos_in[group].add(photo)
-        original, its_group = named[photo, "original"]
-        if kind != "original" and {file, original} <= usable:
-            found[kind].append(group == its_group)
-    edits = [hit for kind in EDITS for hit in found[kind]]
-    merged = sum(len(photos_in[group]) > 1 for group in groups.values())
-    shares = {kind: np.mean(found[kind]) for kind in (*EDITS, "full-size")}
-    return shares | {
-        f"All {len(edits)} usable edits": np.mean(edits),
-        "Files merged with another photo": merged,
-    }
+        if kind != "original" and (photo, "original") in named:
+            found[kind].append(group == named[photo, "original"])
+    merged = {photo for photos in photos_in.values() for photo in sorted(photos)[1:]}
+    shares = {kind: _share(found[kind]) for kind in EDITS if found}
+    if found:
+        shares["All edits"] = _share([hit for hits in found.values() for hit in hits])
+    count = len({photo for photo, _ in named})
+    return shares | {"Photos merged into another": f"{len(merged)} of {count:,}"}
+
+
+def copies(name, photos, edited, options):
+    """All the photos in one corpus, with every edit of the first few."""
+    random, files = np.random.default_rng(1), {(n, "original"): d for n, d in photos.items()}
+    for photo in list(photos)[:edited]:
+        image = opened(photos[photo])
+        files |= {(photo, kind): edit(image, random) for kind, edit in EDITS.items()}
+    with scratch() as folder:
+        paths, kept = added(files, options.finder, folder)
+        methods = {"curate": kept}
+        if options.rivals:
+            methods |= {
+                "pHash within 10 bits": by_phash(paths),
+                "CleanVision": by_cleanvision(paths),
+            }
+    columns = [score(groups, kept) for groups in methods.values()]
+    table((name, *methods), ((row, *(column[row] for column in columns)) for row in columns[0]))
+    pairs = {tuple(sorted(photo_and_kind(path)[0] for path in pair)) for pair in kept.items()}
+    print("\nMerged:", *sorted("=".join(pair) for pair in pairs if pair[0] != pair[1]), flush=True)
+
+
+def before_and_after(name, photos, options):
+    """Each photo with all its retouched versions, and with marked and mirrored copies.
+
+    The marked copies' files are older than the original's, so only the pixels can tell.
+    """
+    random, files = np.random.default_rng(3), {}
+    for photo in list(photos)[: options.photos // 3]:
+        image = opened(photos[photo])
+        if face := finder_named(options.finder).find(Picture(photos[photo])):
+            files |= {(photo, k): jpeg(change(image, face), 90) for k, change in RETOUCHES.items()}
+            files |= {(photo, k): EDITS[k](image, random) for k in ("watermarked", "captioned")}
+            files[photo, "original"] = photos[photo]
+            files[photo, "mirrored"] = EDITS["mirrored"](image, random)
+    with scratch() as folder:
+        _, kept = added(files, options.finder, folder)
+    named = {photo_and_kind(path): photo_and_kind(best) for path, best in kept.items()}
+    wrong, pairs = Counter(), Counter()
+    for (photo, kind), best in named.items():
+        if kind != "original" and (instead := named.get((photo, "original"))):
+            pairs[kind] += 1
+            wrong[kind] += instead == (best if kind in RETOUCHES else (photo, kind))
+    rows = [(f"Merged with: {kind}", kind) for kind in RETOUCHES]
+    rows += [(f"Displaced by: {kind}", kind) for kind in EDITS if kind in pairs]
+    table((name, "Originals"), ((row, f"{wrong[kind]} of {pairs[kind]}") for row, kind in rows))
+
+
+def _share(hits):
+    return f"{np.mean(hits):.1%} of {len(hits):,}" if hits else "none usable"
+
+
+def _demo_photos():
+    photos = {}
+    for subject, photo, face in orl_faces():
+        if subject <= _DEMO_SUBJECTS:
+            face.save(content := io.BytesIO(), "PNG")
+            photos[f"s{subject}-{photo}"] = content.getvalue()
+    return photos
 
 
 def main():
-    london = arguments(__doc__, "london").london
-    with scratch() as folder:
-        files, workspace = lay_out(london, folder / "files"), curate.Workspace(folder / "workspace")
-        curate.add(workspace, files)
-        records = curate.list_records(workspace)
-        usable = {record.source for record in records if not record.reason}
-        ours = {record.source: record.duplicate_of or record.id for record in records}
-        columns = [
-            score(groups, usable) for groups in (ours, by_phash(files), by_cleanvision(files))
-        ]
-    table(
-        ("Copies found", "curate", "pHash within 10 bits", "CleanVision"),
-        ((k, *(c[k] for c in columns)) for k in columns[0]),
-    )
+    arguments = parser(__doc__, photos=100)
+    arguments.add_argument("--rivals", action="store_true", help="run pHash and CleanVision too")
+    arguments.add_argument("--orl", action="store_true", help="the demo's photos")
+    options = arguments.parse_args()
+    for name, photos in photo_sets(options):
+        copies(name, photos, 0 if name == "CFP" else options.photos, options)
+        if name != "CFP":
+            before_and_after(name, photos, options)
+    if options.orl:
+        copies("ORL", _demo_photos(), 0, options)
 
 
 if __name__ == "__main__":

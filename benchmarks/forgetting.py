@@ -1,50 +1,67 @@
 """What the hashes of forgotten photos keep out, rightly and wrongly."""
 
 import numpy as np
-from PIL import Image
 
-from benchmarks.common import arguments, table
+from benchmarks.common import table
+from benchmarks.copy_sets import opened, parser, photo_sets
 from benchmarks.edits import EDITS
-from curate.common.workers import start_workers
-from curate.corpus.blocklist import same_picture
-from curate.duplicates.fingerprint import words
+from curate.duplicates.hash_check import HashCheck
 from curate.ingest.analysis import analyse
+from periocular.finders import FORMAT_1_FINDER
+
+_KINDS = (
+    "resized",
+    "recompressed",
+    "grey",
+    "brightness",
+    "mirrored",
+    "cropped",
+    "bordered",
+    "tilted",
+)
 
 
-def fingerprints(images):
-    with start_workers(None, len(images)) as workers:
-        found = list(workers.map(analyse, zip(images)))
-    return [words(analysis.face.fingerprint)[0] if analysis.face else None for analysis in found]
+def analysed(photos, finder):
+    found = {name: analyse(data, finder) for name, data in photos.items()}
+    return {name: analysis for name, analysis in found.items() if analysis.face}
+
+
+def is_blocked(analysis, forgotten):
+    check = HashCheck(other.face.fingerprint for other in forgotten)
+    return check.holds(analysis.face.fingerprint, analysis.thumbnail)
+
+
+def measure(name, photos, options):
+    random, faces = np.random.default_rng(2), analysed(photos, options.finder)
+    sample = {photo: photos[photo] for photo in list(faces)[: options.photos]}
+    forgotten = {
+        f"Forgotten with {options.finder}": {photo: faces[photo] for photo in sample},
+        "Forgotten in format 1": analysed(sample, FORMAT_1_FINDER),
+    }
+    rows = []
+    for kind in _KINDS:
+        edited = {photo: EDITS[kind](opened(data), random) for photo, data in sample.items()}
+        copies = analysed(edited, options.finder)
+        shares = (
+            np.mean(
+                [is_blocked(copies[photo], stored.values()) for photo in copies.keys() & stored]
+            )
+            for stored in forgotten.values()
+        )
+        rows.append((f"Copies blocked: {kind}", *shares))
+    table((f"{name}, {len(sample)} photos", *forgotten), rows)
+    blocked = [
+        photo
+        for photo, analysis in faces.items()
+        if is_blocked(analysis, (other for other in faces.values() if other is not analysis))
+    ]
+    print(f"\nBlocked if all others were forgotten: {len(blocked)} of {len(faces):,}", *blocked)
 
 
 def main():
-    options = arguments(__doc__, "london", "fairface")
-    sets = {
-        "London": sorted(options.london.glob("subjects/*/*.jpg")),
-        "FairFace": sorted(options.fairface.glob("val/*.jpg"))[:1500],
-    }
-    columns, random = [], np.random.default_rng(2)
-    for paths in sets.values():
-        prints = dict(zip(paths, fingerprints([path.read_bytes() for path in paths]), strict=True))
-        prints = {path: own for path, own in prints.items() if own is not None}
-        stored, sample = (
-            np.array(list(prints.values())),
-            random.choice(list(prints), 100, replace=False),
-        )
-        blocked = sum(same_picture(own, stored).sum() > 1 for own in stored)
-        column = {"Photos blocked if all others were forgotten": f"{blocked} of {len(stored):,}"}
-        for kind in "resized", "recompressed", "grey", "brightness", "mirrored", "cropped":
-            copies = fingerprints([EDITS[kind](Image.open(path), random) for path in sample])
-            pairs = [
-                (copy, prints[path])
-                for copy, path in zip(copies, sample, strict=True)
-                if copy is not None
-            ]
-            column[f"Copies blocked: {kind}"] = np.mean(
-                [same_picture(copy, own[None])[0] for copy, own in pairs]
-            )
-        columns.append(column)
-    table(("", *sets), ((name, *(column[name] for column in columns)) for name in columns[0]))
+    options = parser(__doc__, photos=100).parse_args()
+    for name, photos in photo_sets(options):
+        measure(name, photos, options)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 from curate.common.names import digest
 from curate.db import Database
-from curate.duplicates.fingerprint import same_picture, words
+from curate.duplicates.hash_check import HashCheck
+from curate.duplicates.registration import Crop
 
 FORGOTTEN = "forgotten: this photo or its subject was erased"
 
@@ -21,7 +22,8 @@ class Forgotten:
         self.sources = db.blocklist.of_kind("source")
         self.contents = db.blocklist.of_kind("content")
         self.subjects = db.blocklist.of_kind("subject")
-        self._pictures = words(b"".join(db.blocklist.of_kind("picture")))
+        self._pictures = HashCheck(db.blocklist.of_kind("picture"))
 
-    def resembles(self, fingerprint: bytes) -> bool:
-        return bool(same_picture(words(fingerprint)[0], self._pictures).any())
+    def resembles(self, fingerprint: bytes, face: bytes | Crop | None = None) -> bool:
+        """Whether a face is from a forgotten photograph. `face` is its thumbnail or its crop."""
+        return self._pictures.holds(fingerprint, face)

@@ -3,6 +3,8 @@
 Each is a 256-bit pHash. Workspaces, galleries and models store them, so they must not change.
 """
 
+from functools import cache
+
 import numpy as np
 from PIL import Image
 
@@ -15,8 +17,8 @@ _SIDE, _SAMPLES = 16, 64
 WORDS = _SIDE * _SIDE // 64
 FACE, MIRROR, WHOLE = range(3)
 _WHOLE_SIDE = 128
-# The lowest frequencies of an unscaled DCT-II.
-_COSINES = np.cos(np.pi * np.outer(np.arange(_SIDE), np.arange(_SAMPLES) + 0.5) / _SAMPLES)
+# Mirroring flips the sign of every odd horizontal frequency, and so nearly all of those bits.
+_MIRRORING = np.uint64(0x5555_5555_5555_5555)
 # Of 256 bits each. A pair must meet both limits of a rule: the first is for resized copies, whose
 # landmarks may move, and the second for retouched ones. benchmarks/forgetting.py measures them.
 _FACE_AND_WHOLE_BITS = (70, 12), (36, 24)
@@ -32,15 +34,21 @@ def whole_view(picture: Picture) -> np.ndarray:
 
 def fingerprint(aligned: np.ndarray, whole: np.ndarray) -> bytes:
     left, top, right, bottom = FACE_BOX
-    face = frequencies(Image.fromarray(aligned[top:bottom, left:right]).convert("L"))
+    face = _frequencies(Image.fromarray(aligned[top:bottom, left:right]).convert("L"))
     mirror = face * (-1) ** np.arange(_SIDE)
-    return b"".join(map(_hash, (face, mirror, frequencies(Image.fromarray(whole)))))
+    return b"".join(map(_hash, (face, mirror, _frequencies(Image.fromarray(whole)))))
 
 
-def frequencies(grey: Image.Image) -> np.ndarray:
+def _frequencies(grey: Image.Image) -> np.ndarray:
     """The (16, 16) lowest DCT coefficients. A hash says which are above their median."""
     samples = np.asarray(grey.resize((_SAMPLES, _SAMPLES), Image.Resampling.LANCZOS))
-    return _COSINES @ samples @ _COSINES.T
+    return cosines(_SAMPLES) @ samples @ cosines(_SAMPLES).T
+
+
+@cache
+def cosines(samples: int) -> np.ndarray:
+    """The 16 lowest frequencies of an unscaled DCT-II."""
+    return np.cos(np.pi * np.outer(np.arange(_SIDE), np.arange(samples) + 0.5) / samples)
 
 
 def words(fingerprints: bytes) -> np.ndarray:
@@ -50,28 +58,37 @@ def words(fingerprints: bytes) -> np.ndarray:
 
 def distances(first: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The differing bits, of 256, of the faces (mirrored or not) and of the whole pictures."""
-    faces = (differing_bits(first[own], others[:, FACE]) for own in (FACE, MIRROR))
-    return np.minimum(*faces), differing_bits(first[WHOLE], others[:, WHOLE])
+    faces = (_differing_bits(first[own], others[:, FACE]) for own in (FACE, MIRROR))
+    return np.minimum(*faces), _differing_bits(first[WHOLE], others[:, WHOLE])
 
 
-def differing_bits(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def distances_both_ways(first: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Like `distances`, with a row for the first picture as it is and one for its mirror image."""
+    wholes = np.stack([first[WHOLE], first[WHOLE] ^ _MIRRORING])
+    return (
+        _differing_bits(first[[FACE, MIRROR], None], others[:, FACE]),
+        _differing_bits(wholes[:, None], others[:, WHOLE]),
+    )
+
+
+def _differing_bits(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.bitwise_count(first ^ second).sum(axis=-1)
 
 
 def is_mirrored(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether one of two copies is the mirror image of the other."""
-    as_it_is, mirrored = differing_bits(first[[FACE, MIRROR]], second[FACE])
+    as_it_is, mirrored = _differing_bits(first[[FACE, MIRROR]], second[FACE])
     return bool(mirrored < as_it_is)
 
 
 def same_picture(fingerprint: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Which of `others` the hashes alone show to be this picture, uncropped."""
-    face, whole = distances(fingerprint, others)
-    return np.any([(face <= f) & (whole <= w) for f, w in _FACE_AND_WHOLE_BITS], axis=0)
+    face, whole = distances_both_ways(fingerprint, others)
+    return np.any([(face <= f) & (whole <= w) for f, w in _FACE_AND_WHOLE_BITS], axis=(0, 1))
 
 
 def bits_of(hashed: np.ndarray) -> np.ndarray:
-    """One hash's WORDS as (16, 16) bits, in the order of `frequencies`."""
+    """One hash's WORDS as (16, 16) bits, by vertical and then horizontal frequency."""
     bits = np.unpackbits(np.ascontiguousarray(hashed).view(np.uint8))
     return bits.reshape(2, 2, 8, 8).swapaxes(1, 2).reshape(_SIDE, _SIDE).astype(bool)
 

@@ -1,0 +1,34 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from benchmarks.edits import EDITS
+from curate.duplicates.hash_check import HashCheck
+from curate.ingest.analysis import analyse
+from tests.curate.duplicates.pictures import SOFT
+from tests.support.faces import encoded, jpeg
+
+analysed = cache(analyse)
+
+
+def is_blocked(photo, forgotten, finder="mediapipe"):
+    check = HashCheck(analysed(data, finder).face.fingerprint for data in forgotten)
+    new = analysed(photo, "mediapipe")
+    return check.holds(new.face.fingerprint, new.thumbnail)
+
+
+@pytest.mark.parametrize("finder", ["mediapipe", "dlib"])
+@pytest.mark.parametrize("kind", ["resized", "recompressed", "mirrored", "cropped", "tilted"])
+def test_a_copy_is_known_by_a_fingerprint_of_either_finder(kind, finder):
+    copy = EDITS[kind](SOFT, np.random.default_rng(0))
+    assert is_blocked(copy, [jpeg(1), encoded(SOFT), jpeg(2)], finder)
+
+
+def test_other_photos_of_the_person_are_let_in():
+    photos = [jpeg(9, photo) for photo in range(1, 7)]
+    assert not any(is_blocked(photo, set(photos) - {photo}) for photo in photos)
+
+
+def test_nothing_is_blocked_where_nothing_was_forgotten():
+    assert not is_blocked(jpeg(1), [])
