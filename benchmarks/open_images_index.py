@@ -13,12 +13,13 @@ _PICTURES = {"validation": 41_620, "test": 125_436, "train": 1_743_042}
 # One block of rows is generated, and then served again and again under new ids.
 _BLOCK, _PREFIX = 2000, "########"
 _INDEX = """
-import json, time
+import json, resource, time
 from curate.providers.openimages import SPLITS, OpenImages
 from curate.web.transport import Transport
 provider = OpenImages(Transport(""))
 found = [each for split in SPLITS for each in provider.candidates(split, lambda *_: None)]
-print(json.dumps([len(found), time.process_time()]))
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux counts in KiB.
+print(json.dumps([len(found), time.process_time(), peak]))
 """
 
 
@@ -79,7 +80,7 @@ def main():
     table(
         ("Run", "Candidates", "CPU seconds", "Peak GB"),
         (
-            (name, f"{run.result[0]:,}", round(run.result[1]), f"{run.peak:.2f}")
+            (name, f"{run.result[0]:,}", round(run.result[1]), f"{run.result[2]:.2f}")
             for name, run in runs.items()
         ),
     )

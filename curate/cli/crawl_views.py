@@ -56,12 +56,13 @@ def crawled(result: Crawled) -> None:
     table(("Provider", "Kept"), result.by_provider.items())
     say()
     funnel(result)
-    say(f"{result.downloaded:,} tried in this run.")
-    if (filled := result.filled) and filled.drawn + filled.picked:
+    filled = result.filled
+    passed = f" {filled.passed_over:,} were passed over." if filled and filled.passed_over else ""
+    say(f"{result.downloaded:,} tried in this run.{passed}")
+    if filled and filled.drawn + filled.picked:
         say(
-            f"Of Open Images' faces, {filled.picked:,} were picked for their looks and "
-            f"{filled.drawn:,} drawn at random; this run passed over {filled.passed_over:,}. "
-            "The query labels none of them: `curate review push` asks about them."
+            f"From Open Images: {filled.picked:,} picked for their looks and {filled.drawn:,} "
+            "drawn at random. They need labels: `curate review push` asks for them."
         )
     if filled and filled.exhausted:
         say("Open Images has no more pictures for this query.")

@@ -38,7 +38,7 @@ class Harvest:
         self._held = {identity(url): url for url in workspace.db.searches.held_urls()}
         self._failures: dict[str, list[str]] = {}
         # Never fewer than the faces that the searches will hold once all in flight are in.
-        self._at_most = self._kept = 0
+        self._at_most = 0
         self._count_again_at = 0.0
 
     def has_room(self, goal: int) -> bool:
@@ -59,9 +59,6 @@ class Harvest:
     def expect_face(self) -> None:
         """Note that the searches may have gained a face."""
         self._at_most += 1
-
-    def report_progress(self) -> None:
-        self.workspace.progress("Faces kept", self._kept, self.limit)
 
     def is_forgotten(self, result: Result) -> bool:
         if not self._forgotten:
@@ -111,10 +108,10 @@ class Harvest:
     def _count(self) -> int:
         self.intake.commit()
         started = time.monotonic()
-        kept = self._kept = self.workspace.db.searches.count_kept(self.search_ids)
+        kept = self.workspace.db.searches.count_kept(self.search_ids)
         # Counting is for the progress bar too, but must stay a small share of the work.
         self._count_again_at = started + 1 + 50 * (time.monotonic() - started)
-        self.report_progress()
+        self.workspace.progress("Faces kept", kept, self.limit)
         self._at_most = kept + self.intake.in_flight
         return kept
 

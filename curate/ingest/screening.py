@@ -1,6 +1,6 @@
 """Downloading pictures and scoring their faces, without storing anything."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
@@ -36,11 +36,12 @@ class Screened:
 
 
 def screen_all(
-    harvest: Harvest, provider: str, ranker: Ranker, candidates: Iterable[Candidate]
+    harvest: Harvest, provider: str, ranker: Ranker, candidates: Sequence[Candidate]
 ) -> Generator[Screened, None, None]:
     """Each candidate as soon as it is scored. Only those that the caller holds stay in memory."""
     workspace, workers = harvest.workspace, harvest.intake.workers
     settings = workspace.finder, workspace.settings.quality, ranker
+    stage = f"{harvest.kept():,} of {harvest.limit:,} faces kept. Looking for the next ones"
 
     def look_at(candidate: Candidate) -> Screened:
         if provider in harvest.stopped:
@@ -54,9 +55,10 @@ def screen_all(
 
     threads = ThreadPoolExecutor(DOWNLOADS_AT_ONCE + 3 * workers.count)
     try:
-        for future in as_completed([threads.submit(look_at, each) for each in candidates]):
+        futures = as_completed([threads.submit(look_at, each) for each in candidates])
+        for done, future in enumerate(futures, 1):
             harvest.downloaded += 1
-            harvest.report_progress()
+            workspace.progress(stage, done, len(candidates))
             yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)

@@ -44,7 +44,7 @@ def read_index(
         index = _load(path)
         if index is None:
             stage = f"Reading Open Images' {split.name} tables, about {split.size}"
-            progress(stage, 0, None)
+            progress(stage, 0, None)  # Said before the first byte, and before any wait.
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(path.with_suffix(".lock")):
                 # A crawl in another workspace may have built it while this one waited.

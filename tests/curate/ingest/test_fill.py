@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import ImageEnhance
+from PIL import ExifTags, Image, ImageEnhance
 
 import curate
 from curate.classifiers.ranking import ranker_for
@@ -202,7 +202,9 @@ def test_a_bucket_that_refuses_stops_the_crawl_and_costs_no_picture(host, worksp
 def test_a_picture_on_its_side_is_turned_also_when_its_manifest_is_rebuilt(
     host, workspace, tmp_path, degrees
 ):
-    served = encoded(face(1).rotate(-degrees, expand=True))
+    stale = Image.Exif()
+    stale[ExifTags.Base.Orientation] = 6
+    served = encoded(face(1).rotate(-degrees, expand=True), exif=stale if degrees > 90 else b"")
     offer_open_images(host, [Photo(served, rotation=f"{degrees}.0")])
     crawl(workspace, None, limit=1, providers=["openimages"])
     (record,) = kept(workspace).values()
