@@ -10,7 +10,7 @@ from attributes.measure_cues import Brow, Eye, cues_of
 from periocular.crops import Band
 
 # Raise it whenever the values change, since they are cached under it.
-VERSION = 2
+VERSION = 3
 MEASURED = (
     "thick_eyebrows",
     "thin_eyebrows",
@@ -24,6 +24,7 @@ MEASURED = (
 _BARE_BRIDGE = -2.6
 # An upper lid that is lifted by fewer pixels than this is closing.
 _OPEN_LID = 4
+_TALLEST_BROW = 20
 
 
 def measure(band: Band) -> np.ndarray:
@@ -34,10 +35,12 @@ def measure(band: Band) -> np.ndarray:
     frame = max(face.bridge - _BARE_BRIDGE, 0)
     # What shows on only one side is more often hair or a shadow.
     line, crease = min(own.line for own in brows), min(own.crease for own in eyes)
+    # Darkness that has no lighter skin above and below it is a fringe or a hat, and no brow.
+    mass = min(brow.mass, _TALLEST_BROW * brow.depth)
     values = {
         # The divisor favours height over darkness, which fair hair and hair on dark skin lack.
-        "thick_eyebrows": brow.mass / (1 + brow.depth / 2) - 1.5 * frame,
-        "thin_eyebrows": line - 0.05 * brow.mass - 0.03 * brow.wobble - 0.3 * frame,
+        "thick_eyebrows": mass / (1 + brow.depth / 2) - 2 * face.shade - 1.5 * frame,
+        "thin_eyebrows": line - 0.05 * brow.mass - 0.03 * brow.wobble - 0.6 * frame,
         "arched_eyebrows": (
             brow.rise + 0.4 * brow.height + 25 * brow.line - 3 * brow.wobble - 8 * frame
         ),

@@ -8,7 +8,7 @@ import numpy as np
 # At most this share of a batch goes to labels that the model doubts, unless nothing else is left.
 _MOST_SUSPECTS = 0.25
 # The batch is picked, for variety, from this many times as many doubtful faces.
-_SHORTLIST = 4
+_SHORTLIST = 2
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,84 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import curate
+from tests.support.database import sql
+from tests.support.faces import subject_folders
+
+
+def readiness(workspace, name):
+    return curate.status(workspace).readiness[name]
+
+
+def test_every_suggested_crawl_would_label_its_attribute(workspace):
+    found = curate.status(workspace).readiness
+    assert len(found) == 15
+    for name, own in found.items():
+        program, command, query = shlex.split(own.next)
+        assert (own.stage, program, command) == ("needs labels", "curate", "crawl")
+        assert curate.plan_crawl(workspace, query)
+        assert workspace.catalogue.claims_of(query)[name]
+
+
+def test_queries_of_the_users_own_are_quoted_or_passed_over(workspace, configure):
+    configure("""
+        [attributes.pierced]
+        definition = "A ring in the brow."
+        queries = ['adult "brow ring" $HOME']
+        [attributes.child_like]
+        definition = "Round eyes."
+    """)
+    assert readiness(workspace, "pierced").next == """curate crawl 'adult "brow ring" $HOME'"""
+    assert readiness(workspace, "child_like").next == "curate add FOLDER --attribute child_like"
+
+
+def test_an_attribute_goes_from_no_labels_to_a_model(workspace, tmp_path):
+    bare, spectacled = (1, 3, 5, 8, 9, 10, 11, 12), (2, 6, 14, 27, 28, 31, 34, 37)
+    curate.add(workspace, [subject_folders(tmp_path / "yes", spectacled, (1, 4, 6))])
+    assert readiness(workspace, "eyeglasses").next == "curate review push eyeglasses"
+
+    def label_the_rest(answer):
+        for face in curate.rank(workspace, "eyeglasses"):
+            curate.label(workspace, face.id, "eyeglasses", answer)
+
+    label_the_rest("yes")
+    lacking = readiness(workspace, "eyeglasses")
+    assert (lacking.stage, lacking.needs_yes, lacking.needs_no) == ("needs labels", 0, 10)
+    assert workspace.catalogue.claims_of(shlex.split(lacking.next)[2]) == {"eyeglasses": False}
+
+    curate.add(workspace, [subject_folders(tmp_path / "no", bare, (1, 4, 6))])
+    label_the_rest("no")
+    sql(workspace, "UPDATE images SET split = 'test'")
+    assert readiness(workspace, "eyeglasses").needs_yes == 10
+    sql(workspace, "UPDATE images SET split = 'train'")
+    ready = readiness(workspace, "eyeglasses")
+    assert (ready.stage, ready.next) == ("can be trained", "curate train-attributes")
+
+    curate.train_attributes(workspace)
+    untested = readiness(workspace, "eyeglasses")
+    assert (untested.stage, untested.balanced_accuracy) == ("untested", None)
+    assert untested.next.startswith("curate crawl")
+
+
+def test_a_model_is_usable_only_if_its_test_says_so(trained, cli):
+    good, poor = readiness(trained, "eyeglasses"), readiness(trained, "white")
+    assert (good.stage, good.next) == ("usable", None)
+    assert good.balanced_accuracy > 0.7
+    assert poor.stage == "weak"
+    lines = {line.split()[0]: line for line in cli("status").stdout.splitlines() if line}
+    assert f"usable, {good.balanced_accuracy:.1%}" in lines["eyeglasses"]
+    assert lines["old"].split()[5:] == "needs 10 yes, 10 no curate review push old".split()
+
+
+@pytest.mark.usefixtures("trained")
+def test_status_imports_no_numerical_library():
+    script = (
+        "import sys; from curate.cli import app; app(['status'], standalone_mode=False);"
+        "print(sorted({'numpy', 'scipy', 'cv2', 'sklearn'} & set(sys.modules)))"
+    )
+    output = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert b"eyeglasses" in output
+    assert output.splitlines()[-1] == b"[]"
