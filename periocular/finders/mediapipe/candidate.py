@@ -18,7 +18,7 @@ _WORTH_REFITTING = 2
 _CREDIBLE = 5
 _CERTAIN = 15
 # Fits to the chin of an upside-down face, or to a profile, differ more in the mirror image.
-_GOOD_FIT = 0.06
+_GOOD_FIT, _STEADY_FIT = 0.06, 0.04
 _MORE_FITS = 2
 # The two models' lids lie closer than this many eye distances on human eyes in plain view.
 _LIDS_AGREE = 0.05
@@ -112,6 +112,9 @@ def _with_second_opinions(picture: Picture, found: Candidate) -> Candidate:
         presence = max(
             presence, fit_mesh(picture, Square(centre, 3.4 * unit, square.angle)).presence
         )
+    if found.fit_error < _STEADY_FIT:
+        # Masks can push the logit far down. A fit that the mirror image repeats outweighs that.
+        presence = max(presence, 2) + 120 * (_STEADY_FIT - found.fit_error)
     # On a profile the mesh may settle as a frontal face, with one eye on the ear.
     eye_gaps = [
         float(np.linalg.norm(eyes - mesh.eyes, axis=1).max()) / unit
