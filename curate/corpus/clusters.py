@@ -38,7 +38,7 @@ class Clusters:
         self._settings = settings
         self._crop = lru_cache(maxsize=128)(partial(stored_crop, db))
 
-    def link(self, image_id: int, fingerprint: bytes, index: HashIndex, edges: bytes = b"") -> None:
+    def link(self, image_id: int, fingerprint: bytes, index: HashIndex, edges: bytes) -> None:
         """Join an image to the clusters of its likely copies, and add it to the index."""
         clusters = self._db.clusters
         clusters.record_arrival(image_id, index.made_at, edges)

@@ -35,6 +35,6 @@ def fault(member: Row, limits: QualityLimits) -> str | None:
     if member["measures"] is None:
         return _NO_FACE
     # A face from a manifest has passed the limits once, and its crop would be measured otherwise.
-    if member["answered"] or member["decision"] or dict(member).get("from_manifest"):
+    if member["answered"] or member["decision"] or member["from_manifest"]:
         return None
     return limits.rejection(Measures(**json.loads(member["measures"])), member["finder"])

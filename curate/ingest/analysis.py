@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from curate.duplicates.choice import edge_map
 from curate.duplicates.fingerprint import fingerprint, whole_view
 from curate.duplicates.merit import merit
 from curate.web.opt_out import forbids_mining
@@ -26,6 +27,7 @@ class FaceAnalysis:
     measures: Measures
     fingerprint: bytes
     merit: float
+    edges: bytes
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ def analyse_picture(picture: Picture, finder: str, pupils: np.ndarray | None = N
         measures = measure(picture, face, shown)
         whole = whole_view(picture)
         worth = merit(picture, measures, shown, whole)
-        found = FaceAnalysis(face.to_bytes(), measures, fingerprint(shown, whole), worth)
+        found = FaceAnalysis(
+            face.to_bytes(), measures, fingerprint(shown, whole), worth, edge_map(whole)
+        )
     jpeg = io.BytesIO()
     Image.fromarray(shown).save(jpeg, "JPEG", quality=90)
     return Analysis(

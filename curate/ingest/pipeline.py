@@ -172,7 +172,9 @@ class Intake:
         if source.crawled and analysis.forbids_mining:
             reason = "opted out: its IPTC metadata prohibits data mining"
             return Arrival(source, refusal=RefusalError(reason, "rejected"))
-        if analysis.face and self._forgotten.resembles(analysis.face.fingerprint):
+        if analysis.face and self._forgotten.resembles(
+            analysis.face.fingerprint, analysis.thumbnail
+        ):
             return Arrival(source, is_forgotten=True)
         return Arrival(source, sha256, data, analysis)
 
@@ -195,7 +197,9 @@ class Intake:
             self.partly_read[source.name] = arrival.analysis.frames
         self._moves.follow(source, image_id)
         former = db.sources.image_of(source.id)
-        if former not in (None, image_id) and former not in clusters.copies_of([image_id]):
+        if former not in (None, image_id) and former not in clusters.copies_of(
+            [image_id], retouched=False
+        ):
             # The labels, credit and subject of one photo say nothing of another.
             touched = db.sources.drop(source.id)
         return touched | self._record(source, image_id)
@@ -214,7 +218,7 @@ class Intake:
             return images.id_of(sha256)
         image_id = images.store(image_row(sha256, analysis, self._finder))
         if analysis.face:
-            clusters.link(image_id, analysis.face.fingerprint, self._index)
+            clusters.link(image_id, analysis.face.fingerprint, self._index, analysis.face.edges)
         return image_id
 
     def _settle(self, image_ids: Collection[int], clusters: Clusters) -> None:

@@ -167,14 +167,14 @@ def _store_all(
         with db.transaction():
             for row, data, analysis in batch:
                 # A face that was in the corpus has been through this check, and its labels stay.
-                is_new_face = analysis.face and row["landmarks"] is None
-                if is_new_face and analysis.face and forgotten.resembles(analysis.face.fingerprint):
+                face, is_new = analysis.face, row["landmarks"] is None
+                if face and is_new and forgotten.resembles(face.fingerprint, analysis.thumbnail):
                     erased.add(row["id"])
                     continue
                 db.images.store(image_row(row["sha256"], analysis, finder))
-                touched[row["id"]] = row["sha256"], data if analysis.face else b""
-                if analysis.face:
-                    clusters.link(row["id"], analysis.face.fingerprint, index)
+                touched[row["id"]] = row["sha256"], data if face else b""
+                if face:
+                    clusters.link(row["id"], face.fingerprint, index, face.edges)
             settle(workspace, touched, clusters)
             minors = {image_id for image_id, _ in db.ages.stored_minors(touched)}
             for image_id, (sha256, data) in touched.items():

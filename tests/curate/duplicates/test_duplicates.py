@@ -157,3 +157,27 @@ def test_a_kept_copy_stays_the_kept_one_when_its_original_arrives(workspace, tmp
     add(workspace, small=scaled(SOFT, 0.5))
     curate.keep(workspace, [tmp_path / "small"])
     assert add(workspace, original=SOFT) == {"small": "kept", "original": "small"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_original_displaces_its_watermarked_copy(workspace, seed):
+    add(workspace, marked=EDITS["watermarked"](SOFT, np.random.default_rng(seed)))
+    assert add(workspace, original=SOFT) == {"original": "kept", "marked": "original"}
+
+
+@pytest.mark.parametrize("kind", ["mirrored", "cropped", "bordered", "tilted"])
+def test_an_edited_copy_of_a_forgotten_photo_stays_out(workspace, tmp_path, kind):
+    add(workspace, original=SOFT)
+    curate.forget(workspace, [tmp_path / "original"])
+    copy = EDITS[kind](SOFT, np.random.default_rng(0))
+    assert add(workspace, copy=copy, other=face(1)) == {"other": "kept"}
+
+
+@pytest.mark.parametrize(("saved", "label"), [("smaller", True), ("retouched", None)])
+def test_a_file_keeps_its_label_when_saved_again_unless_its_eyes_changed(
+    workspace, tmp_path, saved, label
+):
+    curate.add(workspace, [save(tmp_path / "photo", SOFT)], attribute="thick_eyebrows")
+    add(workspace, photo=scaled(SOFT, 0.7) if saved == "smaller" else retouched("thinner brows"))
+    (record,) = curate.list_records(workspace)
+    assert record.labels["thick_eyebrows"] is label
