@@ -27,6 +27,10 @@ MAX_ROWS = 2_000_000
 _MAX_COMPRESSION = 100
 _SMALL_BYTES = 5_000_000
 _MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
+# Programs other than spreadsheets save a formula without its value. A text's may rightly be empty.
+_UNCOMPUTED = re.compile(
+    rb'<c r="([A-Z]{1,3}\d+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 
 # Rows, each with its line number.
 Grid = list[tuple[int, list[str]]]
@@ -109,22 +113,26 @@ def _workbook_grids(path: Path, data: bytes) -> list[Grid]:
 
 
 def _sheet_grid(sheet: Any, budget: _Budget) -> Grid:
-    from openpyxl.utils import range_boundaries
+    from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
+    # In read-only mode, openpyxl tells of merges and such formulas only through the sheet's XML.
+    with sheet._get_source() as source:
+        xml = source.read()
+    uncomputed = {coordinate_to_tuple(cell.decode()) for cell in _UNCOMPUTED.findall(xml)}
     # Otherwise one far-off cell pads every row to the sheet's full width.
     sheet.reset_dimensions()
     grid = []
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = [_text(value) for value in values]
+        cells = [
+            "=(a formula with no saved value)" if (line, column) in uncomputed else _text(value)
+            for column, value in enumerate(values, 1)
+        ]
         budget.spend(1, len(cells), sum(map(len, cells)))
         if any(cells):
             grid.append((line, cells))
 
     # A cell merged downwards, such as one age for a subject's photos, holds for all its rows.
-    # In read-only mode, openpyxl tells of merges only through the sheet's XML.
-    with sheet._get_source() as source:
-        merges = _MERGED_RANGE.findall(source.read())
-    for merge in merges:
+    for merge in _MERGED_RANGE.findall(xml):
         column, top, _, bottom = (bound or 0 for bound in range_boundaries(merge.decode()))
         start = bisect_left(grid, top, key=itemgetter(0))
         rows = grid[start : bisect_right(grid, bottom, key=itemgetter(0))]

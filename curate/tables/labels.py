@@ -118,7 +118,7 @@ class _Reader:
             if line in overlong:
                 self._leave_out(line, in_order)
             elif name:
-                labels.rows.append(self._row(line, name, cells))
+                labels.rows.append(self._row(line, name, cells, len(in_order)))
             else:
                 labels.report(line, f"the row has no {' or '.join(self._keys)}, and is left out")
         return labels
@@ -155,14 +155,20 @@ class _Reader:
             elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS:
                 report(f"the column {column} matches no attribute")
 
-    def _row(self, line: int, name: str, cells: Mapping[str, str]) -> Row:
+    def _row(self, line: int, name: str, cells: Mapping[str, str], width: int) -> Row:
         is_minor, age, claims = self._age(line, cells)
         # An attribute's own column comes last, and so outranks what age or gender implies.
         for column, reader in (*self._categories.items(), *self._attributes.items()):
             try:
                 claims |= reader.read(cells[column])
             except ValueError:
-                self._labels.report(line, _unreadable(column, cells[column], reader.accepted))
+                problem = _unreadable(column, cells[column], reader.accepted)
+                # In a row that lacks a comma, the number may be the age.
+                lacks_age = not self._ages.keys().isdisjoint(self._table.columns[width:])
+                if lacks_age and re.search(r"\d", cells[column]):
+                    is_minor, age = True, cells[column]
+                    problem += ". It may be a child's age, so the photo stays out"
+                self._labels.report(line, problem)
         tags = (tag.strip() for c in self._tags for tag in re.split("[,;|]", cells[c].strip("[]")))
         return Row(
             line,

@@ -139,14 +139,21 @@ def test_a_stray_comma_keeps_the_photo_out(tmp_path, header, row, name):
     assert table.problems[-1].line == 2
 
 
-def test_date_cells_and_merged_cells(tmp_path):
+def test_date_cells_merged_cells_and_formulas_without_a_value(tmp_path):
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     for row in ("file", "age"), ("a", datetime.date(2019, 10, 1)), ("b", 9), ("c",), ("d", 25.0):
         book.active.append(row)
+    book.active.append(("e", "=2020-2011"))
     book.active.merge_cells("B3:B4")
     book.save(buffer)
     table = read_labels(save(tmp_path / "t.xlsx", buffer.getvalue()), Catalogue())
-    assert [row.is_minor for row in table.rows] == [True, True, True, False]
+    assert [row.is_minor for row in table.rows] == [True, True, True, False, True]
+
+
+def test_a_missing_comma_does_not_hide_an_age(tmp_path):
+    content = b"file,eyeglasses,age\na.jpg,yes12\nb.jpg,12\nc.jpg,yes\nd.jpg,maybe\n"
+    table = read_labels(save(tmp_path / "t.csv", content), Catalogue())
+    assert [row.is_minor for row in table.rows] == [True, True, None, None]
 
 
 @given(st.dates(), st.sampled_from(["%b-%y", "%d-%b", "%d/%m", "%d.%m.%Y", "%Y-%m-%d", "%b %d"]))
