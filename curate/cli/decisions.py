@@ -60,7 +60,7 @@ def label(
     ] = None,
 ) -> None:
     """Correct labels. A correction outranks all others."""
-    from curate.corpus.label import ANSWERS
+    from curate.corpus.label import answer_in
 
     if table_file and not target:
         labelled = curate.label_table(session.workspace, table_file)
@@ -69,10 +69,8 @@ def label(
         return
     if table_file or not (target and attribute and value):
         raise CurateError("Give either a target, an attribute and a value, or --table.")
-    if value.lower() not in ANSWERS:
-        raise CurateError(f"A label is yes, no or unknown, not {value!r}.")
-    result = curate.label(session.workspace, target, attribute, ANSWERS[value.lower()])
-    facts = {"id": target, "attribute": attribute, "value": ANSWERS[value.lower()]}
+    result = curate.label(session.workspace, target, attribute, value)
+    facts = {"id": target, "attribute": attribute, "value": answer_in(value)}
     session.show(facts | vars(result), lambda _: decided(result))
 
 

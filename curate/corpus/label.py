@@ -1,6 +1,7 @@
 """The researcher's own word on labels."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from curate.corpus.history import Decided
 from curate.corpus.overrule import usable_records
 from curate.corpus.targets import Targets
 from curate.db import Row
+from curate.tables.answers import parse_answer
 from curate.tables.file_names import FileMatcher
 from curate.tables.labels import Problem, read_labels
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
-ANSWERS = {"yes": True, "no": False, "unknown": None}
+_WORDS = {True: "yes", False: "no", None: "unknown"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def label(
     workspace: Workspace,
     record_id: Targets,
     attribute: str,
-    value: bool | None,
+    value: bool | str | None,
     *,
     seen: bool | None = None,
 ) -> Decided:
@@ -43,8 +45,8 @@ def label(
         Record ids, files, folders or URLs.
     attribute : str
         An attribute's name or alias.
-    value : bool or None
-        None sets the label to unknown.
+    value : bool, None or str
+        None sets the label to unknown. Text is read as in a label table, such as "yes".
     seen : bool, optional
         Whether a person has looked at each face, which a crawled one needs in order to be
         exported. By default that is so unless a folder is named.
@@ -59,18 +61,16 @@ def label(
     'thick_eyebrows is yes on 1 face'
     """
     name, targets = workspace.catalogue.resolve(attribute), listed(record_id)
-    word = next((word for word, meaning in ANSWERS.items() if meaning == value), None)
-    if word is None:
-        raise CurateError(f"A label is True, False or None, not {value!r}.")
+    answer = answer_in(value)
     with editing(workspace) as db:
         records, skipped = usable_records(workspace, targets, _obstacle)
         faces = {record["kept_id"] for record in records}
-        summary = f"{name} is {word} on {count(len(faces), 'face')}"
+        summary = f"{name} is {_WORDS[answer]} on {count(len(faces), 'face')}"
         step = db.history.begin("label", summary)
         # Whoever names each record has looked at it. Whoever names a folder may not have.
         if seen is None:
             seen = len(records) == 1 or not any(os.path.isdir(name) for name in targets)  # noqa: PTH112
-        db.history.correct(step, ((face, name, ANSWERS[word]) for face in faces), seen)
+        db.history.correct(step, ((face, name, answer) for face in faces), seen)
         settle(workspace, faces)
     return Decided(step, summary, [record["id"] for record in records], skipped)
 
@@ -129,6 +129,13 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
         db.history.correct(step, ((*key, value) for key, value in labels.items()), seen=False)
         settle(workspace, faces)
     return TableLabelled(step, summary, list(dict.fromkeys(ids)), {}, read.problems)
+
+
+def answer_in(value: object) -> bool | None:
+    with suppress(ValueError):
+        if value != "":  # An unset shell variable must not wipe a label.
+            return None if value is None else parse_answer(str(value))
+    raise CurateError(f"A label is yes, no or unknown, not {value!r}.")
 
 
 def _obstacle(record: Row) -> str | None:
