@@ -12,7 +12,6 @@ from curate.common.templating import render
 from curate.corpus.demographics import perceived_groups
 from curate.corpus.records import cause_of
 from curate.corpus.status import status
-from curate.evaluation.run_folder import latest_results
 from curate.reports.contact_sheets import ContactSheets, data_uri
 from curate.review.status import review_status
 from curate.workspace import Workspace, is_ours
@@ -48,8 +47,7 @@ def report(workspace: Workspace) -> Path:
     """
     workspace.require_workspace()
     workspace.require_replaceable(workspace.report_file)
-    run = latest_results(workspace)
-    plots = _plots(run) if run else {}
+    run, plots = _latest_evaluation(workspace) if workspace.runs.exists() else (None, {})
     # In one transaction, so that no face can be erased between being read and being written.
     with workspace.db.transaction():
         sheets = ContactSheets(workspace)
@@ -101,7 +99,12 @@ def keep_rates(workspace: Workspace) -> dict[str, KeepRate]:
     return rates
 
 
-def _plots(run: dict[str, Any]) -> dict[str, str]:
-    from curate.evaluation.plots import PLOTS  # It loads matplotlib, which takes half a second.
+def _latest_evaluation(workspace: Workspace) -> tuple[dict[str, Any] | None, dict[str, str]]:
+    """Its results and its plots."""
+    # These load matplotlib, which takes longer than all the rest of the report.
+    from curate.evaluation.plots import PLOTS
+    from curate.evaluation.run_folder import latest_results
 
-    return {name: data_uri(plot(run["methods"]), "png") for name, plot in PLOTS.items()}
+    if not (run := latest_results(workspace)):
+        return None, {}
+    return run, {name: data_uri(plot(run["methods"]), "png") for name, plot in PLOTS.items()}
