@@ -5,6 +5,7 @@ Arrays serve them all in under a millisecond. They follow the database's log of 
 page that comes after an edit, or during a crawl, reads only the rows that changed.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
@@ -78,6 +79,12 @@ class Columns:
         model is that the label is wrong, or NaN.
     """
 
+    size: int
+    ids: Column
+    text: Column
+    categories: dict[str, Coded]
+    _search: tuple[str, np.ndarray] | None
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self.version = Version(-1, 0)
@@ -99,10 +106,24 @@ class Columns:
         column = self.categories[category]
         return column.equal(column.first(self.size), value)
 
+    def holding(self, text: str) -> np.ndarray:
+        """The sources whose name or title holds the text, or whose id starts with it.
+
+        This reads every name, so the answer is kept for the counts and the next pages.
+        """
+        text = text.strip().casefold()
+        if self._search is None or self._search[0] != text:
+            found = np.array([text in own for own in self.text.first(self.size).tolist()], bool)
+            if re.fullmatch("[0-9a-f]{6,16}", text):
+                found |= np.strings.startswith(self.ids.first(self.size), text.encode())
+            self._search = text, found
+        return self._search[1]
+
     def _empty(self) -> None:
+        self._search = None
         self.size = 0
         self.ids, self.face = Column("S16", b""), Column(np.intp, 0)
-        self.text = Column(np.dtypes.StringDType(), "")
+        self.text = Column(object, "")
         self.categories = {name: Coded() for name in CATEGORIES}
         self.measures = {name: Column(float, np.nan) for name in MEASURES}
         self.labels: dict[str, Coded] = defaultdict(lambda: Coded(NO_LABEL))
@@ -114,7 +135,7 @@ class Columns:
         if not (rows := self._db.browsing.columns(changes)):
             return
         values = dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
-        places = values["row"]
+        places, self._search = values["row"], None
         self.size = max(self.size, max(places) + 1)
         self.ids.put(places, values["id"])
         self.face.put(places, values["face"])

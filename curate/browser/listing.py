@@ -1,6 +1,5 @@
 """Which records a view of the page lists, in what order, and how many there are."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -130,11 +129,8 @@ class Listing:
                 matching &= columns.having(name, wanted)
         if filters.value or filters.origin:
             matching &= self._labelled(filters, faces)
-        if text := (filters.text or "").strip().casefold():
-            found = np.strings.find(columns.text.first(columns.size), text) >= 0
-            if re.fullmatch("[0-9a-f]{6,16}", text):
-                found |= np.strings.startswith(columns.ids.first(columns.size), text.encode())
-            matching &= found
+        if filters.text:
+            matching &= columns.holding(filters.text)
         return matching
 
     def _in_view(self, filters: Filters, faces: np.ndarray) -> np.ndarray:

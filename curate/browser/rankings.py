@@ -38,10 +38,11 @@ class _Ranking:
 
 
 class Rankings:
-    """Safe to share between threads. One attribute is scored at a time."""
+    """Safe to share between threads. `problem` says why nothing is offered, if that is so."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.problem: str | None = None
         self._rankings: dict[str, _Ranking] = {}
         self._offered: tuple[tuple, dict[str, str]] = (), {}
         self._lock, self._closed = threading.Lock(), False
@@ -52,7 +53,11 @@ class Rankings:
         from curate.classifiers.ranking import ranker_for
 
         if self._offered[0] != (stamp := self._stamp()):
-            rankers = {n: ranker_for(self._workspace, n) for n in self._workspace.catalogue}
+            try:
+                rankers = {n: ranker_for(self._workspace, n) for n in self._workspace.catalogue}
+                self.problem = None
+            except CurateError as error:  # Models that cannot be loaded must not close the page.
+                rankers, self.problem = {}, f"Faces cannot be ranked now. {error}"
             self._offered = stamp, {name: r.by for name, r in rankers.items() if r}
         return self._offered[1]
 
@@ -92,8 +97,9 @@ class Rankings:
     def _require_offered(self, attribute: str) -> None:
         if attribute not in self.offered():
             raise CurateError(
-                f"Faces cannot be ranked by {attribute}: it is sensitive, or has neither a model "
-                "nor a built-in measure."
+                self.problem
+                or f"Faces cannot be ranked by {attribute}: it is sensitive, or has neither a "
+                "model nor a built-in measure."
             )
 
     def _stamp(self) -> tuple:

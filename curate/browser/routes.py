@@ -1,6 +1,5 @@
 """The page's HTTP routes. Each decision is a call of the function that the command line uses."""
 
-from collections.abc import Callable
 from typing import Any
 
 from flask import Flask, Response, abort, request
@@ -12,6 +11,8 @@ from curate.browser import cards
 from curate.browser.access import guard
 from curate.browser.listing import PAGE, Cursor, Filters, Listing
 from curate.browser.pictures import KINDS, picture_of
+from curate.corpus.records import cause_of
+from curate.corpus.rejections import MARKED
 from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -25,7 +26,7 @@ class _Chosen(BaseModel):
     ids: list[str]
 
 
-class _Labelling(_Chosen):
+class _Labelling(BaseModel):
     """`seen` is whether each of the faces has been on the screen."""
 
     attribute: str
@@ -33,7 +34,7 @@ class _Labelling(_Chosen):
     seen: bool
 
 
-class _Erasing(_Chosen):
+class _Erasing(BaseModel):
     dry_run: bool
 
 
@@ -68,6 +69,7 @@ def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
             "version": workspace.db.browsing.version().change,
             "attributes": {name: a.definition for name, a in workspace.catalogue.items()},
             "rankable": listing.rankings.offered(),
+            "problem": listing.rankings.problem,
             "trained": workspace.attributes_file.exists(),
         }
 
@@ -110,33 +112,44 @@ def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
 
 
 def _add_deciding(app: Flask, workspace: Workspace) -> None:
-    decisions: dict[str, Callable] = {
-        "keep": curate.keep,
-        "exclude": curate.exclude_faces,
-        "restore": curate.restore_marked,
-    }
-
-    def existing(chosen: _Chosen) -> list[str]:
+    def existing() -> list[str]:
         """Only record ids: these functions would also take a folder, or nothing to mean all."""
+        chosen = _Chosen.model_validate(request.json)
         ids = [row["id"] for row in workspace.db.records.of(chosen.ids)]
         if not ids:
             raise CurateError("None of those records is in the corpus now.")
         return ids
 
-    @app.post(f"/api/<any({', '.join(decisions)}):name>")
-    def decide(name: str) -> dict[str, Any]:
-        return vars(decisions[name](workspace, existing(_Chosen.model_validate(request.json))))
+    @app.post("/api/keep")
+    def keep() -> dict[str, Any]:
+        # `keep` would restore a marked face, which the page shows only in a view of its own.
+        records = workspace.db.records.of(existing())
+        marked = {
+            r["source"]: r["reason"] for r in records if cause_of(r["reason"] or "") == MARKED
+        }
+        if len(marked) == len(records):
+            raise CurateError("An annotator marked it. Restore it under Marked for removal.")
+        decided = curate.keep(workspace, [r["id"] for r in records if r["source"] not in marked])
+        return vars(decided) | {"skipped": decided.skipped | marked}
+
+    @app.post("/api/exclude")
+    def exclude() -> dict[str, Any]:
+        return vars(curate.exclude_faces(workspace, existing()))
+
+    @app.post("/api/restore")
+    def restore() -> dict[str, Any]:
+        return vars(curate.restore_marked(workspace, existing()))
 
     @app.post("/api/label")
     def label() -> dict[str, Any]:
         asked = _Labelling.model_validate(request.json)
-        ids = existing(asked)
+        ids = existing()
         return vars(curate.label(workspace, ids, asked.attribute, asked.value, seen=asked.seen))
 
     @app.post("/api/erase")
     def erase() -> dict[str, Any]:
         asked = _Erasing.model_validate(request.json)
-        return vars(curate.erase_marked(workspace, existing(asked), dry_run=asked.dry_run))
+        return vars(curate.erase_marked(workspace, existing(), dry_run=asked.dry_run))
 
     @app.get("/api/history")
     def history() -> list[dict[str, Any]]:

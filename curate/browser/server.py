@@ -65,6 +65,7 @@ def browse(workspace: Workspace, port: int | None = None) -> Iterator[Browsing]:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with _listening(port or 0) as listener, closing(listing.rankings):
         listing.catch_up()
+        listing.rankings.offered()  # It loads the models, which would hold up the first page.
         app = create_app(workspace, listing, token)
         channels: dict[int, Any] = {}
         server: Any = create_server(app, channels, sockets=[listener], threads=_THREADS)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
+import curate
 from curate.cli.session import Session, command, group
 from curate.cli.text import say
 
@@ -19,9 +20,7 @@ def browse(
     port: Annotated[int | None, Option(metavar="N", help="Default: any that is free.")] = None,
 ) -> None:
     """Look through the corpus and correct it, in a local web page, until Ctrl-C."""
-    from curate.browser.server import browse as serving
-
-    with serving(session.workspace, port) as browsing, suppress(KeyboardInterrupt):
+    with curate.browse(session.workspace, port) as browsing, suppress(KeyboardInterrupt):
         login = f"{getpass.getuser()}@{socket.gethostname()}"
         tunnel = f"ssh -N -L {browsing.port}:127.0.0.1:{browsing.port} {login}"
         session.show({"url": browsing.url, "port": browsing.port, "tunnel": tunnel}, _address)

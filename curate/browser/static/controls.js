@@ -92,7 +92,14 @@ function openView(view) {
   const isEitherWhole = ["duplicates", "marked"].includes(state.view);
   const usual = isEitherWhole ? "face" : state.show;
   const show = ["duplicates", "marked"].includes(view) ? "whole" : usual;
-  change({ ...noFilters(), view, attribute, show, sort: "added", label: attribute ? "" : workingAttribute() });
+  change({
+    ...noFilters(),
+    view,
+    attribute,
+    show,
+    sort: "added",
+    label: attribute ? "" : workingAttribute(),
+  });
 }
 
 export function clearFilters() {

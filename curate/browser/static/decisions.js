@@ -29,7 +29,9 @@ function inTurn(work) {
 function report({ step, summary, skipped }) {
   ownSteps.push(step);
   const reasons = Object.values(skipped);
-  const left = reasons.length ? ` ${count(reasons.length, "picture")} left out (${reasons[0]}).` : "";
+  const left = reasons.length
+    ? ` ${count(reasons.length, "picture")} left out (${reasons[0]}).`
+    : "";
   toast(`${spaced(summary[0].toUpperCase() + summary.slice(1))}.${left}`);
 }
 
@@ -45,21 +47,28 @@ export async function decide(action, ids, attribute = workingAttribute()) {
   return isDone;
 }
 
+const list = (lines) =>
+  element(
+    "ul",
+    {},
+    lines.slice(0, MOST_LISTED).map((line) => element("li", {}, line)),
+  );
+
 export async function erase(ids) {
   const { sources, stale } = await post("erase", { ids, dry_run: true });
   const content = [
     "This cannot be undone. The pictures, their copies and their labels are deleted from the workspace, and cannot be added again.",
-    stale.length ? `These will need training again: ${stale.join(", ")}.` : "",
+    stale.length ? `These models will need training again: ${stale.join(", ")}.` : "",
   ].map((text) => element("p", {}, text));
-  const list = element("ul", {}, sources.slice(0, MOST_LISTED).map((name) => element("li", {}, name)));
   const pictures = count(sources.length, "picture");
-  if (!(await ask(`Erase ${pictures} for good?`, [...content, list], "Erase for good"))) return;
+  if (!(await ask(`Erase ${pictures} for good?`, [...content, list(sources)], "Erase for good")))
+    return;
   await inTurn(async () => {
     toast(`Erasing ${pictures}…`);
     const erased = await post("erase", { ids, dry_run: false });
-    const left = erased.left_behind.length ? ` Left for you to delete: ${erased.left_behind.join("; ")}` : "";
     select([]);
-    toast(`Erased ${count(erased.sources.length, "picture")}.${left}`, !!left);
+    toast(`Erased ${count(erased.sources.length, "picture")}.`);
+    if (erased.left_behind.length) ask("Left for you to delete", [list(erased.left_behind)]);
   });
 }
 
@@ -85,7 +94,12 @@ export async function showHistory() {
   const steps = await get("history");
   const line = ({ id, made_at, command, summary, undone }) => {
     const what = command === "add" ? `add: ${summary}` : spaced(summary);
-    const cells = [id, localTime(made_at), what, undone ? "undone" : button("Undo", () => undo(id))];
+    const cells = [
+      id,
+      localTime(made_at),
+      what,
+      undone ? "undone" : button("Undo", () => undo(id)),
+    ];
     return row(cells, undone ? "undone" : "");
   };
   const none = element("p", {}, "You have made no decision yet.");
@@ -93,6 +107,7 @@ export async function showHistory() {
   if (!$("#history").open) $("#history").showModal();
 }
 
-for (const action of $$("footer [data-action]")) action.onclick = () => decideTargets(action.dataset.action);
+for (const action of $$("footer [data-action]"))
+  action.onclick = () => decideTargets(action.dataset.action);
 $("#undo").onclick = () => undo();
 $("#show-history").onclick = showHistory;

@@ -5,7 +5,7 @@ import { decide, erase } from "./decisions.js";
 import { $, button, element, localTime, row, spaced, toast } from "./dom.js";
 import { seen } from "./grid.js";
 import { neighbour, putCursor } from "./selection.js";
-import { change, known, on, state, workingAttribute } from "./state.js";
+import { change, known, noFilters, on, state, workingAttribute } from "./state.js";
 import { answer, badge, isMarked, nameOf, newTile, whyNotShown } from "./tiles.js";
 
 const SIDES = { train: "training", test: "held out" };
@@ -24,13 +24,22 @@ function stage(record) {
   if (whyNotShown(record)) return [whyNotShown(record)];
   const image = element("img", { src: pictureAddress(record.id, "original"), alt: nameOf(record) });
   image.onload = () => seen.add(record.id);
-  image.onerror = () => image.isConnected && $("#stage").replaceChildren("The stored original cannot be read.");
+  image.onerror = () =>
+    image.isConnected && $("#stage").replaceChildren("The stored original cannot be read.");
   if (!record.landmarks) return [image];
   const { points, outlines } = record.landmarks;
-  const dots = shape("path", { d: points.map((point) => `M${point}h0`).join("") });
+  // The more dots there are, the smaller each must be to leave the face visible.
+  const width = (0.4 * record.eye_distance) / Math.sqrt(points.length);
+  const dots = shape("path", {
+    d: points.map((point) => `M${point}h0`).join(""),
+    "stroke-width": width,
+  });
   const lines = outlines.map((line) => shape("polyline", { points: line.join(" ") }));
   // Landmarks are measured from the centre of the first pixel.
-  return [image, shape("svg", { viewBox: `-0.5 -0.5 ${record.width} ${record.height}` }, dots, ...lines)];
+  return [
+    image,
+    shape("svg", { viewBox: `-0.5 -0.5 ${record.width} ${record.height}` }, dots, ...lines),
+  ];
 }
 
 function statement({ origin, witness, value, time, counts }) {
@@ -57,13 +66,21 @@ function labelRow(record, name) {
     });
   const title = element("span", { title: known.corpus.attributes[name] }, spaced(name));
   const choices = element("span", { className: "joined" }, ["yes", "no", "unknown"].map(choice));
-  return row([[title, badge(label), ...said], choices], name === workingAttribute() ? "working" : "");
+  return row(
+    [[title, badge(label), ...said], choices],
+    name === workingAttribute() ? "working" : "",
+  );
 }
 
 function labels(record) {
   const names = Object.keys(known.corpus.attributes);
   const isOfNote = (name) => record.labels[name] || (name === workingAttribute() && !record.reason);
-  const table = (some) => element("table", { className: "labels" }, some.map((name) => labelRow(record, name)));
+  const table = (some) =>
+    element(
+      "table",
+      { className: "labels" },
+      some.map((name) => labelRow(record, name)),
+    );
   const others = record.reason ? [] : names.filter((name) => !isOfNote(name));
   const summary = element("summary", {}, `${others.length} more, of which nothing is said`);
   const folded = element("details", { open: $("#facts details")?.open }, summary, table(others));
@@ -71,20 +88,27 @@ function labels(record) {
 }
 
 function pairs(entries) {
-  const rows = entries.filter(([, value]) => value).map(([name, value, className]) => row([name, value], className));
+  const rows = entries
+    .filter(([, value]) => value)
+    .map(([name, value, className]) => row([name, value], className));
   return rows.length > 0 && element("table", { className: "pairs" }, rows);
 }
 
 function credit(record) {
   const linked = (text, href) =>
-    href ? element("a", { href, target: "_blank", rel: "noopener noreferrer" }, text ?? href) : text;
+    href
+      ? element("a", { href, target: "_blank", rel: "noopener noreferrer" }, text ?? href)
+      : text;
   const { links } = record;
   return pairs([
     ["Source", linked(record.source, links.source)],
     ["Page", linked(null, links.landing_page)],
     ["Creator", record.creator],
     ["Licence", linked(record.licence, links.licence_url) ?? "none given"],
-    ["Found by", record.query && `“${record.query}”${record.provider ? ` on ${record.provider}` : ""}`],
+    [
+      "Found by",
+      record.query && `“${record.query}”${record.provider ? ` on ${record.provider}` : ""}`,
+    ],
     ["Subject", record.subject],
     ["Split", SIDES[record.side]],
     ["File", record.format && `${record.format}, ${record.width}×${record.height}`],
@@ -94,24 +118,38 @@ function credit(record) {
 }
 
 function measure({ name, value, min, max }) {
-  const limits = [min !== null && `at least ${min}`, max !== null && `at most ${max}`].filter(Boolean);
+  const limits = [min !== null && `at least ${min}`, max !== null && `at most ${max}`].filter(
+    Boolean,
+  );
   const isBroken = (min !== null && value < min) || (max !== null && Math.abs(value) > max);
   const figure = typeof value === "number" ? Number(value.toPrecision(4)) : value;
-  return [spaced(name), [`${figure} `, element("small", {}, limits.join(", "))], isBroken ? "broken" : ""];
+  return [
+    spaced(name),
+    [`${figure} `, element("small", {}, limits.join(", "))],
+    isBroken ? "broken" : "",
+  ];
 }
 
 function copies(record) {
   const others = record.copies.filter((copy) => copy.id !== record.id);
   const tile = (copy) =>
-    Object.assign(newTile(copy, { show: "whole", inGroup: true }), { onclick: () => change({ open: copy.id }, { replace: true }) });
+    Object.assign(newTile(copy, { show: "whole", inGroup: true }), {
+      onclick: () => change({ open: copy.id }, { replace: true }),
+    });
   return others.length > 0 && element("div", { className: "copies" }, others.map(tile));
 }
 
 function actions(record) {
   const ids = [record.id];
   if (!record.shown) return [];
+  if (isMarked(record) && state.view !== "marked") {
+    return [button("Show it", () => change({ ...noFilters(), view: "marked", show: "whole" }))];
+  }
   if (isMarked(record)) {
-    return [button("Restore", () => decide("restore", ids)), button("Erase…", () => erase(ids), { className: "danger" })];
+    return [
+      button("Restore", () => decide("restore", ids)),
+      button("Erase…", () => erase(ids), { className: "danger" }),
+    ];
   }
   return [
     record.status !== "kept" && record.eye_distance && button("Keep", () => decide("keep", ids)),
@@ -120,11 +158,18 @@ function actions(record) {
 }
 
 function facts(record) {
-  const section = (title, ...parts) => (parts.some(Boolean) ? [element("h3", {}, title), ...parts] : []);
+  const section = (title, ...parts) =>
+    parts.some(Boolean) ? [element("h3", {}, title), ...parts] : [];
   const status = element("span", { className: `status ${record.status}` }, record.status);
   return [
     element("h2", {}, nameOf(record)),
-    element("div", { className: "bar" }, status, element("span", { className: "gap" }), actions(record)),
+    element(
+      "div",
+      { className: "bar" },
+      status,
+      element("span", { className: "gap" }),
+      actions(record),
+    ),
     record.reason && element("p", {}, record.reason),
     ...section("Labels, claims and answers", ...labels(record)),
     ...section("Copies", copies(record)),
@@ -146,7 +191,8 @@ async function draw() {
     if (shown?.id !== id) toast(error.message, true);
   });
   if (state.open !== id || JSON.stringify(record) === JSON.stringify(shown)) return;
-  if (shown?.id !== id || whyNotShown(shown) !== whyNotShown(record)) $("#stage").replaceChildren(...stage(record));
+  if (shown?.id !== id || whyNotShown(shown) !== whyNotShown(record))
+    $("#stage").replaceChildren(...stage(record));
   shown = record;
   $("#facts").replaceChildren(...facts(record));
   if (!dialog.open) dialog.showModal();

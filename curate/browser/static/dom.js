@@ -11,7 +11,11 @@ export function element(tag, properties = {}, ...children) {
 
 export const button = (text, onclick, more) => element("button", { onclick, ...more }, text);
 export const row = (cells, className = "") =>
-  element("tr", { className }, cells.map((cell) => element("td", {}, cell)));
+  element(
+    "tr",
+    { className },
+    cells.map((cell) => element("td", {}, cell)),
+  );
 
 export const thousands = (number) => number.toLocaleString("en");
 export const count = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -38,12 +42,17 @@ export function toast(text, isError = false) {
   fading = setTimeout(() => (box.hidden = true), isError ? 9000 : 2500 + 30 * text.length);
 }
 
-// Resolves to whether the user agreed.
+// Resolves to whether the user agreed. With no verb, it only tells.
 export function ask(title, content, verb) {
   const dialog = $("#question");
   $("#question-title").textContent = title;
   $("#question-text").replaceChildren(...content);
-  Object.assign($("#agree"), { textContent: verb, onclick: () => dialog.close("yes") });
+  Object.assign($("#agree"), {
+    textContent: verb,
+    hidden: !verb,
+    onclick: () => dialog.close("yes"),
+  });
+  $("#decline").textContent = verb ? "Cancel" : "Close";
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));

@@ -5,7 +5,17 @@
 import { get, post } from "./api.js";
 import { $, button, element } from "./dom.js";
 import { showEmpty, showHint, showNotice, showProgress } from "./notices.js";
-import { change, emit, known, listParameters, noFilters, on, ranked, state, workingAttribute } from "./state.js";
+import {
+  change,
+  emit,
+  known,
+  listParameters,
+  noFilters,
+  on,
+  ranked,
+  state,
+  workingAttribute,
+} from "./state.js";
 import { newTile, paint } from "./tiles.js";
 
 const PROGRESS_MS = 300;
@@ -48,7 +58,8 @@ async function loadPage(own) {
   if (!after) clear();
   // A record whose place in the order has changed may come a second time.
   const isNew = (record) => !document.getElementById(`tile-${record.id}`);
-  const group = (records) => element("div", { className: "group" }, records.filter(isNew).map(addTile));
+  const group = (records) =>
+    element("div", { className: "group" }, records.filter(isNew).map(addTile));
   sheet.append(...(page.groups?.map(group) ?? page.tiles.filter(isNew).map(addTile)));
   own.after = page.after;
   showHint(tiles.length > 0);
@@ -106,7 +117,13 @@ export async function reload() {
     if (own !== list) return;
     clear();
     const startOver = () => change({ ...noFilters(), view: "faces", sort: "added" });
-    const choices = element("p", {}, button("Try again", reload), " ", button("Start over", startOver));
+    const choices = element(
+      "p",
+      {},
+      button("Try again", reload),
+      " ",
+      button("Start over", startOver),
+    );
     showNotice("This list cannot be shown", element("p", {}, error.message), choices);
   }
   $("#scroller").ariaBusy = false;

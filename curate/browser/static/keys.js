@@ -46,7 +46,8 @@ function commandFor({ key: typed, target, shiftKey, repeat }) {
   if (target.matches("[type=search]")) return ["escape", "enter"].includes(key) && focusGrid;
   if (target.matches("select")) return key === "escape" && focusGrid;
   if (decision) return () => decideTargets(decision);
-  if (ARROWS[key] && !target.matches("input")) return () => (focusGrid(), move(...ARROWS[key], shiftKey));
+  if (ARROWS[key] && !target.matches("input"))
+    return () => (focusGrid(), move(...ARROWS[key], shiftKey));
   return IN_GRID[key] ?? (!target.matches("button, input") && AT_CURSOR[key]);
 }
 
@@ -63,7 +64,10 @@ addEventListener("keydown", (event) => {
 let isUsingMouse = false;
 addEventListener("pointerdown", () => (isUsingMouse = true), true);
 addEventListener("keydown", () => (isUsingMouse = false), true);
-for (const [type, controls] of [["change", "select, input:not([type=search])"], ["click", "button"]]) {
+for (const [type, controls] of [
+  ["change", "select, input:not([type=search])"],
+  ["click", "button"],
+]) {
   addEventListener(type, ({ target }) => {
     if (isUsingMouse && target.closest(controls) && !$("dialog[open]")) focusGrid();
   });

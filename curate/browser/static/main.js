@@ -35,6 +35,7 @@ known.corpus = await get("corpus").catch((error) => {
   toast(error.message, true);
   return known.corpus;
 });
+if (known.corpus.problem) toast(known.corpus.problem, true);
 readAddress();
 $("#scroller").focus();
 setTimeout(watch, WATCH_MS);

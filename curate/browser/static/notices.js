@@ -5,8 +5,11 @@ import { $, button, element, spaced, thousands } from "./dom.js";
 import { change, known, ranked, state } from "./state.js";
 
 const HINTS = {
-  duplicates: "Each kept picture, then its copies. Keep parts a copy from its group; Exclude sets the whole group aside.",
-  errors: "Labels that the model doubts, the worst first. Correct or confirm each with Yes or No.",
+  duplicates:
+    "Each kept picture, then its copies. Keep parts a copy from its group; Exclude sets the whole group aside.",
+  get errors() {
+    return `Labels of “${spaced(state.attribute)}” that its model doubts, the worst first. Correct or confirm each with Yes or No.`;
+  },
   marked: "Annotators marked these, and they are out of all use until you restore or erase them.",
 };
 
@@ -20,7 +23,8 @@ export function showNotice(title, ...content) {
 
 export function showHint(hasTiles) {
   const by = known.corpus.rankable[ranked()] === "model" ? "its model" : "a built-in measure";
-  const order = ranked() && `Ranked for ${spaced(ranked())} by ${by}. A rank is a guess, not a label.`;
+  const order =
+    ranked() && `Ranked for ${spaced(ranked())} by ${by}. A rank is a guess, not a label.`;
   $("#hint").textContent = HINTS[state.view] ?? order;
   $("#hint").hidden = !hasTiles || !$("#hint").textContent;
 }
@@ -30,7 +34,12 @@ export function showProgress({ done, usable, total }, showNow) {
   // Built once and then updated, so that the button is not replaced under the pointer.
   if (notice.hidden || !notice.querySelector("progress")) {
     const early = button("Show the best so far", showNow);
-    showNotice(`Ranking the faces for ${spaced(ranked())}`, element("progress"), paragraph(), early);
+    showNotice(
+      `Ranking the faces for ${spaced(ranked())}`,
+      element("progress"),
+      paragraph(),
+      early,
+    );
   }
   Object.assign(notice.querySelector("progress"), { max: total, value: done });
   notice.querySelector("p").textContent =
@@ -42,20 +51,44 @@ export function showEmpty() {
   const { counts, corpus } = known;
   if (!counts.views.faces) {
     const commands = [code("curate crawl QUERY"), " or ", code("curate add FOLDER")];
-    showNotice("The corpus is empty", paragraph("Run ", ...commands, ". Faces appear here as they arrive."));
+    showNotice(
+      "The corpus is empty",
+      paragraph("Run ", ...commands, ". Faces appear here as they arrive."),
+    );
   } else if (counts.views[state.view]) {
     const hidden = state.view === "faces" && state.status && Object.keys(counts.status).length;
     showNotice(
       "Nothing matches these filters",
-      paragraph(hidden ? button("Look in every status", () => change({ status: "" })) : button("Clear the filters", clearFilters)),
+      paragraph(
+        hidden
+          ? button("Look in every status", () => change({ status: "" }))
+          : button("Clear the filters", clearFilters),
+      ),
     );
   } else if (state.view === "duplicates") {
     showNotice("No duplicates", paragraph("No kept picture has a copy in the corpus."));
   } else if (state.view === "marked") {
-    showNotice("Nothing waits for you", paragraph("Faces that annotators mark for removal come here after ", code("curate review pull"), "."));
+    showNotice(
+      "Nothing waits for you",
+      paragraph(
+        "Faces that annotators mark for removal come here after ",
+        code("curate review pull"),
+        ".",
+      ),
+    );
   } else if (corpus.trained) {
-    showNotice("No likely errors", paragraph("The models doubt none of the labels that they learnt from."));
+    showNotice(
+      "No likely errors",
+      paragraph("The models doubt none of the labels that they learnt from."),
+    );
   } else {
-    showNotice("No models yet", paragraph("Run ", code("curate train-attributes"), " to find the labels that are likely to be wrong."));
+    showNotice(
+      "No models yet",
+      paragraph(
+        "Run ",
+        code("curate train-attributes"),
+        " to find the labels that are likely to be wrong.",
+      ),
+    );
   }
 }

@@ -31,7 +31,9 @@ function draw() {
     tile.classList.toggle("cursor", isCursorShown && tile === current);
   }
   scroller.setAttribute("aria-activedescendant", current?.id ?? "");
-  $("#selected").textContent = selected.size ? `${thousands(selected.size)} selected` : "None selected";
+  $("#selected").textContent = selected.size
+    ? `${thousands(selected.size)} selected`
+    : "None selected";
   $("#selected").className = selected.size ? "some" : "";
   $("#select-none").disabled = !selected.size;
   for (const action of $$("footer [data-action]")) action.disabled = !targets().length;
@@ -101,7 +103,8 @@ function hasCursor() {
 }
 
 export function move(across, down, extend) {
-  if (hasCursor()) putCursor((down ? inNextRow(down) : tiles[tiles.indexOf(current) + across]) ?? current, extend);
+  if (hasCursor())
+    putCursor((down ? inNextRow(down) : tiles[tiles.indexOf(current) + across]) ?? current, extend);
 }
 
 export function toggleAtCursor() {
@@ -131,9 +134,16 @@ export async function neighbour(id, direction) {
 function drag(down) {
   const pointInSheet = ({ clientX, clientY }) => {
     const box = scroller.getBoundingClientRect();
-    return [Math.min(clientX - box.left, scroller.clientWidth), clientY - box.top + scroller.scrollTop];
+    return [
+      Math.min(clientX - box.left, scroller.clientWidth),
+      clientY - box.top + scroller.scrollTop,
+    ];
   };
-  const [start, before, pressed] = [pointInSheet(down), [...selected], down.target.closest(".tile")];
+  const [start, before, pressed] = [
+    pointInSheet(down),
+    [...selected],
+    down.target.closest(".tile"),
+  ];
   const verb = pressed && selected.has(idOf(pressed)) ? "delete" : "add";
   const [band, ending, height] = [$("#band"), new AbortController(), scroller.scrollHeight];
   let pointer = down;
@@ -142,11 +152,14 @@ function drag(down) {
     const end = pointInSheet(pointer);
     if (band.hidden && Math.hypot(end[0] - start[0], end[1] - start[1]) < DRAG_PIXELS) return;
     const [left, right] = [start[0], end[0]].sort((a, b) => a - b);
-    const [top, bottom] = [start[1], Math.min(end[1], Math.max(height, $("#end").offsetTop))].sort((a, b) => a - b);
+    const [top, bottom] = [start[1], Math.min(end[1], Math.max(height, $("#end").offsetTop))].sort(
+      (a, b) => a - b,
+    );
     const ids = new Set(before);
     for (const tile of tiles) {
       const [x, y] = [tile.offsetLeft, tile.offsetTop];
-      if (x < right && x + tile.offsetWidth > left && y < bottom && y + tile.offsetHeight > top) ids[verb](idOf(tile));
+      if (x < right && x + tile.offsetWidth > left && y < bottom && y + tile.offsetHeight > top)
+        ids[verb](idOf(tile));
     }
     band.hidden = false;
     const sides = { left, top, width: right - left, height: bottom - top };
@@ -162,7 +175,8 @@ function drag(down) {
     stretch();
   }, 20);
   const finish = (event) => {
-    if (event.type === "pointerup" && band.hidden && pressed) (event.shiftKey ? extendTo : toggle)(pressed);
+    if (event.type === "pointerup" && band.hidden && pressed)
+      (event.shiftKey ? extendTo : toggle)(pressed);
     band.hidden = true;
     clearInterval(scrolling);
     ending.abort();
@@ -187,7 +201,9 @@ scroller.ondblclick = scroller.onclick = ({ type, target }) => {
 $("#select-all").onclick = selectAll;
 $("#select-none").onclick = () => select([]);
 on("tiles", draw);
-on("leaving", () => {
-  current = null;
-  select([]);
-});
+for (const event of ["leaving", "cleared"]) {
+  on(event, () => {
+    current = null;
+    select([]);
+  });
+}

@@ -1,6 +1,15 @@
 // What the page shows. It is kept in the URL's fragment, so Back, reload and bookmarks work.
 
-export const FILTERS = ["status", "reason", "attribute", "value", "origin", "query", "split", "text"];
+export const FILTERS = [
+  "status",
+  "reason",
+  "attribute",
+  "value",
+  "origin",
+  "query",
+  "split",
+  "text",
+];
 const DEFAULTS = {
   ...Object.fromEntries(FILTERS.map((name) => [name, ""])),
   view: "faces",

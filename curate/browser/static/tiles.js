@@ -42,7 +42,8 @@ export function badge(label) {
 }
 
 function picture(record, show) {
-  if (whyNotShown(record)) return element("div", { className: "picture blank" }, whyNotShown(record));
+  if (whyNotShown(record))
+    return element("div", { className: "picture blank" }, whyNotShown(record));
   const image = (kind, more) =>
     element("img", { loading: "lazy", alt: "", ...more, src: pictureAddress(record.id, kind) });
   const box = element("div", { className: "picture" });
@@ -58,8 +59,12 @@ function picture(record, show) {
 }
 
 function note(record, inGroup) {
-  if (record.reason) return record.reason;
-  if (inGroup) return `${record.status === "kept" ? "kept" : "copy"}, ${record.width}×${record.height}`;
+  if (record.reason)
+    return isMarked(record) && state.view === "marked"
+      ? record.reason.split(": ")[1]
+      : record.reason.split(":")[0];
+  if (inGroup)
+    return `${record.status === "kept" ? "kept" : "copy"}, ${record.width}×${record.height}`;
   if (record.status === "duplicate") return "duplicate";
   const label = record.labels[state.attribute];
   if (state.view === "errors" && label) return `from ${ORIGINS[label[1]]}`;
@@ -68,7 +73,11 @@ function note(record, inGroup) {
 }
 
 // Draw a tile anew. Its picture is kept if it is the same, since the browser may not cache it.
-export function paint(tile, record, { show = state.show, inGroup = state.view === "duplicates" } = {}) {
+export function paint(
+  tile,
+  record,
+  { show = state.show, inGroup = state.view === "duplicates" } = {},
+) {
   const pictured = `${show} ${whyNotShown(record)} ${record.reason?.startsWith("several faces") ?? false}`;
   const text = note(record, inGroup);
   const caption = element(
@@ -78,7 +87,7 @@ export function paint(tile, record, { show = state.show, inGroup = state.view ==
     element("div", {}, element("span", {}, nameOf(record))),
     element("div", {}, element("span", { className: `note ${record.status}` }, text)),
   );
-  caption.title = [record.title, record.source, text].filter(Boolean).join("\n");
+  caption.title = [record.title, record.source, record.reason ?? text].filter(Boolean).join("\n");
   if (tile.pictured === pictured) tile.querySelector(".caption").replaceWith(caption);
   else {
     const more = element("button", { className: "more", tabIndex: -1 }, "Details");
