@@ -8,12 +8,19 @@ import pytest
 from PIL import Image
 
 import curate
+from tests.support.browsers import browser_page
 from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg, save, subject_folders
 from tests.support.marks import mark_for_removal
 from tests.support.providers import Hit, offer
 
 MARKUP = '=1+1 <script>alert("x")</script>'
+
+
+@pytest.fixture
+def page(host):
+    with browser_page("chromium", host.url) as opened:
+        yield opened
 
 
 def written(workspace):
