@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 from contextlib import ExitStack
 
@@ -123,20 +122,3 @@ def own_server(label_studio, workspace):
     workspace.make_root()
     workspace.label_studio.symlink_to(label_studio.server.folder)
     return label_studio
-
-
-@pytest.fixture
-def page():
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and not os.environ.get("CURATE_REQUIRE_BROWSER"):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        opened = browser.new_page(viewport={"width": 1366, "height": 768})
-        opened.route(
-            lambda url: "//127.0.0.1" not in url and url.startswith("http"), lambda r: r.abort()
-        )
-        yield opened
-        browser.close()
