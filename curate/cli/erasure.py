@@ -86,8 +86,9 @@ def _erased(verb: str, result: "Erased") -> None:
     if result.stale:
         say(f"Stale until trained again: {', '.join(result.stale)}.")
     left_behind(result.left_behind)
-    for name in result.similar_subjects:
-        say(
-            f"Warning: the subject {name!r} exists too, and stays. If that is the same person, "
-            "forget that name as well."
-        )
+    for kind, names in ("subject", result.similar_subjects), ("creator", result.similar_creators):
+        for name in names:
+            say(
+                f"Warning: the {kind} {name!r} exists too, and stays. If that is the same person, "
+                "forget that name as well."
+            )

@@ -46,8 +46,8 @@ class Erased:
         The models that need training again.
     left_behind
         What the user must delete elsewhere.
-    similar_subjects
-        Subjects that stay, but whose names are so like an erased one that they may be that person.
+    similar_subjects, similar_creators
+        Those that stay, but whose names are so like an erased one that they may be that person.
     """
 
     sources: list[str]
@@ -56,12 +56,16 @@ class Erased:
     stale: list[str]
     left_behind: list[str]
     similar_subjects: list[str]
+    similar_creators: list[str] = field(default_factory=list)
 
 
 def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> Erased:
     """The caller holds the workspace for writing."""
     db, gallery = workspace.db, stored_gallery(workspace)
-    similar = similar_subjects(workspace, erasure.subjects)
+    similar = (
+        similar_subjects(workspace, erasure.subjects),
+        similar_creators(workspace, erasure.creators),
+    )
     runs = _widen(workspace, erasure, gallery)
     remaining = gallery.without(erasure.subjects, erasure.contents)
     templates = len(gallery.photos) - len(remaining.photos)
@@ -70,7 +74,7 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
     )
     sources = sorted(erasure.sources)
     if dry_run:
-        return Erased(sources, templates, len(runs), stale, [], similar)
+        return Erased(sources, templates, len(runs), stale, [], *similar)
 
     left += withdraw_faces(workspace, erasure.images) + traces.in_exports(workspace, erasure.images)
     with refreshed_report(workspace):
@@ -83,7 +87,7 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
         with db.transaction():
             _delete_rows(workspace, erasure)
         db.compact()
-    return Erased(sources, templates, len(runs), stale_models(workspace), left, similar)
+    return Erased(sources, templates, len(runs), stale_models(workspace), left, *similar)
 
 
 def stored_gallery(workspace: Workspace) -> Gallery:
@@ -100,6 +104,15 @@ def similar_subjects(workspace: Workspace, names: set[str]) -> list[str]:
     known = {*workspace.db.erasing.subjects(), *gallery.subjects, *gallery.outdated}
     known |= {subject for _, _, subject, _ in listed_photos(workspace)}
     return sorted(name for name in known - names if subject_key(name) in keys)
+
+
+def similar_creators(workspace: Workspace, names: set[str]) -> list[str]:
+    """Other creators whose names differ from these only in accents or punctuation."""
+    if not names:
+        return []
+    marks, keys = set(map(creator_mark, names)), set(map(subject_key, names))
+    known = {name for _, name in workspace.db.erasing.creators() if name}
+    return sorted(n for n in known if subject_key(n) in keys and creator_mark(n) not in marks)
 
 
 def _widen(workspace: Workspace, erasure: Erasure, gallery: Gallery) -> dict[Path, set[str]]:

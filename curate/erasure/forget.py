@@ -11,7 +11,14 @@ from curate.corpus.blocklist import Forgotten, creator_mark, trace
 from curate.corpus.copies import CopySearch, Likeness
 from curate.corpus.targets import find_record
 from curate.duplicates.fingerprint import same_picture, words
-from curate.erasure.delete import Erased, Erasure, erase, similar_subjects, stored_gallery
+from curate.erasure.delete import (
+    Erased,
+    Erasure,
+    erase,
+    similar_creators,
+    similar_subjects,
+    stored_gallery,
+)
 from curate.erasure.traces import matcher_sources
 from curate.evaluation.run_folder import listed_photos
 from curate.workspace import Workspace
@@ -64,7 +71,8 @@ def forget(
         search = _Search(workspace)
         for find, text in requests:
             if not find(search, text):
-                similar = similar_subjects(workspace, {text}) if find is _Search.subject else []
+                like = similar_creators if find is _Search.creator else similar_subjects
+                similar = like(workspace, {text})
                 hint = f"Did you mean {' or '.join(map(repr, similar))}?" if similar else ""
                 raise CurateError(
                     f"Nothing in the workspace matches {path_text(text)!r}, so nothing was erased. "

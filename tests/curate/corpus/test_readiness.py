@@ -70,7 +70,17 @@ def test_a_model_is_usable_only_if_its_test_says_so(trained, cli):
     assert poor.stage == "weak"
     lines = {line.split()[0]: line for line in cli("status").stdout.splitlines() if line}
     assert f"usable, {good.balanced_accuracy:.1%}" in lines["eyeglasses"]
-    assert lines["old"].split()[5:] == "needs 10 yes, 10 no curate review push old".split()
+    assert lines["old"].split()[5:] == [
+        "needs",
+        "10",
+        "yes,",
+        "10",
+        "no",
+        "curate",
+        "review",
+        "push",
+        "old",
+    ]
 
 
 @pytest.mark.usefixtures("trained")

@@ -102,3 +102,11 @@ def test_forget_names_a_subject_that_may_be_the_same(cli, name, other):
     erased = cli.json("forget", "--subject", name, "--yes")
     assert (len(erased["sources"]), erased["similar_subjects"]) == (1, [other])
     assert "Did you mean '70'" in cli.error("forget", "--subject", "070", "--yes")
+
+
+def test_forget_names_a_creator_who_may_be_the_same(cli):
+    curly = "Bo O\N{RIGHT SINGLE QUOTATION MARK}Neil"
+    for n, creator in enumerate(["Bo O'Neil", curly, "bo  o'neil"], 1):
+        cli("add", save(Path(f"{n}.jpg"), jpeg(n)), "--creator", creator)
+    erased = cli.json("forget", "--creator", "Bo O'Neil", "--yes")
+    assert (len(erased["sources"]), erased["similar_creators"]) == (2, [curly])
