@@ -1,6 +1,13 @@
-"""The memory and time to index Open Images, from generated tables of the real sizes."""
+"""The memory and time to index Open Images, from generated tables of the real sizes.
+
+The first run is killed halfway through the largest table, and the second must go on from there.
+"""
 
 import os
+import subprocess
+import sys
+from itertools import chain
+from threading import Event
 
 import numpy as np
 
@@ -48,42 +55,76 @@ def block(split, random):
     return ["".join(rows).encode() for rows in (boxes, labels, credits)]
 
 
-def serving(header, rows, numbers):
-    def chunks():
-        yield f"{header}\n".encode()
-        for number in numbers:
-            yield rows.replace(_PREFIX.encode(), f"{number:08x}".encode())
+class Table:
+    """A route that serves a block of rows under each of these numbers, from any byte on."""
 
-    return lambda _: Reply(chunks())
+    def __init__(self, header, rows, numbers):
+        self._header, self._rows, self._numbers = f"{header}\n".encode(), rows, numbers
+        self.size, self.sent = len(self._header) + len(rows) * len(numbers), 0
+        self.is_half_sent = Event()
+
+    def __call__(self, request):
+        start = int(request.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        if not start:
+            return Reply(self._chunks(0))
+        span = f"bytes {start}-{self.size - 1}/{self.size}"
+        return Reply(self._chunks(start), 206, [("Content-Range", span)])
+
+    def _chunks(self, start):
+        blocks = (self._rows.replace(_PREFIX.encode(), b"%08x" % n) for n in self._numbers)
+        for whole in chain([self._header], blocks):
+            chunk, start = whole[start:], max(start - len(whole), 0)
+            self.sent += len(chunk)
+            if self.sent > self.size / 2:
+                self.is_half_sent.set()
+            yield chunk
+
+
+def offer_tables(host, percent):
+    random, tables = np.random.default_rng(0), []
+    for split, pictures in _PICTURES.items():
+        count = -(-pictures * percent // 100 // _BLOCK)
+        boxes = real.BOX_HEADER + real.CLICK_HEADER * (split == "train")
+        for path, *parts in zip(
+            real.table_paths(split),
+            (boxes, real.LABEL_HEADER, real.CREDIT_HEADER),
+            block(split, random),
+            (range(count), range(count), random.permutation(count)),
+            strict=True,
+        ):
+            tables.append(Table(*parts))
+            host.put(path, tables[-1])
+    return tables
+
+
+def kill_halfway(tables):
+    largest = max(tables, key=lambda served: served.size)
+    with subprocess.Popen([sys.executable, "-c", _INDEX]) as process:
+        while not largest.is_half_sent.wait(1):
+            if process.poll() is not None:
+                raise RuntimeError("The indexing ended before it could be killed.")
+        process.kill()
 
 
 def main():
-    options, random, served = arguments(__doc__, percent=100), np.random.default_rng(0), 0
+    options, rows = arguments(__doc__, percent=100), []
     with scratch() as folder, Host() as host:
-        for split, pictures in _PICTURES.items():
-            count = -(-pictures * options.percent // 100 // _BLOCK)
-            boxes = real.BOX_HEADER + real.CLICK_HEADER * (split == "train")
-            for path, header, rows, numbers in zip(
-                real.table_paths(split),
-                (boxes, real.LABEL_HEADER, real.CREDIT_HEADER),
-                block(split, random),
-                (range(count), range(count), random.permutation(count)),
-                strict=True,
-            ):
-                host.put(path, serving(header, rows, numbers))
-                served += len(rows) * count
-        os.environ.update({f"CURATE_{name.upper()}_URL": host.url for name in PROVIDERS})
-        os.environ["CURATE_OPENIMAGES_CACHE"] = str(folder)
-        runs = {name: run_python("-c", _INDEX) for name in ("First use", "From the cache")}
-        stored = sum(path.stat().st_size for path in folder.iterdir())
-    print(f"{served / 1e9:.2f} GB of tables gave an index of {stored / 1e6:.1f} MB.")
-    table(
-        ("Run", "Candidates", "CPU seconds", "Peak GB"),
-        (
-            (name, f"{run.result[0]:,}", round(run.result[1]), f"{run.result[2]:.2f}")
-            for name, run in runs.items()
-        ),
-    )
+        tables = offer_tables(host, options.percent)
+        os.environ |= {f"CURATE_{name.upper()}_URL": host.url for name in PROVIDERS}
+        steps = {"First use": "whole", "From the cache": "whole", "Killed and resumed": "killed"}
+        for step, cache in steps.items():
+            os.environ["CURATE_OPENIMAGES_CACHE"] = str(folder / cache)
+            for served in tables:
+                served.sent = 0
+                served.is_half_sent.clear()
+            if cache == "killed":
+                kill_halfway(tables)
+            candidates, seconds, peak = run_python("-c", _INDEX).result
+            sent = sum(served.sent for served in tables) / 1e9
+            rows.append((step, f"{candidates:,}", f"{sent:.2f}", round(seconds), f"{peak:.2f}"))
+        stored = sum(path.stat().st_size for path in (folder / "whole").iterdir())
+    print(f"The index takes {stored / 1e6:.1f} MB.")
+    table(("Run", "Candidates", "GB downloaded", "CPU seconds", "Peak GB"), rows)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from typing import Any
 from curate.corpus.records import FEWEST_LABELS, LabelCounts
 from curate.corpus.staleness import RETRAIN, stale_models
 from curate.workspace import Workspace
-from data_manifests.attributes import Catalogue
 from data_manifests.minors import speaks_of_a_child
 
 # A model is usable from this balanced accuracy, if its 95% interval starts at the second.
@@ -17,6 +16,9 @@ USABLE_ACCURACY, USABLE_AT_WORST = 0.7, 0.6
 TRAIN = RETRAIN["attributes"]
 # Of the faces that have no side yet, this share will be trained on.
 _TRAINING_SHARE = 0.8
+# How many more faces a suggested crawl asks for: likely ones to train on, or random ones to test.
+_MORE_LIKELY, _MORE_RANDOM = 400, 1000
+_ANY_FACE = "faces"
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def trained_attributes(workspace: Workspace) -> dict[str, dict[str, Any]]:
 
 
 def readiness_of(workspace: Workspace, labels: dict[str, LabelCounts]) -> dict[str, Readiness]:
-    db, catalogue = workspace.db, workspace.catalogue
+    db = workspace.db
     trained, waiting = trained_attributes(workspace), db.reviews.waiting()
     then, now = db.notes.get("trained_on") or {}, label_tally(labels)
     is_stale, kept = "attributes" in stale_models(workspace), db.images.count_kept()
@@ -66,16 +68,21 @@ def readiness_of(workspace: Workspace, labels: dict[str, LabelCounts]) -> dict[s
         is_outdated = is_stale or name not in trained or then.get(name) != now[name]
         # Review has nothing to add about a face that a person or a table has labelled.
         to_ask = min(kept - counts.reviewed, counts.unknown + counts.from_keywords)
+        is_inaccurate = accuracy is not None and accuracy < USABLE_ACCURACY
+        lacks_only_a_test = stage in ("untested", "weak") and not is_inaccurate
         if stage == "usable" and not is_stale:
             command = None
         elif waiting.get(name):
             command = "curate review pull"
         elif can_train and is_outdated:
             command = TRAIN
+        elif lacks_only_a_test and not db.scores.has_untested_faces(name):
+            limit = _kept_for(workspace, _ANY_FACE) + _MORE_RANDOM
+            command = f"curate crawl {_ANY_FACE} --provider openimages --limit {limit}"
         elif to_ask >= max(yes + no, 1):
             command = f"curate review push {name}"
         else:
-            command = _more_faces(catalogue, name, positive=bool(yes) or not no)
+            command = _more_faces(workspace, name, positive=bool(yes) or not no)
         return Readiness(stage, yes, no, accuracy, command)
 
     return {name: readiness(name, counts) for name, counts in labels.items()}
@@ -96,8 +103,14 @@ def _stage(trained: dict[str, Any] | None, can_train: bool) -> tuple[str, float 
     return "usable" if is_usable else "weak", accuracy
 
 
-def _more_faces(catalogue: Catalogue, name: str, positive: bool) -> str:
+def _kept_for(workspace: Workspace, query: str) -> int:
+    searches = workspace.db.searches
+    return searches.count_kept(searches.by_query().get(query, ()))
+
+
+def _more_faces(workspace: Workspace, name: str, positive: bool) -> str:
     """A crawl whose results would get the missing label or, if there is none, an `add`."""
+    catalogue = workspace.catalogue
     contrasts = (
         query
         for query in catalogue[name].contrast_queries
@@ -106,5 +119,7 @@ def _more_faces(catalogue: Catalogue, name: str, positive: bool) -> str:
     query = catalogue.suggested_query(name) if positive else next(contrasts, None)
     if query is None:
         return f"curate add FOLDER --attribute {name}{'' if positive else '=no'}"
-    is_plain = re.fullmatch(r"[\w' -]+", query)
-    return f'curate crawl "{query}"' if is_plain else f"curate crawl {shlex.quote(query)}"
+    quoted = f'"{query}"' if re.fullmatch(r"[\w' -]+", query) else shlex.quote(query)
+    # The limit counts the faces of earlier crawls too, so the same command would add none.
+    kept = _kept_for(workspace, query)
+    return f"curate crawl {quoted}" + (f" --limit {kept + _MORE_LIKELY}" if kept else "")

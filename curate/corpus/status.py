@@ -2,8 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, replace
 
-from curate.corpus.readiness import TRAIN, Readiness, readiness_of, trained_attributes
-from curate.corpus.readiness import label_tally as label_tally
+from curate.corpus.readiness import TRAIN, Readiness, label_tally, readiness_of, trained_attributes
 from curate.corpus.records import Funnel, LabelCounts, funnel, label_counts
 from curate.corpus.removals import Removal, waiting_removals
 from curate.corpus.staleness import RETRAIN, stale_models
@@ -72,11 +71,23 @@ def _next_step(workspace: Workspace, found: Status) -> str:
     can_train = any(not (own.needs_yes or own.needs_no) for own in readiness.values())
     if can_train and workspace.db.notes.get("trained_on") != label_tally(labels):
         return TRAIN
-    # The attributes that the user is working on: those with labels that nobody has checked.
-    unreviewed = [name for name, c in labels.items() if c.from_keywords and not c.reviewed]
+    # The attributes that the user is working on, and about which nobody has been asked yet.
+    crawled_for = _crawled_for(workspace)
+    unreviewed = [
+        name
+        for name, c in labels.items()
+        if not c.reviewed
+        and (c.from_keywords or (name in crawled_for and c.unknown and name not in found.trained))
+    ]
     if found.kept and labels and (unreviewed or not can_train):
-        name = max(unreviewed or labels, key=lambda name: labels[name].yes)
+        name = max(unreviewed or labels, key=lambda name: (labels[name].yes, name in crawled_for))
         return (None if unreviewed else readiness[name].next) or f"curate review push {name}"
     if not has_matcher:
         return "curate train-matcher DIR"
     return "curate identify PHOTO" if has_gallery else "curate enroll DIR"
+
+
+def _crawled_for(workspace: Workspace) -> set[str]:
+    """The attributes that crawls have asked for. Faces from Open Images come without a label."""
+    claims = map(workspace.catalogue.claims_of, workspace.db.searches.by_query())
+    return {name for own in claims for name, value in own.items() if value}

@@ -47,6 +47,17 @@ class Scores(Queries):
             (attribute,),
         )
 
+    def has_untested_faces(self, attribute: str) -> bool:
+        """Whether a face that is held out, or has no side yet, still lacks a verified label."""
+        query = """
+            SELECT 1 FROM images WHERE kept_id = id AND split IS NOT 'train' AND NOT EXISTS (
+                SELECT 1 FROM labels
+                WHERE image_id = images.id AND attribute = ? AND origin != 'keyword'
+            )
+            LIMIT 1
+        """
+        return self._db.row(query, (attribute,)) is not None
+
     def training_labels(self, attribute: str, value: bool, most: int) -> tuple[int, int]:
         """Of up to `most` such labels: those on training faces, and on faces with no side yet."""
         sides = self._db.column(

@@ -131,6 +131,13 @@ class Searches(Queries):
     def count_kept(self, search_ids: Iterable[int]) -> int:
         return self._db.value(f"SELECT count(DISTINCT kept_id) {_KEPT_HITS}", (among(search_ids),))
 
+    def by_query(self) -> dict[str, list[int]]:
+        """The ids of each query's searches, with the queries in the order of their first use."""
+        found = defaultdict(list)
+        for search_id, query in self._db.rows("SELECT id, query FROM searches ORDER BY id"):
+            found[query].append(search_id)
+        return dict(found)
+
     def unclaimed(self, search_id: int, query: str, claims: Mapping[str, bool]) -> list[str]:
         """The URLs that the search found, and that do not yet carry all its claims."""
         return self._db.column(

@@ -45,7 +45,7 @@ def test_with_no_label_a_measure_ranks_and_labels_nothing(unlabelled, cli):
 
 def test_labelled_and_excluded_faces_are_left_out(unlabelled):
     first, second, *rest = curate.rank(unlabelled, "eyeglasses", limit=None)
-    curate.label(unlabelled, first.id, "eyeglasses", "no")
+    curate.label(unlabelled, first.id, "eyeglasses", False)
     curate.exclude_faces(unlabelled, [second.id])
     assert curate.rank(unlabelled, "eyeglasses", limit=None) == rest
     assert first.id in {face.id for face in curate.rank(unlabelled, "narrow eyes")}

@@ -6,7 +6,9 @@ import pytest
 
 import curate
 from tests.support.database import sql
-from tests.support.faces import subject_folders
+from tests.support.faces import jpeg, subject_folders
+from tests.support.open_images import Photo, offer_open_images
+from tests.support.providers import offer
 
 
 def readiness(workspace, name):
@@ -44,13 +46,13 @@ def test_an_attribute_goes_from_no_labels_to_a_model(workspace, tmp_path):
         for face in curate.rank(workspace, "eyeglasses"):
             curate.label(workspace, face.id, "eyeglasses", answer)
 
-    label_the_rest("yes")
+    label_the_rest(True)
     lacking = readiness(workspace, "eyeglasses")
     assert (lacking.stage, lacking.needs_yes, lacking.needs_no) == ("needs labels", 0, 10)
     assert workspace.catalogue.claims_of(shlex.split(lacking.next)[2]) == {"eyeglasses": False}
 
     curate.add(workspace, [subject_folders(tmp_path / "no", bare, (1, 4, 6))])
-    label_the_rest("no")
+    label_the_rest(False)
     sql(workspace, "UPDATE images SET split = 'test'")
     assert readiness(workspace, "eyeglasses").needs_yes == 10
     sql(workspace, "UPDATE images SET split = 'train'")
@@ -60,7 +62,22 @@ def test_an_attribute_goes_from_no_labels_to_a_model(workspace, tmp_path):
     curate.train_attributes(workspace)
     untested = readiness(workspace, "eyeglasses")
     assert (untested.stage, untested.balanced_accuracy) == ("untested", None)
-    assert untested.next.startswith("curate crawl")
+    assert untested.next == "curate crawl faces --provider openimages --limit 1000"
+
+
+def test_status_follows_a_crawl_that_labelled_nothing_and_its_next_crawl_adds_faces(
+    workspace, host, cli
+):
+    offer(host, [])
+    offer_open_images(host, [Photo(jpeg(subject)) for subject in range(1, 13)])
+    cli("crawl", "thick eyebrows", "--limit", 4, "--screen", 1)
+    assert curate.status(workspace).next == "curate review push thick_eyebrows"
+
+    for record in curate.list_records(workspace, "kept"):
+        curate.label(workspace, record.id, "thick_eyebrows", False)
+    command = curate.status(workspace).next
+    assert command == 'curate crawl "thick eyebrows" --limit 404'
+    assert cli.json(*shlex.split(command)[1:])["kept"] > 4
 
 
 def test_a_model_is_usable_only_if_its_test_says_so(trained, cli):
