@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -15,12 +16,30 @@ import psutil
 
 def arguments(description, *folders, **numbers):
     """Parse the named folders, and numbers with their defaults."""
+    return parser_of(description, *folders, **numbers).parse_args()
+
+
+def parser_of(description, *folders, **numbers):
     parser = argparse.ArgumentParser(description=description)
     for name in folders:
         parser.add_argument(name, type=lambda text: Path(text).resolve())
     for name, default in numbers.items():
         parser.add_argument(f"--{name}", type=int, default=default)
-    return parser.parse_args()
+    return parser
+
+
+def comparing(parser):
+    """Parse the arguments. `versions` is then this version, and the one that `--released` names."""
+    parser.add_argument(
+        "--released",
+        metavar="COMMAND",
+        help="how to run an earlier curate, such as /old/.venv/bin/curate; its figures are added",
+    )
+    options = parser.parse_args()
+    options.versions = [CURRENT]
+    if options.released:
+        options.versions.append(Version("Released", tuple(shlex.split(options.released))))
+    return options
 
 
 @contextmanager
@@ -53,10 +72,14 @@ class Run:
 
 
 def run_python(*arguments):
-    """Run Python in a process of its own, start-up included. It must print JSON."""
+    return run(sys.executable, *arguments)
+
+
+def run(*arguments, folder=None):
+    """Run a command in a process of its own, start-up included. It must print JSON."""
     started, memory = time.perf_counter(), []
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=output)
+        process = psutil.Popen(list(map(str, arguments)), stdout=output, cwd=folder)
         while True:
             try:
                 family = [process, *process.children(recursive=True)]
@@ -73,7 +96,27 @@ def run_python(*arguments):
 
 
 def run_curate(*arguments):
-    return run_python("-m", "curate", "--json", *arguments)
+    return run(*CURRENT.command, "--json", *arguments)
+
+
+@dataclass(frozen=True)
+class Version:
+    """A version of curate, and the command that runs it."""
+
+    name: str
+    command: tuple
+
+    def run(self, workspace, *arguments):
+        # It runs beside the workspace, since in this folder `python -m curate` finds this version.
+        return run(*self.command, "--json", "-w", workspace, *arguments, folder=workspace.parent)
+
+    def records(self, workspace, *paths):
+        """Add these files or folders, and give the workspace's records by their sources."""
+        self.run(workspace, "add", *paths)
+        return {record["source"]: record for record in self.run(workspace, "list").result}
+
+
+CURRENT = Version("Current", (sys.executable, "-m", "curate"))
 
 
 def table(header, rows):
