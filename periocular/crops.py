@@ -1,19 +1,25 @@
 """All that a matcher or an attribute model may see of a photo: the eye region."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Literal
 
 import cv2
 import numpy as np
 
-from periocular.alignment import BAND, EYE, EYE_WITHOUT_BROW, transform
+from periocular.alignment import BAND, EYE, EYE_WITHOUT_BROW, Frame, transform
 from periocular.face import LandmarkScheme, Location
+from periocular.frontal import frontal_crop, mend_far_eye
 from periocular.image import Picture
 
 Side = Literal["left", "right"]
 # The person's own sides, in the order in which a picture shows them.
 SIDES: tuple[Side, Side] = ("right", "left")
+
+# An infrared camera shows little more than the eye itself, so its crop is tighter.
+CLOSE_UP = Frame(241, 227, eye_distance=800, eye_height=140)
 
 _STEEPEST_YAW = 45
 
@@ -32,54 +38,103 @@ class Band:
         return cls(BAND.crop(picture, location.eyes), landmarks, location.scheme)
 
 
+Crops = tuple[np.ndarray | None, np.ndarray | None]
+
+
 @dataclass(frozen=True)
 class Eyes:
-    """A 241x227 RGB crop for each of `SIDES`, or None where that eye is not used.
+    """The eye region of one face.
 
-    The left eye is mirrored, so the nose is on the right in both. `band` is None unless both
-    eyes and their brows are used.
+    Attributes
+    ----------
+    crops
+        A 241x227 RGB crop for each of `SIDES`, or None where that eye is not used. The left eye
+        is mirrored, so the nose is on the right in both.
+    band
+        None unless both eyes and their brows are used.
+    frame
+        Where the eye lies in a crop, and at what scale.
     """
 
-    crops: tuple[np.ndarray | None, np.ndarray | None]
+    crops: Crops
     band: Band | None = None
+    frame: Frame = EYE
+    _undo_pose: Callable[[], Crops] | None = None
+
+    @cached_property
+    def frontal(self) -> Crops:
+        """Like `crops`, but as seen from the front. Without 3D landmarks they are the same."""
+        return self._undo_pose() if self._undo_pose else self.crops
 
 
 @dataclass(frozen=True)
 class Framing:
     """Which part of a photo is used.
 
-    `eye` is the person's own left or right, or None for both.
+    Attributes
+    ----------
+    eye
+        The person's own left or right, or None for both.
+    aligns_lone_eyes
+        If false, an image of one eye is taken to be centred and is scaled to fill the crop, as it
+        was for the matchers of format 1.
     """
 
     eye: Side | None = None
     brows: bool = True
+    aligns_lone_eyes: bool = True
+
+    @property
+    def is_whole(self) -> bool:
+        return self.eye is None and self.brows
+
+    @property
+    def frame(self) -> Frame:
+        return EYE if self.brows else EYE_WITHOUT_BROW
 
 
-def lone_eye(picture: Picture, side: Side) -> Eyes:
-    """A picture that shows nothing but this eye."""
-    crop = _fill_frame(picture)
-    return Eyes((crop, None) if side == "right" else (None, cv2.flip(crop, 1)))
+def lone_eye(crop: np.ndarray, side: Side, frame: Frame = EYE) -> Eyes:
+    """The eye region of an image of one eye, from its crop."""
+    return Eyes((crop, None) if side == "right" else (None, cv2.flip(crop, 1)), frame=frame)
+
+
+def crop_around(
+    picture: Picture, centre: np.ndarray, across: np.ndarray, frame: Frame
+) -> np.ndarray:
+    """The crop of the eye with this centre, where `across` is the vector from eye to eye."""
+    return frame.crop(picture, np.array([(0, 0), across]), centre)
 
 
 def eyes_of(picture: Picture, location: Location, framing: Framing) -> Eyes:
-    eyes = location.eyes
-    frame = EYE if framing.brows else EYE_WITHOUT_BROW
+    """The eye region of the face at this location."""
+    eyes, frame = location.eyes, framing.frame
     # Turning the head brings the eyes closer. Heights must not be stretched along with widths.
     squeeze = math.cos(math.radians(min(abs(location.yaw), _STEEPEST_YAW)))
 
-    def crop_of(side: Side) -> np.ndarray | None:
-        if framing.eye not in (None, side):
-            return None
-        matrix = frame.matrix(eyes, eyes[SIDES.index(side)])
+    def as_seen(eye: int) -> np.ndarray:
+        matrix = frame.matrix(eyes, eyes[eye])
         matrix[1] = squeeze * matrix[1] + (0, 0, (1 - squeeze) * frame.eye_height)
-        crop = picture.warp(matrix, (frame.width, frame.height))
-        return cv2.flip(crop, 1) if side == "left" else crop
+        return picture.warp(matrix, (frame.width, frame.height))
 
-    band = Band.of(picture, location) if framing == Framing() else None
-    return Eyes((crop_of("right"), crop_of("left")), band)
+    def each_eye(crop: Callable[[int], np.ndarray]) -> Crops:
+        right = crop(0) if framing.eye != "left" else None
+        return right, cv2.flip(crop(1), 1) if framing.eye != "right" else None
+
+    def undo_pose() -> Crops:
+        right, left = each_eye(partial(frontal_crop, picture, location, frame))
+        if right is None or left is None:
+            return right, left
+        if location.yaw > 0:
+            return right, mend_far_eye(left, right, location.yaw)
+        return mend_far_eye(right, left, location.yaw), left
+
+    band = Band.of(picture, location) if framing.is_whole else None
+    has_depth = location.scheme.dimensions == 3
+    return Eyes(each_eye(as_seen), band, frame, undo_pose if has_depth else None)
 
 
-def _fill_frame(picture: Picture) -> np.ndarray:
+def fill_frame(picture: Picture) -> np.ndarray:
+    """The middle of the picture, scaled to fill an eye's crop."""
     scale = max(EYE.width / picture.width, EYE.height / picture.height)
     left = (EYE.width - 1 - scale * (picture.width - 1)) / 2
     top = (EYE.height - 1 - scale * (picture.height - 1)) / 2

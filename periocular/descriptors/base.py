@@ -44,12 +44,21 @@ class Descriptor:
         return np.asarray(values, np.float32)
 
 
-def per_eye(name: str, describe: Callable[[np.ndarray], np.ndarray], **options: Any) -> Descriptor:
-    """A descriptor that applies `describe` to the RGB crop of each eye."""
-    return Descriptor(name, partial(_each_eye, describe), **options)
+def per_eye(
+    name: str, describe: Callable[[np.ndarray], np.ndarray], frontal: bool = False, **options: Any
+) -> Descriptor:
+    """A descriptor that applies `describe` to the RGB crop of each eye.
+
+    With `frontal`, the head's pose is undone first. `options` are those of `Descriptor`.
+    """
+    full_name = f"frontal-{name}" if frontal else name
+    return Descriptor(full_name, partial(_each_eye, describe, frontal), **options)
 
 
-def _each_eye(describe: Callable[[np.ndarray], np.ndarray], eyes: Eyes) -> np.ndarray:
-    vectors = [None if crop is None else describe(crop).ravel() for crop in eyes.crops]
+def _each_eye(
+    describe: Callable[[np.ndarray], np.ndarray], frontal: bool, eyes: Eyes
+) -> np.ndarray:
+    crops = eyes.frontal if frontal else eyes.crops
+    vectors = [None if crop is None else describe(crop).ravel() for crop in crops]
     present = next(vector for vector in vectors if vector is not None)
     return np.array([present * np.nan if v is None else v for v in vectors], np.float32)

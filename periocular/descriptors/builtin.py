@@ -16,8 +16,8 @@ BLOCK_SIDES = (1, 3, 5)
 KEYPOINTS = 64
 
 
-def umlbp(radii: Sequence[int]) -> Descriptor:
-    return per_eye(f"umlbp-{'-'.join(map(str, radii))}", partial(_umlbp, tuple(radii)))
+def umlbp(radii: Sequence[int], frontal: bool = False) -> Descriptor:
+    return per_eye(f"umlbp-{'-'.join(map(str, radii))}", partial(_umlbp, tuple(radii)), frontal)
 
 
 def _umlbp(radii: tuple[int, ...], crop: np.ndarray) -> np.ndarray:
@@ -88,6 +88,8 @@ def _keypoints(crop: np.ndarray) -> np.ndarray:
 GIST = per_eye("gist", gist)
 EDGES = per_eye("edges", _edges)
 SPOTS = per_eye("spots", _spots)
+FRONTAL_EDGES = per_eye("edges", _edges, frontal=True)
+FRONTAL_SPOTS = per_eye("spots", _spots, frontal=True)
 CLBP = per_eye("clbp", _circular_lbp)
 PARK_GRADIENTS = per_eye("park-gradients", _park_gradients)
 PARK_LBP = per_eye("park-lbp", _park_lbp)

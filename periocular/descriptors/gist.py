@@ -4,7 +4,6 @@ from functools import cache
 
 import cv2
 import numpy as np
-from scipy import fft
 
 _SIDE, _MARGIN = 64, 8
 _SCALES, _ORIENTATIONS, _CELLS = 4, 8, 4
@@ -12,6 +11,8 @@ _SCALES, _ORIENTATIONS, _CELLS = 4, 8, 4
 
 def gist(image: np.ndarray) -> np.ndarray:
     """1,536 values for an RGB image: channels x scales x orientations x cells."""
+    from scipy import fft  # It is slow to import, and twice as fast as NumPy's.
+
     small = cv2.resize(image, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     padded = cv2.copyMakeBorder(_prefilter(small), *[_MARGIN] * 4, cv2.BORDER_REFLECT)
     spectra = fft.fft2(padded.transpose(2, 0, 1))
@@ -25,7 +26,7 @@ def gist(image: np.ndarray) -> np.ndarray:
 @cache
 def gabor_bank() -> np.ndarray:
     """(32, 80, 80) transfer functions, from 0.3 cycles a pixel down."""
-    frequencies = fft.fftfreq(_SIDE + 2 * _MARGIN)
+    frequencies = np.fft.fftfreq(_SIDE + 2 * _MARGIN)
     across, down = np.meshgrid(frequencies, frequencies)
     radius, angle = np.hypot(across, down), np.arctan2(down, across)
     bank = []

@@ -4,8 +4,9 @@ from functools import cache
 from itertools import pairwise
 
 import cv2
-import numba
 import numpy as np
+
+from periocular.compiled import compiled
 
 
 def cell_means(maps: np.ndarray, rows: int, columns: int) -> np.ndarray:
@@ -51,7 +52,7 @@ def orientation_histograms(image: np.ndarray, rows: int, columns: int, bins: int
     return _spread(magnitude / surroundings, angle, rows, columns, bins)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _spread(
     weight: np.ndarray, angle: np.ndarray, rows: int, columns: int, bins: int
 ) -> np.ndarray:

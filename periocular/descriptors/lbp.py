@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
-import numba
 import numpy as np
+
+from periocular.compiled import compiled
 
 UNIFORM_BINS = 59
 # The first paper's patches: 74 px at half overlap, five by five in a 241x227 crop.
@@ -63,7 +64,7 @@ def _padded(image: np.ndarray, margin: int) -> np.ndarray:
     return np.pad(image, margin, mode="edge").astype(np.float32)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _codes(padded: np.ndarray, margin: int, radius: int) -> np.ndarray:
     height, width = padded.shape[0] - 2 * margin, padded.shape[1] - 2 * margin
     near = int(radius / math.sqrt(2))
@@ -95,7 +96,7 @@ def _codes(padded: np.ndarray, margin: int, radius: int) -> np.ndarray:
     return codes
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _count(
     codes: np.ndarray,
     top: int,

@@ -89,8 +89,20 @@ def subset(features: Features, rows: np.ndarray) -> Features:
 
 def single_eyes(values: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each eye as a sample of its subject. One is mirrored, so this trains on mirror images too."""
+    if values.ndim == 2:
+        values = np.stack([values, values * np.nan], axis=1)
     present = ~np.isnan(values[..., 0])
     return values[present], np.repeat(subjects, 2)[present.ravel()]
+
+
+def mean_of_eyes(values: np.ndarray) -> np.ndarray:
+    """(photos, values): the mean of each photo's two eyes, or the one that it has."""
+    if values.ndim == 2:
+        return values
+    first, second = values[:, 0], values[:, 1]
+    return (
+        np.where(np.isnan(first), second, first) + np.where(np.isnan(second), first, second)
+    ) / 2
 
 
 def some_of(count: int, most: int) -> np.ndarray:

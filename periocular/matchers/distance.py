@@ -1,8 +1,8 @@
 """Matchers that compare descriptors as they are."""
 
-import numba
 import numpy as np
 
+from periocular.compiled import compiled
 from periocular.descriptors.builtin import KEYPOINTS
 from periocular.matchers.base import EyeByEye, Features, distances, over_eyes, some_of
 
@@ -59,7 +59,7 @@ class Keypoints(EyeByEye):
         return scores
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _chi_square(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     result = np.empty((len(first), len(second)), np.float32)
     for i in range(len(first)):

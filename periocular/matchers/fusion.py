@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from periocular.matchers.base import Features, Matcher, some_of, subset
 from periocular.matchers.cross_fitting import cross_fit
@@ -96,6 +94,9 @@ class LearntSum(WeightedSum):
         self.refit(features, subjects)
 
     def _weigh(self, genuine: np.ndarray, impostor: np.ndarray) -> None:
+        from scipy.optimize import minimize  # Only training needs SciPy, which is slow to import.
+        from scipy.special import expit
+
         known = np.ma.masked_invalid(impostor)
         mean, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(1) + 1e-6
         sides = [np.nan_to_num((scores - mean) / spread) for scores in (genuine, impostor)]

@@ -1,7 +1,6 @@
 """Regularised linear discriminant analysis, for far more features than samples."""
 
 import numpy as np
-from scipy import linalg, sparse
 
 
 def fit_lda(
@@ -20,6 +19,8 @@ def fit_lda(
     The projection spans the class means, so has fewer dimensions than there are classes. With few
     classes that loses much of what tells new people apart: `spanning` gives points to span instead.
     """
+    from scipy import linalg, sparse  # Only training needs SciPy, which is slow to import.
+
     _, members, counts = np.unique(classes, return_inverse=True, return_counts=True)
     averaging = sparse.csr_array(
         ((1 / counts[members]).astype(np.float32), (members, np.arange(len(samples))))
@@ -43,6 +44,8 @@ def fit_lda(
 
 def _solve_within(residuals: np.ndarray, between: np.ndarray, shrinkage: float) -> np.ndarray:
     """The inverse of the regularised within-class scatter, times `between.T`."""
+    from scipy import linalg
+
     count, features = residuals.shape
     # Of the scatter and the Gram matrix, the smaller serves: both have the same spectrum.
     scatter = residuals @ residuals.T if count < features else residuals.T @ residuals

@@ -3,7 +3,7 @@
 import numpy as np
 
 from periocular.descriptors.base import Descriptor
-from periocular.matchers.base import Features, Matcher, single_eyes, some_of
+from periocular.matchers.base import Features, Matcher, mean_of_eyes, single_eyes, some_of
 from periocular.matchers.distance import TYPICAL_DISTANCE, equation_7
 from periocular.matchers.lda import fit_lda
 
@@ -11,44 +11,64 @@ _ENOUGH_PHOTOS = 1500
 
 
 class Lda(Matcher):
-    """The cosine between square-rooted descriptors after LDA, for the mean of a photo's eyes.
+    """The cosine after LDA, between the means of each photo's eyes.
 
-    Both eyes share one projection, so one eye can be compared with two.
+    Both eyes share one projection, so one eye can be compared with two. Histograms are
+    square-rooted first. `columns` picks a part of the descriptor's values.
     """
 
     needs_training = True
     dimensions = 256
+    shrinkage = 2.0
     # Each axis is divided by its spread to this power, or the first few would decide every cosine.
     whitening = 0.5
     mean_: np.ndarray
     projection_: np.ndarray
 
-    def __init__(self, descriptor: Descriptor) -> None:
-        self.descriptors = (descriptor,)
+    def __init__(self, descriptor: Descriptor, columns: slice = slice(None)) -> None:
+        self.descriptors, self._columns = (descriptor,), columns
 
     def fit(self, features: Features, subjects: np.ndarray) -> None:
-        values = features[self.descriptors[0].name]
+        values = features[self.descriptors[0].name][..., self._columns]
         samples, classes = single_eyes(values, subjects)
-        np.sqrt(samples, out=samples)
+        if not self.descriptors[0].signed:
+            np.sqrt(samples, out=samples)
+        photos = self._photo_means(values[some_of(len(values), _ENOUGH_PHOTOS)])
         self.mean_, self.projection_ = fit_lda(
-            samples, classes, self.dimensions, spanning=self._spanning(values, subjects)
+            samples,
+            classes,
+            self.dimensions,
+            shrinkage=self.shrinkage,
+            spanning=photos if self._spans_photos(len(set(subjects))) else None,
         )
-        projected = _photo_means(values[some_of(len(values), _ENOUGH_PHOTOS)]) @ self.projection_
-        self.projection_ /= (projected.std(axis=0) + np.float32(1e-6)) ** self.whitening
+        if self.whitening:
+            spreads = (photos @ self.projection_).std(axis=0) + np.float32(1e-6)
+            self.projection_ /= spreads**self.whitening
 
     def encode(self, features: Features) -> np.ndarray:
-        projected = (
-            _photo_means(features[self.descriptors[0].name]) - self.mean_
-        ) @ self.projection_
+        photos = self._photo_means(features[self.descriptors[0].name][..., self._columns])
+        projected = (photos - self.mean_) @ self.projection_
         return projected / (np.linalg.norm(projected, axis=1, keepdims=True) + np.float32(1e-12))
 
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         return probes @ gallery.T
 
-    def _spanning(self, values: np.ndarray, subjects: np.ndarray) -> np.ndarray | None:
-        if len(set(subjects)) > 2 * self.dimensions:
-            return None
-        return _photo_means(values[some_of(len(values), _ENOUGH_PHOTOS)])
+    def _spans_photos(self, subjects: int) -> bool:
+        """Whether the subjects' means are too few to span what tells new people apart."""
+        return subjects <= 2 * self.dimensions
+
+    def _photo_means(self, values: np.ndarray) -> np.ndarray:
+        return mean_of_eyes(values if self.descriptors[0].signed else np.sqrt(values))
+
+
+class NetworkLda(Lda):
+    """For a network's values, whose axes are balanced already."""
+
+    whitening = 0
+
+    def __init__(self, descriptor: Descriptor, columns: slice, shrinkage: float) -> None:
+        super().__init__(descriptor, columns)
+        self.shrinkage = shrinkage
 
 
 class PaperLda(Lda):
@@ -62,12 +82,5 @@ class PaperLda(Lda):
         cosines = super().compare(probes, gallery)
         return equation_7(TYPICAL_DISTANCE * np.sqrt(np.maximum(1 - cosines, 0)))
 
-    def _spanning(self, values: np.ndarray, subjects: np.ndarray) -> None:
-        return None
-
-
-def _photo_means(values: np.ndarray) -> np.ndarray:
-    first, second = np.sqrt(values[:, 0]), np.sqrt(values[:, 1])
-    return (
-        np.where(np.isnan(first), second, first) + np.where(np.isnan(second), first, second)
-    ) / 2
+    def _spans_photos(self, subjects: int) -> bool:
+        return False
