@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -18,21 +19,38 @@ from curate.discovery import content_hash, find_photos
 from curate.tables.positions import Pupils, read_positions
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.crops import SIDES, Eyes, Framing, Side, eyes_of, lone_eye
+from data_manifests.model_files import locate_model
+from periocular.alignment import EYE, eye_distance
+from periocular.crops import (
+    CLOSE_UP,
+    SIDES,
+    Eyes,
+    Framing,
+    Side,
+    crop_around,
+    eyes_of,
+    fill_frame,
+    lone_eye,
+)
 from periocular.descriptors.base import Descriptor
 from periocular.face import NO_FACE, FaceFinder, Location
 from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError, read_file
+from periocular.lone_eye import LONE_EYE_MODEL, locate_lone_eye, picture_holds
 from periocular.matchers.base import Features
+from periocular.usability import find_flaw
 
 # A file or folder, a file's bytes, or pixels.
 PhotoInput = str | os.PathLike | bytes | Image.Image | np.ndarray
 PhotoInputs = PhotoInput | Iterable[PhotoInput]
 # Left, top, right and bottom, in the pixels of the upright photo.
 Box = tuple[int, int, int, int]
+# Takes whatever a caller needs from a face. It runs in worker processes, so it must be picklable.
+Cut = Callable[[Picture, Location], Any]
 
 _Content = bytes | Image.Image | np.ndarray
 _BATCH = 4
+_OUTSIDE = "bad eye positions: they lie outside the picture"
 # A face that is narrower than this share of the main one is a bystander's.
 _BYSTANDER = 0.3
 
@@ -115,12 +133,34 @@ class Reading:
         Where the face is. It is None if there is no face, as in an image of one eye.
     likeness
         What tells copies of this photo.
+    flaw
+        Why no decision on identity can rest on these eyes, although they have features.
+    cut
+        The result of the `cut` that `read_faces` was given.
     """
 
     features: Features | None = None
     reason: str | None = None
     box: Box | None = None
     likeness: Likeness | None = None
+    flaw: str | None = None
+    cut: Any = None
+
+    @property
+    def refusal(self) -> str | None:
+        """Why this face cannot be enrolled or named, if it cannot."""
+        return self.reason or self.flaw
+
+
+@dataclass(frozen=True)
+class _Request:
+    """What a worker is to do with each photo."""
+
+    descriptors: Sequence[Descriptor]
+    framing: Framing
+    finder: str
+    main_only: bool
+    cut: Cut | None
 
 
 def list_photos(workspace: Workspace, given: PhotoInputs, capture: Capture) -> list[Photo]:
@@ -156,7 +196,8 @@ def read_faces(
     finder: str,
     *,
     main_only: bool = False,
-) -> Iterator[list[Reading]]:
+    cut: Cut | None = None,
+) -> Generator[list[Reading], None, None]:
     """For each photo, a reading of each face, the main one first.
 
     A photo with no face gets one reading, which holds the reason. The corpus's quality limits do
@@ -169,6 +210,8 @@ def read_faces(
     if not workspace.scheduler:
         if not all(photo.lone_eye for photo in photos):
             finder_named(finder).prepare()
+        if any(photo.lone_eye for photo in photos):
+            locate_model(LONE_EYE_MODEL)
         for descriptor in descriptors:
             if descriptor.prepare:
                 descriptor.prepare()
@@ -176,11 +219,13 @@ def read_faces(
     forgotten = Forgotten(workspace.db)
 
     def unless_forgotten(reading: Reading) -> Reading:
-        erased = reading.likeness and forgotten.resembles(reading.likeness.fingerprint)
+        likeness = reading.likeness
+        erased = likeness and forgotten.resembles(likeness.fingerprint, likeness.crop)
         return Reading(reason=FORGOTTEN, box=reading.box) if erased else reading
 
     batches = (map(_loaded, photos[n : n + _BATCH]) for n in range(0, len(photos), _BATCH))
-    calls = ((list(batch), descriptors, framing, finder, main_only) for batch in batches)
+    request = _Request(descriptors, framing, finder, main_only, cut)
+    calls = ((list(batch), request) for batch in batches)
     with start_workers(workspace.scheduler, len(photos)) as workers:
         for done, faces in enumerate(chain.from_iterable(workers.map(_read_batch, calls)), 1):
             workspace.progress("Reading photos", done, len(photos))
@@ -250,19 +295,12 @@ def _loaded(photo: Photo) -> Photo | Reading:
         return Reading(reason=str(error))
 
 
-def _read_batch(
-    photos: list[Photo | Reading],
-    descriptors: Sequence[Descriptor],
-    framing: Framing,
-    finder: str,
-    main_only: bool,
-) -> list[list[Reading]]:
+def _read_batch(photos: list[Photo | Reading], request: _Request) -> list[list[Reading]]:
     found = [
-        _crop(photo, framing, finder, main_only) if isinstance(photo, Photo) else [(photo, None)]
-        for photo in photos
+        _crop(photo, request) if isinstance(photo, Photo) else [(photo, None)] for photo in photos
     ]
     regions = [eyes for faces in found for _, eyes in faces if eyes]
-    values = {d.name: d.describe(regions) for d in descriptors} if regions else {}
+    values = {d.name: d.describe(regions) for d in request.descriptors} if regions else {}
     rows = ({name: own[[row]] for name, own in values.items()} for row in range(len(regions)))
     return [
         [replace(reading, features=next(rows)) if eyes else reading for reading, eyes in faces]
@@ -270,25 +308,47 @@ def _read_batch(
     ]
 
 
-def _crop(
-    photo: Photo, framing: Framing, finder: str, main_only: bool
-) -> list[tuple[Reading, Eyes | None]]:
+def _crop(photo: Photo, request: _Request) -> Sequence[tuple[Reading, Eyes | None]]:
     """Each face's eye region, and its reading without the features."""
     content = photo.content
     assert not isinstance(content, Path)
     try:
         picture = Picture(content) if isinstance(content, bytes) else Picture.from_pixels(content)
         if photo.lone_eye:
-            return [(Reading(), lone_eye(picture, photo.lone_eye))]
-        return [
-            (
-                Reading(box=_box(picture, location), likeness=Likeness.of(picture, location.eyes)),
-                eyes_of(picture, location, framing),
-            )
-            for location in _locate(finder_named(finder), picture, photo.pupils, main_only)
-        ] or [(Reading(reason=NO_FACE), None)]
+            return [_crop_lone_eye(picture, photo.lone_eye, photo.pupils, request.framing)]
+        locations = _locate(finder_named(request.finder), picture, photo.pupils, request.main_only)
+        faces = [_crop_face(picture, location, request) for location in locations]
     except UnreadableImageError as error:
         return [(Reading(reason=str(error)), None)]
+    return faces or [(Reading(reason=NO_FACE), None)]
+
+
+def _crop_face(picture: Picture, location: Location, request: _Request) -> tuple[Reading, Eyes]:
+    framing = request.framing
+    eyes = eyes_of(picture, location, framing)
+    with_brows = eyes if framing.brows else eyes_of(picture, location, Framing(framing.eye))
+    crops = [crop for crop in with_brows.crops if crop is not None]
+    flaw = find_flaw(crops, eye_distance(location.eyes), location.yaw)
+    likeness = Likeness.of(picture, location.eyes)
+    cut = request.cut(picture, location) if request.cut else None
+    return Reading(box=_box(picture, location), likeness=likeness, flaw=flaw, cut=cut), eyes
+
+
+def _crop_lone_eye(
+    picture: Picture, side: Side, pupils: Pupils | None, framing: Framing
+) -> tuple[Reading, Eyes]:
+    given = None if pupils is None else np.array(pupils)
+    if given is not None and not picture_holds(picture, given).any():
+        raise UnreadableImageError(_OUTSIDE)
+    place = locate_lone_eye(picture, side == "left", given)
+    crop = whole = crop_around(picture, place.centre, place.across, EYE)
+    frame = EYE
+    if not framing.aligns_lone_eyes:
+        crop = fill_frame(picture)
+    elif place.is_infrared:
+        frame, crop = CLOSE_UP, crop_around(picture, place.centre, place.across, CLOSE_UP)
+    flaw = find_flaw([whole[:, ::-1] if side == "left" else whole], place.eye_distance)
+    return Reading(flaw=flaw), lone_eye(crop, side, frame)
 
 
 def _locate(
@@ -297,20 +357,14 @@ def _locate(
     if given is None:
         faces = [finder.find(picture)] if main_only else finder.find_all(picture)
         return [finder.locate(picture, face.landmarks) for face in faces if face]
-    pupils = np.array(given)
-    if (pupils < 0).any() or (pupils >= (picture.width, picture.height)).any():
-        raise UnreadableImageError("bad eye positions: they lie outside the picture")
-    return [finder.locate_pupils(picture, pupils)]
+    if given[0] == given[1]:
+        raise UnreadableImageError("bad eye positions: a face needs both pupils")
+    if not picture_holds(picture, np.array(given)).all():
+        raise UnreadableImageError(_OUTSIDE)
+    return [finder.locate_pupils(picture, np.array(given))]
 
 
 def _box(picture: Picture, location: Location) -> Box:
     points = location.landmarks[:, :2].clip(0, (picture.width, picture.height))
     left, top, right, bottom = map(round, (*points.min(axis=0), *points.max(axis=0)))
     return left, top, right, bottom
-
-
-named_shots = list_photos
-
-
-def read_shots(*arguments: object) -> Iterator[Reading]:
-    return (faces[0] for faces in read_faces(*arguments, main_only=True))  # type: ignore[arg-type]

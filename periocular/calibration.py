@@ -1,7 +1,7 @@
 """Thresholds for a stated rate of false matches."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,6 +12,8 @@ from periocular.matchers.cross_fitting import cross_fit
 USUAL_RATE = 0.001
 _FEWEST_PAIRS = 6
 _WIDEST, _NARROWEST = 0.2, 0.002
+# With this many pairs, what a gallery shows counts as much as what training showed.
+_PAIRS_FOR_LEVEL, _PAIRS_FOR_SLOPE = 0.5, 30
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,18 @@ class Tail:
     """The upper tail of impostor scores, taken to fall exponentially.
 
     A large gallery needs rates far below any that the training pairs can show, so the tail is
-    carried on. Some strangers look alike, which makes it heavier than a normal one. `pairs` of
-    subjects stand behind it: the fewer, the more cautious the threshold. No threshold passes
-    `ceiling`, above which only copies of a photo score. Each score was the best over about
-    `photos` photos of one subject.
+    extrapolated. Some strangers look alike, which makes it heavier than a normal one.
+
+    Attributes
+    ----------
+    intercept, slope
+        A share `r` of impostors score above `intercept - slope * log(r)`.
+    pairs
+        The pairs of subjects that it was fitted to. The fewer, the more cautious the threshold.
+    ceiling
+        No threshold is higher, so that a photo always matches itself.
+    photos
+        Each score was the best over about this many photos of one subject.
     """
 
     intercept: float
@@ -45,12 +55,42 @@ class Tail:
         depth = evidence * (false_match_rate ** (-1 / evidence) - 1)
         return float(min(self.intercept + self.slope * depth, self.ceiling))
 
+    def rate(self, score: float) -> float:
+        """The share of impostors that reach this score: the inverse of `threshold`."""
+        evidence, depth = 4 * self.pairs, (score - self.intercept) / max(self.slope, 1e-12)
+        return float((1 + max(depth, 0) / evidence) ** -evidence)
+
     def search_threshold(
         self, false_identification_rate: float, photos_by_subject: np.ndarray
     ) -> float:
-        """A stranger has a chance to match each subject, and more where they have more photos."""
-        chances = np.maximum(photos_by_subject / self.photos, 1).sum()
+        chances = self._chances(photos_by_subject)
         return self.threshold(-np.expm1(np.log1p(-false_identification_rate) / chances))
+
+    def search_rate(self, score: float, photos_by_subject: np.ndarray) -> float:
+        """The share of strangers whose best candidate reaches this score."""
+        rate = min(self.rate(score), 1 - 1e-12)
+        return float(-np.expm1(np.log1p(-rate) * self._chances(photos_by_subject)))
+
+    def moved(self, expected: "Tail", seen: "Tail") -> "Tail":
+        """This tail, shifted and stretched as `seen` is from `expected`.
+
+        It moves less where few pairs were seen. A level shows in a few, but a slope takes many.
+        """
+        start = -np.log(_WIDEST)
+        shift = seen.intercept - expected.intercept + start * (seen.slope - expected.slope)
+        shift *= seen.pairs / (seen.pairs + _PAIRS_FOR_LEVEL)
+        steeper = (seen.slope - expected.slope) * seen.pairs / (seen.pairs + _PAIRS_FOR_SLOPE)
+        slope = max(self.slope + steeper, self.slope / 2)
+        intercept = self.intercept + shift - start * (slope - self.slope)
+        return replace(self, intercept=float(intercept), slope=slope)
+
+    def _chances(self, photos_by_subject: np.ndarray) -> float:
+        """A stranger has a chance to match each subject, and more where they have more photos."""
+        return float(np.maximum(photos_by_subject / self.photos, 1).sum())
+
+
+# The scores of `Untrained` for strangers.
+UNTRAINED_TAILS = {eyes: Tail(0.585, 0.02, 1000, 0.97, 1) for eyes in (2, 3, 4)}
 
 
 @dataclass(frozen=True)
@@ -78,12 +118,12 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
         whole, single = matcher.encode(held_out), matcher.encode(_one_eye(held_out))
         has_both = eye_counts(held_out).min() == 2
         cases = {4: (whole, whole), 3: (single, whole)} if has_both else {}
-        people = np.unique(same, axis=0)
+        members = same.argmax(axis=1)
+        people = set(members)
         for eyes, (first, second) in (cases | {2: (single, single)}).items():
             scores = matcher.compare(first, second)
-            best = np.concatenate([np.fmax.reduce(scores[~own][:, own], axis=1) for own in people])
-            if np.isfinite(best).any():
-                impostors[eyes].append(best[np.isfinite(best)])
+            if len(best := best_of_other_subjects(scores, members)):
+                impostors[eyes].append(best)
                 genuine[eyes].append(scores[same & distinct])
                 ceilings[eyes].append((np.nanmax(best) + 9 * np.nanmedian(scores.diagonal())) / 10)
         pairs += len(people) * (len(people) - 1) // 2
@@ -103,7 +143,15 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
     return Calibration(tails, recognised)
 
 
+def best_of_other_subjects(scores: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """From the scores among some photos, each one's best with each subject but its own."""
+    owners = (subjects == subject for subject in np.unique(subjects))
+    best = np.concatenate([np.fmax.reduce(scores[~own][:, own], axis=1) for own in owners])
+    return best[np.isfinite(best)]
+
+
 def eye_counts(features: Features) -> np.ndarray:
+    """How many eyes each photo has."""
     values = next(iter(features.values()))
     return (~np.isnan(values[..., 0])).sum(axis=1) if values.ndim == 3 else np.full(len(values), 2)
 

@@ -21,7 +21,7 @@ class Candidate:
 
 
 class Entry(NamedTuple):
-    """`photo` is the content's hash, and `fingerprint` one that its copies share, or empty."""
+    """One enrolled photo. `photo` is the file's hash, and `fingerprint` a perceptual one."""
 
     subject: str
     photo: str
@@ -32,9 +32,10 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Gallery:
-    """The columns of an `Entry` for each photo. No pixels are kept.
+    """The enrolled photos, as a list for each field of `Entry`. No pixels are kept.
 
-    `model` names what made the templates. `outdated` are subjects whose templates an earlier model
+    `model` and `finder` name what made the templates.
+    `outdated` are subjects whose templates an earlier model
     made: those are dropped, and only the names remain until the subjects are enrolled again.
     """
 
@@ -93,6 +94,14 @@ class Gallery:
         leaders = np.argpartition(-best, min(top, len(best)) - 1)[:top]
         ranked = sorted(leaders, key=lambda index: (-best[index], index))
         return [Candidate(str(names[i]), float(best[i])) for i in ranked if np.isfinite(best[i])]
+
+    def sample(self, most: int, most_each: int) -> tuple[np.ndarray, np.ndarray]:
+        """Some templates and their subjects' numbers, from as many subjects as fit."""
+        names, members = self._people
+        chosen = np.unique(np.linspace(0, len(names) - 1, min(most, len(names))).astype(int))
+        each = max(1, min(most_each, most // len(chosen)))
+        rows = np.concatenate([np.flatnonzero(members == subject)[:each] for subject in chosen])
+        return self.templates[rows], members[rows]
 
     @cached_property
     def photos_by_subject(self) -> np.ndarray:

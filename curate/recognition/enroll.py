@@ -5,20 +5,31 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curate.common.names import digest, subject_name
+from curate.common.names import digest, listed, subject_name
 from curate.extraction import Capture, only_face, read_faces
 from curate.recognition.consent import Portrait, consenting_portraits
 from curate.recognition.model import load_model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import eye_counts
-from periocular.crops import Framing
 from periocular.gallery import Entry, Gallery
 
 
 @dataclass(frozen=True)
 class Roster:
-    """Each enrolled subject's number of photos. `outdated` ones must be enrolled again."""
+    """The gallery.
+
+    Attributes
+    ----------
+    model
+        The id of the matcher that made its templates.
+    calibrated
+        Whether that matcher has thresholds, and so can name a match.
+    subjects
+        Each enrolled subject's number of photos.
+    outdated
+        Subjects whom another matcher enrolled. They cannot be found until they are enrolled again.
+    """
 
     model: str
     calibrated: bool
@@ -37,20 +48,40 @@ class Enrolment(Roster):
 def enroll(
     workspace: Workspace, folder: str | Path, *, capture: Capture | None = None
 ) -> Enrolment:
-    """Add `folder/SUBJECT/photo` to the gallery. It holds templates, and no pixels."""
+    """Add consenting subjects to the gallery, which holds templates and no pixels.
+
+    A photo of several people, or one whose eyes are hidden, dark, blurred or too small, is left
+    out with the reason. No trained matcher is needed.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    folder : str or Path
+        Laid out as `folder/SUBJECT/photo`.
+    capture : Capture, optional
+
+    Returns
+    -------
+    Enrolment
+
+    Examples
+    --------
+    >>> curate.enroll(workspace, "staff").subjects
+    {'ada': 2, 'ben': 2}
+    """
     capture = capture or Capture()
     portraits, skipped = consenting_portraits(workspace, folder, capture)
     workspace.require_replaceable(workspace.gallery_file)
     with workspace.writing():
-        model = load_model(workspace)
+        model = load_model(workspace, enrolling={portrait.subject for portrait in portraits})
         gallery = Gallery.load(workspace.gallery_file, model.id)
         _refuse_renaming(gallery, portraits)
-        photos, framing = [p.photo for p in portraits], Framing(capture.side, model.brows)
+        photos, framing = [p.photo for p in portraits], model.framing(capture)
         readings = read_faces(workspace, photos, model.matcher.descriptors, framing, model.finder)
         entries = []
         for portrait, reading in zip(portraits, map(only_face, readings), strict=True):
-            if reading.features is None:
-                skipped[portrait.photo.name] = str(reading.reason)
+            if reading.features is None or reading.flaw:
+                skipped[portrait.photo.name] = str(reading.refusal)
                 continue
             fingerprint = reading.likeness.fingerprint.hex() if reading.likeness else ""
             eyes, template = (
@@ -68,16 +99,40 @@ def enroll(
 
 
 def list_gallery(workspace: Workspace) -> Roster:
-    """Who is enrolled."""
+    """List who is enrolled.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    Roster
+
+    Examples
+    --------
+    >>> curate.list_gallery(workspace).subjects
+    {'ada': 2, 'ben': 2}
+    """
     model = load_model(workspace)
     gallery = Gallery.load(workspace.gallery_file, model.id)
     photos = dict(sorted(Counter(gallery.subjects).items()))
     return Roster(model.id, bool(model.tails), photos, gallery.outdated)
 
 
-def unenroll(workspace: Workspace, subjects: Iterable[str]) -> None:
-    """Take subjects out of the gallery. Unlike after `forget`, they can be enrolled again."""
-    names = set(map(subject_name, subjects))
+def unenroll(workspace: Workspace, subjects: str | Iterable[str]) -> None:
+    """Take subjects out of the gallery. Unlike after `forget`, they can be enrolled again.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    subjects : str or iterable of str
+
+    Examples
+    --------
+    >>> curate.unenroll(workspace, ["ben"])
+    """
+    names = set(map(subject_name, listed(subjects)))
     workspace.require_workspace()
     with workspace.writing():
         gallery = Gallery.as_stored(workspace.gallery_file)
@@ -89,7 +144,17 @@ def unenroll(workspace: Workspace, subjects: Iterable[str]) -> None:
 
 
 def readmit(workspace: Workspace, subject: str) -> None:
-    """Let the name of a subject who withdrew be used again, for photos that are new."""
+    """Let the name of a subject who withdrew be used again, for photos that are new.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    subject : str
+
+    Examples
+    --------
+    >>> curate.readmit(workspace, "ben")
+    """
     workspace.require_workspace()
     with workspace.writing() as db:
         if not db.blocklist.discard("subject", digest(subject_name(subject))):

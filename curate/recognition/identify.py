@@ -1,41 +1,76 @@
 """Who a photo shows, and whether two photos show the same person."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from curate.extraction import Capture, PhotoInput, PhotoInputs, list_photos, read_shots
+from curate.extraction import (
+    Box,
+    Capture,
+    Photo,
+    PhotoInput,
+    PhotoInputs,
+    Reading,
+    list_photos,
+    only_face,
+    read_faces,
+)
 from curate.recognition.consent import Consent
-from curate.recognition.model import load_model
+from curate.recognition.model import Model, load_model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import USUAL_RATE, eye_counts
-from periocular.crops import Framing
 from periocular.gallery import Candidate, Gallery
 from periocular.matchers.cross_fitting import FEWEST_SUBJECTS
+from periocular.thresholds import Thresholds
 
-_UNCALIBRATED = f"no threshold: run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects"
+UNCALIBRATED = f"no threshold: run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects"
 
 
 @dataclass(frozen=True)
 class Identification:
-    """`match` is the best candidate if it is above `threshold`. Else `reason` says why not."""
+    """The answer for one face.
+
+    Attributes
+    ----------
+    source
+        The photo's path, or "image N" for the Nth photo given, if it was in memory.
+    match
+        The best candidate, if it scores above `threshold`. Otherwise `reason` says why not.
+    box
+        The face's left, top, right and bottom in the photo, or None if there is no face.
+    stranger_chance
+        The estimated share of strangers whose best candidate would score at least as high.
+    """
 
     source: str
-    match: str | None
-    candidates: list[Candidate]
-    threshold: float | None
-    reason: str | None
+    match: str | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+    threshold: float | None = None
+    reason: str | None = None
+    box: Box | None = None
+    stranger_chance: float | None = None
 
 
 @dataclass(frozen=True)
 class Verification:
-    """`match` and `threshold` are None until a matcher is trained."""
+    """The answer for a pair of photos.
+
+    Attributes
+    ----------
+    match, threshold
+        None if the matcher was trained on too few subjects to have a threshold.
+    stranger_chance
+        The estimated share of pairs of different people that would score at least as high.
+    """
 
     match: bool | None
     score: float
     threshold: float | None
     false_match_rate: float
+    stranger_chance: float | None
 
 
 def identify(
@@ -46,43 +81,68 @@ def identify(
     false_identification_rate: float = 0.01,
     capture: Capture | None = None,
 ) -> list[Identification]:
-    """Search the gallery for each photo. At most about the given share of strangers is named."""
+    """Search the gallery for each face in each photo.
+
+    A face whose eyes are hidden, dark, blurred or too small gets a reason and no candidates.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    paths : photo or iterable of photos
+        Paths of files or folders, files' bytes, PIL images or RGB arrays.
+    top : int
+        How many candidates to list.
+    false_identification_rate : float
+        About the largest share of strangers that may get a name.
+    capture : Capture, optional
+
+    Returns
+    -------
+    list of Identification
+        One for each face, in the photos' order and with each photo's main face first. A photo with
+        no face gets one too.
+
+    Examples
+    --------
+    >>> for found in curate.identify(workspace, "group.jpg"):
+    ...     print(found.box, found.match or found.reason)
+    """
     _require_rate(false_identification_rate)
     if top < 1:
-        raise CurateError("--top must be at least 1.")
+        raise CurateError(f"The number of candidates to list must be at least 1, not {top}.")
     capture, model = capture or Capture(), load_model(workspace)
     gallery = Gallery.load(workspace.gallery_file, model.id)
     if not gallery.subjects:
         cause = "was made by another matcher" if gallery.outdated else "is empty"
         again = " again" if gallery.outdated else ""
         raise CurateError(f"The gallery {cause}. Enrol its subjects{again}: `curate enroll DIR`.")
-    photos, consent = list_photos(workspace, paths, capture), Consent(workspace)
-    objections = {photo: consent.objection(photo.sha256()) for photo in photos}
-    results = {s: Identification(s.name, None, [], None, why) for s, why in objections.items()}
-    allowed, enrolled_eyes = [photo for photo in photos if not objections[photo]], set(gallery.eyes)
-    framing = Framing(capture.side, model.brows)
-    readings = read_shots(workspace, allowed, model.matcher.descriptors, framing, model.finder)
-    for photo, reading in zip(allowed, readings, strict=True):
-        if reading.features is None:
-            results[photo] = Identification(photo.name, None, [], None, reading.reason)
-            continue
-        candidates = gallery.search(model.matcher, model.matcher.encode(reading.features)[0], top)
-        tails = model.tails_for({eye_counts(reading.features)[0] + n for n in enrolled_eyes})
-        limits = (
-            t.search_threshold(false_identification_rate, gallery.photos_by_subject) for t in tails
-        )
-        threshold = max(limits, default=None)
-        match = reason = None
+    thresholds = Thresholds(model.matcher, model.tails, gallery)
+
+    def search(photo: Photo, face: Reading) -> Identification:
+        if face.features is None or face.flaw:
+            return Identification(photo.name, reason=face.refusal, box=face.box)
+        candidates = gallery.search(model.matcher, model.matcher.encode(face.features)[0], top)
+        eyes = int(eye_counts(face.features)[0])
+        threshold = thresholds.for_search(eyes, false_identification_rate)
+        match = reason = chance = None
         if not candidates:
             reason = "not comparable: no enrolled photo shows the eyes that it needs"
         elif threshold is None:
-            reason = _UNCALIBRATED
-        elif candidates[0].score > threshold:
-            match = candidates[0].subject
+            reason = UNCALIBRATED
         else:
-            reason = "no match: nobody enrolled is close enough"
-        results[photo] = Identification(photo.name, match, candidates, threshold, reason)
-    return list(results.values())
+            chance = thresholds.chance_in_search(eyes, candidates[0].score)
+            if candidates[0].score > threshold:
+                match = candidates[0].subject
+            else:
+                reason = "no match: nobody enrolled is close enough"
+        return Identification(photo.name, match, candidates, threshold, reason, face.box, chance)
+
+    photos = list_photos(workspace, paths, capture)
+    return [
+        search(photo, face)
+        for photo, faces in zip(photos, _read(workspace, model, photos, capture), strict=True)
+        for face in faces
+    ]
 
 
 def verify(
@@ -93,27 +153,67 @@ def verify(
     false_match_rate: float = USUAL_RATE,
     capture: Capture | None = None,
 ) -> Verification:
-    """Decide one pair. About the given share of pairs of different people would pass."""
+    """Decide whether two photos show the same person.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    first, second : photo
+        Each a file's path or bytes, a PIL image or an RGB array.
+    false_match_rate : float
+        About the largest share of pairs of different people that may pass.
+    capture : Capture, optional
+
+    Returns
+    -------
+    Verification
+
+    Raises
+    ------
+    CurateError
+        If a photo shows no face or several, or eyes that cannot bear a decision.
+
+    Examples
+    --------
+    >>> curate.verify(workspace, "badge.jpg", "door.jpg").match
+    True
+    """
     _require_rate(false_match_rate)
-    capture, model, consent = capture or Capture(), load_model(workspace), Consent(workspace)
-    paths = list_photos(workspace, [first, second], capture)
-    paths = [paths[0], paths[-1]]
-    for path in paths:
-        if objection := consent.objection(path.sha256()):
-            raise CurateError(f"{path.name} cannot be compared ({objection}).")
-    framing, templates, eyes = Framing(capture.side, model.brows), [], 0
-    readings = list(read_shots(workspace, paths, model.matcher.descriptors, framing, model.finder))
-    for path, reading in zip(paths, readings, strict=True):
-        if reading.features is None:
-            raise CurateError(f"{path.name} cannot be compared ({reading.reason}).")
-        templates.append(model.matcher.encode(reading.features))
-        eyes += eye_counts(reading.features)[0]
-    score = float(model.matcher.compare(*templates)[0, 0])
+    capture, model = capture or Capture(), load_model(workspace)
+    if any(len(list_photos(workspace, given, Capture())) > 1 for given in (first, second)):
+        raise CurateError("Give one photo for each side of the pair, not a folder or a batch.")
+    photos = list_photos(workspace, [first, second], capture)
+    templates, eyes = [], []
+    for photo, faces in zip(photos, list(_read(workspace, model, photos, capture)), strict=True):
+        face = only_face(faces)
+        if face.features is None or face.flaw:
+            raise CurateError(f"{photo.name} cannot be compared ({face.refusal}).")
+        templates.append(model.matcher.encode(face.features))
+        eyes.append(int(eye_counts(face.features)[0]))
+    # A file that is given twice is listed once.
+    score = float(model.matcher.compare(templates[0], templates[-1])[0, 0])
     if np.isnan(score):
-        raise CurateError(f"The method {model.method} needs both eyes. Leave out --eye.")
-    threshold = max((t.threshold(false_match_rate) for t in model.tails_for({eyes})), default=None)
-    match = None if threshold is None else score > threshold
-    return Verification(match, score, threshold, false_match_rate)
+        raise CurateError(f"The method {model.method} needs both eyes, so it cannot use just one.")
+    gallery = Gallery.load(workspace.gallery_file, model.id)
+    thresholds, in_pair = Thresholds(model.matcher, model.tails, gallery), eyes[0] + eyes[-1]
+    threshold = thresholds.for_pair(in_pair, false_match_rate)
+    if threshold is None:
+        return Verification(None, score, None, false_match_rate, None)
+    chance = thresholds.chance_in_pair(in_pair, score)
+    return Verification(score > threshold, score, threshold, false_match_rate, chance)
+
+
+def _read(
+    workspace: Workspace, model: Model, photos: list[Photo], capture: Capture
+) -> Iterator[list[Reading]]:
+    """Each photo's faces. A photo that may not be matched is not even read."""
+    consent = Consent(workspace)
+    objections = [consent.objection(photo.sha256()) for photo in photos]
+    allowed = [photo for photo, objection in zip(photos, objections, strict=True) if not objection]
+    descriptors, framing = model.matcher.descriptors, model.framing(capture)
+    with closing(read_faces(workspace, allowed, descriptors, framing, model.finder)) as readings:
+        for objection in objections:
+            yield [Reading(reason=objection)] if objection else next(readings)
 
 
 def _require_rate(rate: float) -> None:

@@ -1,31 +1,53 @@
-"""The table of matching methods. To add one, subclass `Matcher` and list it here."""
+"""The matching methods: ours, and those that other packages register."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib.metadata import entry_points
 
 from attributes.matcher import AttributeMatcher
 from attributes.models import AttributeModels
 from data_manifests.errors import CurateError
 from periocular.descriptors import builtin as descriptors
+from periocular.descriptors import network
 from periocular.matchers.base import Matcher
 from periocular.matchers.distance import ChiSquare, Euclidean, Keypoints
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
-from periocular.matchers.subspace import Lda, PaperLda
+from periocular.matchers.subspace import Lda, NetworkLda, PaperLda
+from periocular.matchers.untrained import Untrained
 from periocular.matchers.weighted_lbp import Mslbp, SembLbp
 
 DEFAULT_METHOD = "fused"
+UNTRAINED_METHOD = "untrained"
+_PLUG_INS = "curate.matchers"
 _SINGLE_RADIUS = (12,)
-_WITH_ATTRIBUTES = "+attributes"
-# Where `fused` starts from, before it learns its weights.
+WITH_ATTRIBUTES = "+attributes"
+# The attributes' share of `fused` before it learns its weights.
 _ATTRIBUTES_SHARE = 0.04
 
 Radii = Sequence[int]
 Builder = Callable[[Radii, AttributeModels | None], Matcher]
 
 
+def _network_parts() -> list[Matcher]:
+    layers = (network.EMBEDDING, 2), (network.LATE_MAPS, 8), (network.MIDDLE_MAPS, 8)
+    return [NetworkLda(network.NETWORK, columns, shrinkage) for columns, shrinkage in layers]
+
+
 def _fused(radii: Radii, models: AttributeModels | None) -> Matcher:
+    histograms = (
+        descriptors.umlbp(radii, frontal=True),
+        descriptors.FRONTAL_EDGES,
+        descriptors.FRONTAL_SPOTS,
+    )
+    return _with_attributes([*_network_parts(), *map(Lda, histograms)], models)
+
+
+def _fused_in_format_1(radii: Radii, models: AttributeModels | None) -> Matcher:
     seen = descriptors.umlbp(radii), descriptors.GIST, descriptors.EDGES, descriptors.SPOTS
-    parts: list[Matcher] = [Lda(descriptor) for descriptor in seen]
+    return _with_attributes([*map(Lda, seen)], models)
+
+
+def _with_attributes(parts: list[Matcher], models: AttributeModels | None) -> Matcher:
     if models is None:
         return LearntSum(parts)
     shares = [(1 - _ATTRIBUTES_SHARE) / len(parts)] * len(parts)
@@ -50,13 +72,15 @@ def _equation_11(
 
 METHODS: dict[str, Builder] = {
     "fused": _fused,
+    "network": lambda *_: LearntSum(_network_parts()),
+    UNTRAINED_METHOD: lambda *_: Untrained(),
     "ulbp": lambda *_: Euclidean(descriptors.umlbp(_SINGLE_RADIUS)),
     "umlbp": lambda radii, _: Euclidean(descriptors.umlbp(radii)),
     "ulbp-lda": lambda *_: PaperLda(descriptors.umlbp(_SINGLE_RADIUS)),
     "umlbp-lda": lambda radii, _: PaperLda(descriptors.umlbp(radii)),
     "attributes": _attributes,
     **{
-        method + _WITH_ATTRIBUTES: partial(_equation_11, method, weight)
+        method + WITH_ATTRIBUTES: partial(_equation_11, method, weight)
         for method, weight in {
             "ulbp": 0.88,
             "umlbp": 0.9,
@@ -81,10 +105,46 @@ METHODS: dict[str, Builder] = {
 
 
 def method_named(name: str) -> str:
-    if name.lower() not in METHODS:
-        raise CurateError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    """The method's own spelling of this name."""
+    known = list(METHODS)
+    if name.lower() not in known:
+        known += sorted({entry.name.lower() for entry in entry_points(group=_PLUG_INS)} - {*known})
+    if name.lower() not in known:
+        raise CurateError(f"There is no method {name!r}. Choose from {', '.join(known)}.")
     return name.lower()
 
 
+def build_matcher(
+    method: str, radii: Radii, models: AttributeModels | None, *, format_1: bool = False
+) -> Matcher:
+    """A matcher that has not been trained. With `format_1`, it has the parts that it had then."""
+    if format_1 and method == DEFAULT_METHOD:
+        return _fused_in_format_1(radii, models)
+    return METHODS[method](radii, models) if method in METHODS else _plug_in(method)
+
+
 def uses_attributes(method: str) -> bool:
-    return method in (DEFAULT_METHOD, "attributes") or method.endswith(_WITH_ATTRIBUTES)
+    named_so = method in (DEFAULT_METHOD, "attributes") or method.endswith(WITH_ATTRIBUTES)
+    return named_so and method in METHODS
+
+
+def _plug_in(method: str) -> Matcher:
+    """The entry point names a `Matcher` subclass, or any callable that returns a new matcher."""
+    entries = [entry for entry in entry_points(group=_PLUG_INS) if entry.name.lower() == method]
+    if not entries:
+        raise CurateError(
+            f"The method {method} came from a package that is no longer installed. "
+            "Install it again, or train another matcher."
+        )
+    try:
+        matcher = entries[0].load()()
+    except Exception as error:  # Another package's code can fail in any way.
+        raise CurateError(
+            f"The method {method} ({entries[0].value}) could not be loaded: {error!r}"
+        ) from error
+    if not (isinstance(matcher, Matcher) and getattr(matcher, "descriptors", None)):
+        raise CurateError(
+            f"The method {method} ({entries[0].value}) must give a "
+            "periocular.matchers.base.Matcher that has `descriptors`."
+        )
+    return matcher

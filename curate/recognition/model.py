@@ -1,78 +1,141 @@
-"""The workspace's matcher, with all that it needs to give the same templates for ever."""
+"""The workspace's matcher, with everything that decides what its templates are."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
 from attributes.models import AttributeModels
-from curate.recognition.methods import METHODS
+from curate.extraction import Capture
+from curate.recognition.methods import UNTRAINED_METHOD, build_matcher
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.calibration import Tail
+from periocular.calibration import UNTRAINED_TAILS, Tail
+from periocular.crops import Framing
 from periocular.finders import FORMAT_1_FINDER
 from periocular.gallery import Gallery
 from periocular.matchers.base import Matcher
-from periocular.storage import checksum, load_state, save_state
+from periocular.storage import State, checksum, load_state, save_state
 
-_UNTRAINED = "umlbp"
+# Format 1 enrolled with this method while no matcher was trained.
+_FORMAT_1_UNTRAINED = "umlbp"
+_FORMAT_1_RECIPE = "method", "radii", "brows", "matcher", "attributes"
+_TRAIN_AGAIN = "Run `curate train-matcher DIR` and `curate enroll DIR` again."
 
 
 @dataclass(frozen=True)
 class Model:
-    """`tails` is keyed by the eyes in a comparison; with none, the model names no match."""
+    """A matcher, and the way in which it reads photos.
 
-    method: str
-    finder: str
-    radii: list[int]
-    brows: bool
+    Attributes
+    ----------
+    id
+        Two models have the same id only if they make the same templates.
+    recipe
+        What the id is a checksum of: the method, the finder, the settings and what was learnt.
+    tails
+        The scores of strangers, by the number of eyes in a comparison. With none, nobody is named.
+    """
+
+    id: str
+    recipe: State
     matcher: Matcher
-    attributes: AttributeModels | None = None
     tails: dict[int, Tail] = field(default_factory=dict)
 
-    @property
-    def id(self) -> str:
-        """Two models have the same id only if they make the same templates."""
-        return f"{self.method}-{checksum(self._recipe())[:12]}"
+    @classmethod
+    def of(
+        cls,
+        method: str,
+        matcher: Matcher,
+        tails: dict[int, Tail],
+        *,
+        finder: str,
+        radii: Collection[int] = (),
+        brows: bool = True,
+        attributes: AttributeModels | None = None,
+    ) -> "Model":
+        recipe = {
+            "method": method,
+            "finder": finder,
+            "descriptors": _versions(matcher),
+            "radii": list(radii),
+            "brows": brows,
+            "matcher": matcher.state(),
+            "attributes": attributes.state() if attributes else None,
+        }
+        return cls(_id_of(recipe), recipe, matcher, tails)
 
-    def tails_for(self, eyes: Collection[int]) -> list[Tail]:
-        """For comparisons with these numbers of eyes. One never calibrated gets them all."""
-        known = self.tails.keys() >= set(eyes)
-        return [tail for number, tail in self.tails.items() if number in eyes or not known]
+    @property
+    def method(self) -> str:
+        return self.recipe["method"]
+
+    @property
+    def finder(self) -> str:
+        return self.recipe.get("finder", FORMAT_1_FINDER)
+
+    def framing(self, capture: Capture) -> Framing:
+        return Framing(capture.side, self.recipe["brows"], not _is_format_1(self.recipe))
 
     def save(self, workspace: Workspace, learnt_from: dict[str, list]) -> None:
         tails = {str(eyes): asdict(tail) for eyes, tail in self.tails.items()}
-        save_state(
-            workspace.matcher_file, self._recipe() | {"tails": tails, "learnt_from": learnt_from}
-        )
-
-    def _recipe(self) -> dict:
-        finder = {} if self.finder == FORMAT_1_FINDER else {"finder": self.finder}
-        return finder | {
-            "method": self.method,
-            "radii": self.radii,
-            "brows": self.brows,
-            "matcher": self.matcher.state(),
-            "attributes": self.attributes.state() if self.attributes else None,
-        }
+        state = self.recipe | {"id": self.id, "tails": tails, "learnt_from": learnt_from}
+        save_state(workspace.matcher_file, state)
 
 
-def load_model(workspace: Workspace) -> Model:
-    """The trained matcher or, until there is one, plain uMLBP."""
-    if not workspace.matcher_file.exists():
-        radii = list(workspace.settings.matcher.radii)
-        gallery = Gallery.as_stored(workspace.gallery_file)
-        finder = gallery.finder if gallery.subjects else workspace.finder
-        return Model(_UNTRAINED, finder, radii, True, METHODS[_UNTRAINED](radii, None))
-    state = load_state(workspace.matcher_file)
+def load_model(workspace: Workspace, enrolling: Collection[str] = ()) -> Model:
+    """The trained matcher or, until there is one, the untrained one.
+
+    Without a trained matcher, a gallery keeps the finder that made it, unless all its subjects are
+    among those now `enrolling`. Then nobody is lost by moving to the workspace's finder.
+    """
+    if workspace.matcher_file.exists():
+        return _trained(workspace, load_state(workspace.matcher_file))
+    gallery = Gallery.as_stored(workspace.gallery_file)
+    can_move = set(gallery.subjects) <= set(enrolling)
+    if not gallery.subjects or (can_move and gallery.finder != workspace.finder):
+        return _untrained(workspace.finder)
+    earlier = _untrained_in_format_1(workspace.settings.matcher.radii)
+    return earlier if gallery.model == earlier.id else _untrained(gallery.finder)
+
+
+def _trained(workspace: Workspace, state: State) -> Model:
     attributes = AttributeModels.from_state(state["attributes"]) if state["attributes"] else None
     if attributes and (disabled := workspace.catalogue.disabled.intersection(attributes.names)):
         raise CurateError(
             f"The matcher uses {', '.join(sorted(disabled))}, which is now in disabled_attributes. "
-            "Run `curate train-matcher DIR` and `curate enroll DIR` again."
+            + _TRAIN_AGAIN
         )
-    matcher = METHODS[state["method"]](state["radii"], attributes)
+    format_1 = _is_format_1(state)
+    matcher = build_matcher(state["method"], state["radii"], attributes, format_1=format_1)
+    versions = _versions(matcher)
+    if versions != state.get("descriptors", dict.fromkeys(versions, 1)):
+        raise CurateError(
+            f"The method {state['method']} now computes other features than those that the "
+            f"matcher was trained on. {_TRAIN_AGAIN}"
+        )
     matcher.restore(state["matcher"])
     tails = {int(eyes): Tail(**tail) for eyes, tail in state["tails"].items()}
-    finder = state.get("finder", FORMAT_1_FINDER)
-    return Model(
-        state["method"], finder, state["radii"], state["brows"], matcher, attributes, tails
-    )
+    model_id = state.get("id") or _id_of({key: state[key] for key in _FORMAT_1_RECIPE})
+    return Model(model_id, state, matcher, tails)
+
+
+def _untrained(finder: str) -> Model:
+    matcher = build_matcher(UNTRAINED_METHOD, (), None)
+    return Model.of(UNTRAINED_METHOD, matcher, UNTRAINED_TAILS, finder=finder)
+
+
+def _untrained_in_format_1(radii: Collection[int]) -> Model:
+    matcher = build_matcher(_FORMAT_1_UNTRAINED, list(radii), None)
+    values = _FORMAT_1_UNTRAINED, list(radii), True, matcher.state(), None
+    recipe = dict(zip(_FORMAT_1_RECIPE, values, strict=True))
+    return Model(_id_of(recipe), recipe, matcher)
+
+
+def _id_of(recipe: State) -> str:
+    return f"{recipe['method']}-{checksum(recipe)[:12]}"
+
+
+def _versions(matcher: Matcher) -> dict[str, int]:
+    return {descriptor.name: descriptor.version for descriptor in matcher.descriptors}
+
+
+def _is_format_1(recipe: State) -> bool:
+    return "descriptors" not in recipe

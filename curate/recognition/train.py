@@ -1,18 +1,20 @@
 """Training the workspace's matcher."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from attributes.models import AttributeModels
-from curate.classifiers.saved import load_attribute_models
+from curate.classifiers.saved import load_attribute_models, refuse_embeddings
+from curate.classifiers.training_photos import photos_of_current_model
 from curate.corpus.blocklist import trace
 from curate.corpus.staleness import set_stale, stale_models
 from curate.extraction import Capture, only_face, read_faces, stack
 from curate.recognition.consent import consenting_portraits
-from curate.recognition.methods import DEFAULT_METHOD, METHODS, method_named, uses_attributes
+from curate.recognition.methods import DEFAULT_METHOD, build_matcher, method_named, uses_attributes
 from curate.recognition.model import Model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -24,9 +26,18 @@ from periocular.matchers.base import Features
 
 @dataclass(frozen=True)
 class MatcherTraining:
-    """`calibrated` is whether it can name matches. `outdated` subjects must be enrolled again.
+    """The result of training a matcher.
 
-    `recognised` is the share of held-out pairs of one subject that `verify` would pass.
+    Attributes
+    ----------
+    calibrated
+        Whether there were enough subjects to set thresholds, so that it can name a match.
+    recognised
+        The share of held-out pairs of one subject that `verify` would pass.
+    skipped
+        The reason for each photo that was left out.
+    outdated
+        Enrolled subjects, who must be enrolled again with the new matcher.
     """
 
     method: str
@@ -49,52 +60,80 @@ def train_matcher(
     brows: bool = True,
     capture: Capture | None = None,
 ) -> MatcherTraining:
-    """Train on `folder/SUBJECT/photo`, and calibrate on subjects held out in turn.
+    """Train the workspace's matcher, and set its thresholds on subjects held out in turn.
 
-    The matcher takes a copy of the attribute models, so training those again does not change it.
+    Parameters
+    ----------
+    workspace : Workspace
+    folder : str or Path
+        Photos of consenting people, laid out as `folder/SUBJECT/photo`.
+    method : str
+        One of ours, or one that another package registers.
+    attributes : bool
+        Whether to fuse in the attribute models. The matcher keeps a copy of them, so training them
+        again does not change it.
+    brows : bool
+        Whether the crops include the eyebrows.
+    capture : Capture, optional
+
+    Returns
+    -------
+    MatcherTraining
+
+    Examples
+    --------
+    >>> curate.train_matcher(workspace, "training").calibrated
+    True
     """
     method, capture = method_named(method), capture or Capture()
-    framing = Framing(capture.side, brows)
+    framing, finder = Framing(capture.side, brows), workspace.finder
     models = attributes_for(workspace, framing) if attributes and uses_attributes(method) else None
     radii = list(workspace.settings.matcher.radii)
-    matcher = METHODS[method](radii, models)
+    matcher = build_matcher(method, radii, models)
     portraits, skipped = consenting_portraits(workspace, folder, capture)
     photos = [portrait.photo for portrait in portraits]
     require_training_set(np.array([portrait.subject for portrait in portraits]))
 
     def usable() -> Iterator[Features | None]:
-        readings = read_faces(workspace, photos, matcher.descriptors, framing, workspace.finder)
+        readings = read_faces(workspace, photos, matcher.descriptors, framing, finder)
         for photo, reading in zip(photos, map(only_face, readings), strict=True):
-            if reading.reason:
-                skipped[photo.name] = reading.reason
-            yield reading.features
+            if reading.refusal:
+                skipped[photo.name] = reading.refusal
+            yield None if reading.refusal else reading.features
 
     workspace.require_replaceable(workspace.matcher_file)
-    with workspace.writing():
+    with workspace.writing(), one_blas_thread():
         features, rows = stack(usable(), len(photos))
         used = [portraits[row] for row in rows]
         subjects = np.array([portrait.subject for portrait in used])
-        require_training_set(subjects)
+        require_training_set(subjects, skipped)
         workspace.progress("Training", 0, 2)
         matcher.fit(features, subjects)
         workspace.progress("Training", 1, 2)
         calibration = calibrate(matcher, features, subjects)
         workspace.progress("Training", 2, 2)
-        model = Model(method, workspace.finder, radii, brows, matcher, models, calibration.tails)
-        learnt_from: dict[str, list] = {
-            "traces": sorted({trace(str(text)) for p in used for text in (p.subject, p.sha256)}),
-            "images": workspace.db.features.training_images() if models else [],
-        }
-        model.save(workspace, learnt_from)
+        model = Model.of(
+            method,
+            matcher,
+            calibration.tails,
+            finder=finder,
+            radii=radii,
+            brows=brows,
+            attributes=models,
+        )
+        names = {str(name) for p in used for name in (p.subject, p.sha256)}
+        images = workspace.db.features.training_images() if models else []
+        if models and not images:  # Imported models know their photos only by their hashes.
+            names |= photos_of_current_model(workspace).hashes
+        model.save(workspace, {"traces": sorted(map(trace, names)), "images": images})
         set_stale(workspace, "matcher", False)
     outdated = Gallery.load(workspace.gallery_file, model.id).outdated
-    names = models.names if models else []
     return MatcherTraining(
         method,
         model.id,
         len(set(subjects)),
         len(used),
-        names,
+        models.names if models else [],
         bool(model.tails),
         calibration.recognised,
         skipped,
@@ -104,7 +143,10 @@ def train_matcher(
 
 def attributes_for(workspace: Workspace, framing: Framing) -> AttributeModels | None:
     """The attribute models, if there are any and they would see what they need."""
-    models = load_attribute_models(workspace) if framing == Framing() else None
+    if not framing.is_whole:
+        return None
+    refuse_embeddings(workspace)
+    models = load_attribute_models(workspace)
     if models and "attributes" in stale_models(workspace):
         raise CurateError(
             "The attribute models are stale: they learnt from a face that was forgotten since. "
@@ -119,10 +161,22 @@ def attributes_for(workspace: Workspace, framing: Framing) -> AttributeModels | 
     return models
 
 
-def require_training_set(subjects: np.ndarray) -> None:
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS threads spin while they wait for each other, which on shared cores stalls training."""
+    import scipy.linalg  # noqa: F401 - SciPy's own BLAS is limited only if it is loaded by now.
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
+
+
+def require_training_set(subjects: np.ndarray, skipped: Mapping[str, str] | None = None) -> None:
     repeated = int((np.unique(subjects, return_counts=True)[1] > 1).sum())
     if repeated < 2:
+        example = next(
+            (f" {name} was left out ({why})." for name, why in (skipped or {}).items()), ""
+        )
         raise CurateError(
             "Training takes at least 2 subjects with 2 usable photos each, and there "
             f"{'is 1' if repeated else 'are none'}. Add photos; 40 subjects or more are better."
+            + example
         )

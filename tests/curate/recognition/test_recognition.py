@@ -18,15 +18,16 @@ def eight(tmp_path):
     return subject_folders(tmp_path / "eight", range(25, 33), (1, 2))
 
 
-def test_with_no_trained_matcher_it_ranks_and_names_nobody(cli, few):
+def test_with_no_trained_matcher_it_still_decides(cli, few):
     cli("enroll", few)
     (found,) = cli.json("identify", few / "s22/1.jpg")
     assert (found["match"], found["candidates"][0]["subject"], len(found["candidates"])) == (
-        None,
+        "s22",
         "s22",
         4,
     )
-    assert cli.json("verify", few / "s22/1.jpg", few / "s22/2.jpg")["match"] is None
+    assert cli.json("verify", few / "s22/1.jpg", few / "s22/2.jpg")["match"] is True
+    assert cli.json("verify", few / "s22/1.jpg", few / "s23/2.jpg")["match"] is False
 
 
 @pytest.mark.parametrize("method", METHODS)

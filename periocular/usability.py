@@ -1,0 +1,90 @@
+"""Whether an eye region can bear a decision on who it shows.
+
+Two photos with the same flaw look alike whoever is in them: sunglasses match sunglasses, and blur
+matches blur. So such a photo must get no name, however well it scores.
+
+The eyes are judged against the person's own skin, and never by how open they are, so that dark
+skin and narrow eyes pass.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from periocular.image import grey
+from periocular.quality import sharpness
+
+MIN_EYE_DISTANCE = 25
+_MIN_RANGE, _MIN_HIGHLIGHTS, _MAX_WASHED_OUT, _MIN_SHARPNESS = 6, 45, 0.6, 0.2
+# Limits on `_eye_contrast`: for the clearer eye, and for either when the face is seen from ahead.
+_MIN_CONTRAST, _MIN_CONTRAST_OF_EITHER = 0.45, 0.1
+# A lens both shades the skin under the eye and flattens the eye, so this limits the sum of the two.
+_MIN_VISIBILITY = 0.15
+_BOTH_EYES_SEEN = 20  # Degrees of yaw.
+
+# Crops are judged at this size, with 96 px between the eyes and the eye at (48, 54).
+_SIZE = 96, 90
+_EYE_AND_BROW = np.s_[16:80, 16:]
+_UNDER_THE_EYE = np.s_[60:74, 32:68]
+_CHEEK, _FOREHEAD, _NOSE = np.s_[78:, 38:80], np.s_[4:24, 76:], np.s_[44:79, 88:]
+
+
+def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) -> str | None:
+    """Why no decision can rest on these eyes, as `cause: detail`, or None if one can.
+
+    Parameters
+    ----------
+    crops
+        The RGB crops of the one or two eyes in use, in the `EYE` frame.
+    eye_distance
+        The pixels that the photo has, or would have, between the eyes.
+    """
+    if eye_distance < MIN_EYE_DISTANCE:
+        return (
+            f"too small: it has {int(eye_distance)} pixels from eye to eye, "
+            f"and needs {MIN_EYE_DISTANCE}"
+        )
+    eyes = [cv2.resize(grey(crop), _SIZE, interpolation=cv2.INTER_AREA) for crop in crops]
+    region = np.hstack([eyes[0][_EYE_AND_BROW], eyes[-1][_EYE_AND_BROW][:, ::-1]])
+    shadows, highlights = np.percentile(region, (1, 99))
+    if highlights - shadows < _MIN_RANGE:
+        return "blank: there is nothing to see where the eyes should be"
+    if highlights < _MIN_HIGHLIGHTS:
+        return "too dark: the eye region needs more light"
+    if (region >= 250).mean() > _MAX_WASHED_OUT:
+        return "too bright: most of the eye region is washed out"
+    if sharpness(cv2.resize(region, None, fx=5 / 6, fy=5 / 6)) < _MIN_SHARPNESS:
+        return "blurred: the eye region has too little detail"
+    tones = [np.log(cv2.GaussianBlur(eye.astype(np.float32), (0, 0), 1) + 8) for eye in eyes]
+    contrasts, shades = np.array([(_eye_contrast(tone), _shade(tone)) for tone in tones]).T
+    if contrasts.max() < _MIN_CONTRAST or (contrasts - shades).mean() < _MIN_VISIBILITY:
+        return "eyes hidden: sunglasses, shadow or something else covers them"
+    if abs(yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
+        return "eyes hidden: one is covered, so match on the other eye alone"
+    return None
+
+
+def _eye_contrast(tone: np.ndarray) -> float:
+    """How far a spot at the eye's place is darker than what lies below and beside it.
+
+    An iris or a line of lashes is such a spot, and a lens, a hand or a bar has none. The unit is
+    the spread of tones around the eye, so that haze and dim light cancel.
+    """
+    smooth = cv2.GaussianBlur(tone, (0, 0), 2.5)
+
+    def lighter(down: int, right: int) -> np.ndarray:
+        return smooth[48 + down : 59 + down, 34 + right : 62 + right] - smooth[48:59, 34:62]
+
+    beside = lighter(1, -11) + lighter(1, 11)
+    below = np.minimum(lighter(11, -6), lighter(11, 6))
+    return float(np.minimum(beside, below).max() / (tone[_EYE_AND_BROW].std() + 0.03))
+
+
+def _shade(tone: np.ndarray) -> float:
+    """How much darker it is just under the eye than on the skin around, as a logarithm.
+
+    A mask may cover the cheek, or a fringe the forehead, so no one place decides.
+    """
+    skin = np.mean(sorted(np.median(tone[place]) for place in (_CHEEK, _FOREHEAD, _NOSE))[1:])
+    return float(skin - np.percentile(tone[_UNDER_THE_EYE], 60))
