@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+_MISSES_TO_TRUST = 20
+
 
 def error_curve(genuine: np.ndarray, impostor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False match and false non-match rates at each threshold, from the strictest down."""
@@ -58,24 +60,33 @@ def named_rightly(
     return int(((mated > threshold) & ~(best_other >= mated)).sum())
 
 
-def subject_interval(hits: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float]:
-    """A 95% bootstrap interval for the mean of `hits`. A subject's probes are drawn together."""
+def subject_interval(hits: np.ndarray, subjects: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for the mean of `hits`, allowing that a subject's probes go together.
+
+    It is Clopper and Pearson's, on Korn and Graubard's effective number of probes. That number lies
+    between the subjects and the probes, and depends on how much the subjects differ. A few misses
+    cannot show how much, so they count as going together until there are more.
+    """
+    from scipy.special import betaincinv
+
     members = np.unique(subjects, return_inverse=True)[1]
     right, total = np.bincount(members, hits), np.bincount(members)
-    if hits.all() or not hits.any():
-        # Every resample would agree, so Clopper and Pearson's exact bound takes over.
-        bound = 0.025 ** (1 / len(total))
-        return (bound, 1.0) if hits.any() else (0.0, 1 - bound)
-    random = np.random.default_rng(seed)
-    draws = (random.integers(len(total), size=len(total)) for _ in range(2000))
-    low, high = np.percentile([right[d].sum() / total[d].sum() for d in draws], (2.5, 97.5))
+    rate = float(hits.mean())
+    # How many times the variance is that of independent probes: at most, and as seen.
+    most = (total**2).sum() / len(hits)
+    rarer = min(hits.sum(), len(hits) - hits.sum())
+    seen = ((right - rate * total) ** 2).sum() / (len(hits) * rate * (1 - rate)) if rarer else most
+    trust = rarer / (rarer + _MISSES_TO_TRUST)
+    count = len(hits) / np.clip(trust * seen + (1 - trust) * most, 1, most)
+    low = betaincinv(count * rate, count * (1 - rate) + 1, 0.025) if rate > 0 else 0
+    high = betaincinv(count * rate + 1, count * (1 - rate), 0.975) if rate < 1 else 1
     return float(low), float(high)
 
 
-def scatter_ratio(templates: np.ndarray, subjects: np.ndarray) -> float | None:
-    """The first paper's Table 3: the trace of the between-class scatter over the within-class."""
+def scatter(templates: np.ndarray, subjects: np.ndarray) -> tuple[float, float]:
+    """The first paper's Table 3: the traces of the between-class and the within-class scatter."""
     members = np.unique(subjects, return_inverse=True)[1]
     means = np.array([templates[members == k].mean(axis=0) for k in range(members.max() + 1)])
     within = ((templates - means[members]) ** 2).sum()
     between = np.bincount(members) @ ((means - templates.mean(axis=0)) ** 2).sum(axis=1)
-    return float(between / within) if within > 0 else None
+    return float(between), float(within)

@@ -10,6 +10,7 @@ from curate.cli import matching_views as views
 from curate.cli.model_views import stale_notice
 from curate.cli.models import PhotosArgument, PositionsOption, SeedOption
 from curate.cli.session import Session, command, group
+from data_manifests.errors import CurateError
 
 app = group()
 gallery = group("Add, list and remove enrolled subjects.")
@@ -77,7 +78,7 @@ def identify(
     eye_only: EyeOnlyOption = False,
     eye_positions: PositionsOption = None,
 ) -> None:
-    """Search the gallery for the person in each photo."""
+    """Search the gallery for each face in each photo."""
     capture = curate.Capture(eye, eye_only, eye_positions)
     found = curate.identify(
         session.workspace, paths, top=top, false_identification_rate=fpir, capture=capture
@@ -119,6 +120,14 @@ def evaluate(
     eye_only: EyeOnlyOption = False,
     eye_positions: PositionsOption = None,
     seed: SeedOption = 0,
+    embeddings: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Your own model's vectors, as one more method. Repeatable."),
+    ] = None,
+    scores: Annotated[
+        list[Path] | None,
+        Option(metavar="TABLE", help="Your own model's scores, as one more method. Repeatable."),
+    ] = None,
 ) -> None:
     """Measure matchers by cross-validation."""
     evaluation = curate.evaluate(
@@ -129,6 +138,8 @@ def evaluate(
         brows=not no_brows,
         capture=curate.Capture(eye, eye_only, eye_positions),
         seed=seed,
+        embeddings=_by_stem(embeddings or []),
+        scores=_by_stem(scores or []),
     )
     session.show(evaluation, views.evaluation)
 
@@ -151,3 +162,10 @@ def readmit(session: Session, subject: Annotated[str, Argument(help="The name.")
     """Let a forgotten subject's name be used again."""
     curate.readmit(session.workspace, subject)
     session.confirm(f"{subject} can be enrolled again, from new photos.", readmitted=subject)
+
+
+def _by_stem(files: list[Path]) -> dict[str, Path]:
+    named = {file.stem: file for file in files}
+    if len(named) < len(set(files)):
+        raise CurateError("Each file's name becomes a method's name, so give them different names.")
+    return named

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from curate.cli.text import left_out, say, table
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from curate.recognition.enroll import Enrolment, Roster
     from curate.recognition.identify import Identification, Verification
     from curate.recognition.train import MatcherTraining
-
-_UNCALIBRATED = "Naming a match takes `curate train-matcher` on more subjects (8 at least)."
 
 
 def training(result: MatcherTraining) -> None:
@@ -51,21 +50,41 @@ def outdated_notice(subjects: list[str]) -> None:
 
 
 def identifications(result: list[Identification]) -> None:
+    faces = Counter(entry.source for entry in result)
     for entry in result:
-        say(f"{entry.source}: {entry.match or entry.reason}")
+        place = f", face at {entry.box}" if faces[entry.source] > 1 else ""
+        say(f"{entry.source}{place}: {entry.match or entry.reason}")
         if entry.candidates:
             limit = "" if entry.threshold is None else f" (threshold {entry.threshold:.3f})"
             say(f"  {', '.join(f'{c.subject} {c.score:.3f}' for c in entry.candidates)}{limit}")
+        if entry.stranger_chance is not None:
+            say(f"  {_meaning(entry.stranger_chance, 'strangers')}")
 
 
 def verification(result: Verification) -> None:
-    if result.threshold is None:
-        say(f"Score {result.score:.3f}. {_UNCALIBRATED}")
+    if result.threshold is None or result.stranger_chance is None:
+        say(f"Score {result.score:.3f}. {_uncalibrated()}")
     else:
         say(
             f"{'Match' if result.match else 'No match'}: score {result.score:.3f}, threshold "
             f"{result.threshold:.3f} for a false match rate of {100 * result.false_match_rate:g}%."
         )
+        say(_meaning(result.stranger_chance, "pairs of different people"))
+
+
+def _meaning(chance: float, who: str) -> str:
+    """The chance is an extrapolation, so it is given to one digit, and only so far."""
+    if chance > 0.2:
+        return f"Many {who} score as high."
+    if chance < 1e-5:
+        return f"Under 1 in 100,000 {who} would score as high."
+    return f"About 1 in {float(f'{1 / chance:.0e}'):,.0f} {who} would score as high."
+
+
+def _uncalibrated() -> str:
+    from periocular.matchers.cross_fitting import FEWEST_SUBJECTS
+
+    return f"To name a match, run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects."
 
 
 def method_table(result: Evaluation) -> None:
@@ -81,8 +100,15 @@ def method_table(result: Evaluation) -> None:
 
 def evaluation(result: Evaluation) -> None:
     method_table(result)
+    for caution in result.cautions:
+        say(f"Caution: {caution}")
     say()
-    rates = "FNMR at 1%", "at 0.1%", "Open set at 1%", "at 10%"
+    first = next(iter(result.conditions.values()))
+    rates = [
+        f"{name} at {100 * float(rate):g}%"
+        for name, limits in (("FNMR", first.fnmr), ("Open set", first.open_set))
+        for rate in limits
+    ]
     rows = []
     for method, own in result.methods.items():
         for name, f in own.conditions.items():
@@ -103,13 +129,15 @@ def evaluation(result: Evaluation) -> None:
     say(f"{extent}, with {result.attributes_used} attributes.")
     for cause, number in result.failures.items():
         say(f"  {number:,} {cause}")
+    for cause, number in result.flaws.items():
+        say(f"  {number:,} {cause}: scored here, but `enroll` and `identify` would refuse")
     if result.withdrawn:
         say(f"{count(result.withdrawn, 'row')} left out: forgotten earlier.")
-    say(f"Plots, scores and settings: {result.folder}")
+    say(f"Tables, plots, scores and settings: {result.folder}")
 
 
 def _caveats(result: MatcherTraining | Enrolment) -> None:
     left_out(result.skipped)
     if not result.calibrated:
-        say(f"This matcher only ranks candidates. {_UNCALIBRATED}")
+        say(f"This matcher only ranks candidates. {_uncalibrated()}")
     outdated_notice(result.outdated)

@@ -1,7 +1,7 @@
 """One evaluation, from a protocol to a run folder."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import reduce
 from importlib.metadata import version
@@ -10,17 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from curate.common.names import absolute
+from curate.common.names import absolute, listed
 from curate.corpus.records import cause_of
 from curate.evaluation.folds import Experiment, Scores
-from curate.evaluation.leaks import SelfMatches, TrainingPhotos
+from curate.evaluation.leaks import SelfMatches, TrainedOn
+from curate.evaluation.outside import EmbeddingsInput, OutsideEmbeddings, OutsideScores
 from curate.evaluation.protocol import Row, read_protocol, samples_of
 from curate.evaluation.run_folder import new_run, write_protocol, write_results, write_scores
-from curate.evaluation.summary import Figures, MethodResult, summarise
+from curate.evaluation.summary import Figures, MethodResult, cautions, summarise
+from curate.evaluation.tables import table_files
 from curate.extraction import Capture, Reading, read_faces, stack
 from curate.recognition.consent import Consent
-from curate.recognition.methods import DEFAULT_METHOD, METHODS, method_named, uses_attributes
-from curate.recognition.train import attributes_for
+from curate.recognition.methods import DEFAULT_METHOD, build_matcher, method_named, uses_attributes
+from curate.recognition.train import attributes_for, one_blas_thread
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Framing
@@ -30,9 +32,20 @@ from periocular.storage import checksum
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`conditions` are those of the first method.
+    """The result of an evaluation.
 
-    `failures` counts the photos that gave no eyes, by cause. `withdrawn` rows were left out.
+    Attributes
+    ----------
+    conditions
+        The first method's figures for each probe condition.
+    failures
+        How many photos gave no eyes, by cause. They count as misses.
+    flaws
+        How many photos `enroll` and `identify` would refuse, by cause. They are still scored.
+    withdrawn
+        How many rows were left out because their photo or subject was forgotten.
+    folder
+        Where the scores, tables and plots are.
     """
 
     conditions: dict[str, Figures]
@@ -44,6 +57,8 @@ class Evaluation:
     attributes_used: str
     settings: dict[str, Any]
     folder: str
+    flaws: dict[str, int]
+    cautions: list[str]
 
 
 def evaluate(
@@ -55,55 +70,92 @@ def evaluate(
     brows: bool = True,
     capture: Capture | None = None,
     seed: int = 0,
+    embeddings: Mapping[str, EmbeddingsInput] | None = None,
+    scores: Mapping[str, str | Path] | None = None,
 ) -> Evaluation:
     """Cross-validate methods on a protocol table, or on a folder of `SUBJECT/photo`.
 
     Each fold's models are trained afresh. The workspace's own matcher and gallery are not used.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    protocol : str or Path
+    methods : sequence of str
+        The default is `fused`.
+    attributes : bool
+        Whether the methods that can use the attribute models do.
+    brows : bool
+        Whether the crops include the eyebrows.
+    capture : Capture, optional
+    seed : int
+        It deals a folder's subjects into folds.
+    embeddings : mapping, optional
+        For the name of each model of your own, its vectors, which are compared by cosine: a mapping
+        from photos' paths to vectors, an .npz file with `paths` and `embeddings`, or a table with
+        a `path` column.
+    scores : mapping, optional
+        For the name of each model of your own, a table of `probe`, `gallery` and `score`.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> result = curate.evaluate(workspace, "protocol.csv", embeddings={"mine": "mine.npz"})
+    >>> result.methods["mine"].conditions["pose"].rank1
+    0.93
     """
-    names = list(dict.fromkeys(map(method_named, methods))) or [DEFAULT_METHOD]
+    names = list(dict.fromkeys(map(method_named, listed(methods)))) or [DEFAULT_METHOD]
     capture, consent = capture or Capture(), Consent(workspace)
-    listed = read_protocol(workspace, absolute(protocol), capture, seed)
-    rows = [row for row in listed if consent.allows(row.portrait)]
+    all_rows = read_protocol(workspace, absolute(protocol), capture, seed)
+    rows = [row for row in all_rows if consent.allows(row.portrait)]
     samples = samples_of(rows)
     experiment = Experiment([sample[0] for sample in samples])
+    outside = _outside_models(embeddings or {}, scores or {}, names, samples, absolute(protocol))
     framing, radii = Framing(capture.side, brows), workspace.settings.matcher.radii
     has_faces = not all(row.portrait.photo.lone_eye for row in rows)
     wanted = attributes and has_faces and any(map(uses_attributes, names))
     models = attributes_for(workspace, framing) if wanted else None
-    matchers = {name: METHODS[name](radii, models) for name in names}
+    matchers = {name: build_matcher(name, radii, models) for name in names}
     untrained = not all(len(fold.train) for fold in experiment.folds)
     if untrained and (needy := [name for name in names if matchers[name].needs_training]):
         raise CurateError(
             f"The method {needy[0]} must be trained, but the protocol has one fold and no `train` "
-            "rows. Add either, or choose a method that needs no training, such as gist+clbp."
+            "rows. Add either, or choose a method that needs no training, such as untrained."
         )
 
-    with workspace.writing(), new_run(workspace) as (draft, folder):
+    with workspace.writing(), one_blas_thread(), new_run(workspace) as (draft, folder):
         descriptors = list({d.name: d for m in matchers.values() for d in m.descriptors}.values())
-        seen = TrainingPhotos(workspace, workspace.db.features.training_images() if models else [])
+        seen = TrainedOn(workspace) if models else None
         photos = [row.portrait.photo for sample in samples for row in sample]
         found = read_faces(
             workspace, photos, descriptors, framing, workspace.finder, main_only=True
         )
         readings = (faces[0] for faces in found)
         reasons: dict[Row, str] = {}
-        features, usable = stack(_joined(samples, readings, seen, reasons), len(samples))
+        flaws: Counter[str] = Counter()
+        features, usable = stack(_joined(samples, readings, seen, reasons, flaws), len(samples))
         if not len(usable):
             raise CurateError(
                 f"No photo could be used ({next(iter(reasons.values()))}). For images of one eye, "
                 "give the protocol an `eye` column."
             )
         results: dict[str, MethodResult] = {}
-        steps = len(names) * len(experiment.folds)
-        for name, matcher in matchers.items():
-            scores: list[Scores] = []
+        everyone = [*matchers, *outside]
+        steps = len(everyone) * len(experiment.folds)
+        for name in everyone:
+            folds: list[Scores] = []
             for fold in experiment.folds:
-                workspace.progress(
-                    "Matching", len(results) * len(experiment.folds) + len(scores), steps
-                )
-                scores.append(experiment.score(matcher, fold, features, usable))
-                write_scores(draft, name, experiment, scores[-1])
-            results[name] = summarise(experiment, scores, seed)
+                done = len(results) * len(experiment.folds) + len(folds)
+                workspace.progress("Matching", done, steps)
+                if name in outside:
+                    folds.append(experiment.score_outside(outside[name], fold))
+                else:
+                    folds.append(experiment.score(matchers[name], fold, features, usable))
+                write_scores(draft, name, experiment, folds[-1])
+            results[name] = summarise(experiment, folds)
         workspace.progress("Matching", steps, steps)
 
         evaluation = Evaluation(
@@ -112,30 +164,54 @@ def evaluate(
             photos=len(rows),
             folds=len(experiment.folds),
             failures=dict(Counter(map(cause_of, reasons.values()))),
-            withdrawn=len(listed) - len(rows),
+            withdrawn=len(all_rows) - len(rows),
             attributes_used=f"{len(models.names) if models else 0} of {len(workspace.catalogue)}",
             settings={
                 "version": version("periocular-curate"),
                 "seed": seed,
                 "radii": list(radii),
-                **asdict(framing),
+                "finder": workspace.finder,
+                "eye": framing.eye,
+                "brows": framing.brows,
                 "attributes": models.names if models else [],
                 "attribute_models": checksum(models.state())[:12] if models else None,
             },
             folder=str(folder),
+            flaws=dict(flaws),
+            cautions=cautions(results[names[0]].conditions),
         )
         write_protocol(draft, rows, reasons)
-        write_results(draft, asdict(evaluation))
+        write_results(draft, asdict(evaluation), table_files(results))
     return evaluation
+
+
+def _outside_models(
+    embeddings: Mapping[str, EmbeddingsInput],
+    scores: Mapping[str, str | Path],
+    methods: list[str],
+    samples: list[list[Row]],
+    protocol: Path,
+) -> dict[str, OutsideEmbeddings | OutsideScores]:
+    if not (isinstance(embeddings, Mapping) and isinstance(scores, Mapping)):
+        raise CurateError('Give your model a name, as in embeddings={"mine": "mine.npz"}.')
+    # Each name becomes part of a file's name, and some file systems ignore letter case.
+    names = Counter(str(name).casefold() for name in (*methods, *embeddings, *scores))
+    if unfit := [name for name, times in names.items() if times > 1 or not 0 < len(name) <= 60]:
+        raise CurateError(f"Give each method its own name of 1 to 60 characters, not {unfit[0]!r}.")
+    return {
+        **{name: OutsideEmbeddings(given, samples, protocol) for name, given in embeddings.items()},
+        **{name: OutsideScores(path, samples) for name, path in scores.items()},
+    }
 
 
 def _joined(
     samples: list[list[Row]],
     readings: Iterator[Reading],
-    seen: TrainingPhotos,
+    seen: TrainedOn | None,
     reasons: dict[Row, str],
+    flaws: Counter[str],
 ) -> Iterator[Features | None]:
-    """Each sample's features. Why a row has none is put in `reasons`."""
+    """Each sample's features. Why a row has none is put in `reasons`, and `flaws` are counted."""
     pending, copies = iter(samples), SelfMatches()
     for first in readings:
         sample, found = next(pending), []
@@ -143,8 +219,11 @@ def _joined(
             sample, [first, *(next(readings) for _ in sample[1:])], strict=True
         ):
             if row.role != "train":
-                seen.refuse(row, reading)
+                if seen:
+                    seen.refuse(row, reading)
                 copies.refuse(row, reading)
+            if reading.flaw:
+                flaws[cause_of(reading.flaw)] += 1
             if reading.features:
                 found.append(reading.features)
             else:

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from curate.evaluation.outside import OutsideEmbeddings, OutsideScores
 from curate.evaluation.protocol import BOTH, Row
 from curate.recognition.train import require_training_set
 from data_manifests.errors import CurateError
 from periocular.matchers.base import Features, Matcher, subset
-from periocular.metrics import scatter_ratio
+from periocular.metrics import scatter
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,12 @@ class Scores:
 
     fold: Fold
     values: np.ndarray
-    scatter_ratio: float | None
+    # Between and within the subjects, for a method whose templates are points of one space.
+    scatter: tuple[float, float] | None = None
 
 
 class Experiment:
-    """A protocol's samples, each given by its first row."""
+    """A protocol's samples. A sample is a photo or a pair of eye images, given by its first row."""
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
@@ -75,7 +77,7 @@ class Experiment:
         train, probes, gallery = map(rows_of, (fold.train, fold.probes, fold.gallery))
         values = np.full((len(fold.probes), len(fold.gallery)), np.nan, np.float32)
         if not (len(probes) and len(gallery)):
-            return Scores(fold, values, None)
+            return Scores(fold, values)
         if matcher.needs_training:
             require_training_set(self.subjects[usable[train]])
         elif len(train) < 2:
@@ -90,12 +92,15 @@ class Experiment:
             )
         )
         values[self._same_sitting(fold)] = np.nan
-        ratio = None
-        if matcher.has_vector_templates:
-            ratio = scatter_ratio(
-                templates[:, np.isfinite(templates).all(axis=0)], self.subjects[usable[tested]]
-            )
-        return Scores(fold, values, ratio)
+        if not matcher.has_vector_templates:
+            return Scores(fold, values)
+        complete = templates[:, np.isfinite(templates).all(axis=0)]
+        return Scores(fold, values, scatter(complete, self.subjects[usable[tested]]))
+
+    def score_outside(self, model: OutsideEmbeddings | OutsideScores, fold: Fold) -> Scores:
+        values = model.compare(fold.probes, fold.gallery)
+        values[self._same_sitting(fold)] = np.nan
+        return Scores(fold, values)
 
     def _same_sitting(self, fold: Fold) -> np.ndarray:
         def same(column: np.ndarray) -> np.ndarray:

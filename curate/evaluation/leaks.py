@@ -1,7 +1,8 @@
-"""The leaks that only show once the photos are read."""
+"""Test photos that would make the figures too good, and that show only in their pixels."""
 
 from collections import defaultdict
 
+from curate.classifiers.training_photos import photos_of_current_model
 from curate.corpus.copies import CopySearch
 from curate.duplicates.fingerprint import distances, words
 from curate.evaluation.protocol import BOTH, Row, self_match_error
@@ -13,21 +14,22 @@ from data_manifests.errors import CurateError
 _FACE_BITS, _WHOLE_BITS = 24, 8
 
 
-class TrainingPhotos:
+class TrainedOn:
     """The photos that the attribute models learnt from, and their copies."""
 
-    def __init__(self, workspace: Workspace, image_ids: list[int]) -> None:
-        self._hashes = workspace.db.images.hashes(image_ids)
-        self._copies = CopySearch(workspace, image_ids)
+    def __init__(self, workspace: Workspace) -> None:
+        self._photos = photos_of_current_model(workspace)
+        self._copies = CopySearch(workspace, workspace.db.features.training_images())
 
     def refuse(self, row: Row, reading: Reading) -> None:
-        if row.portrait.sha256 in self._hashes or (
+        fingerprint = reading.likeness.fingerprint if reading.likeness else None
+        if self._photos.holds(row.portrait.sha256, fingerprint) or (
             reading.likeness and self._copies.of(reading.likeness)
         ):
             raise CurateError(
                 f"The attribute models were trained on {row.portrait.photo.name}, or on a copy of "
-                "it, and this protocol tests on it. Add --no-attributes, or train them in a "
-                "workspace that does not hold the test photos."
+                "it, and this protocol tests on it. Leave the attributes out, or train them in "
+                "a workspace that does not hold the test photos."
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -20,7 +21,7 @@ _TICKS = np.array([0.001, 0.01, 0.05, 0.2, 0.5])
 _LOWEST = 5e-4
 
 
-def cmc(methods: Methods) -> bytes:
+def cmc(methods: Methods, file_format: str = "png") -> bytes:
     def draw(axes: Axes, figures: dict[str, Any], **style: Any) -> None:
         rates = 100 * np.array(figures["cmc"])
         axes.plot(np.arange(1, len(rates) + 1), rates, marker=".", **style)
@@ -28,10 +29,10 @@ def cmc(methods: Methods) -> bytes:
         lowest = min(rates.min(initial=100) - 1, axes.get_ylim()[0] if len(axes.lines) > 1 else 95)
         axes.set(xlabel="Rank", ylabel="Identified (%)", ylim=(lowest, 100 + (100 - lowest) / 30))
 
-    return _panels(methods, draw)
+    return _panels(methods, draw, file_format)
 
 
-def det(methods: Methods) -> bytes:
+def det(methods: Methods, file_format: str = "png") -> bytes:
     def draw(axes: Axes, figures: dict[str, Any], **style: Any) -> None:
         misses = np.clip(figures["det"], _LOWEST, 1 - _LOWEST)
         axes.plot(ndtri(DET_RATES[: len(misses)]), ndtri(misses), **style)
@@ -40,13 +41,13 @@ def det(methods: Methods) -> bytes:
         axes.set(xlabel="False matches (%)", ylabel="False non-matches (%)")
         axes.set(xlim=ndtri([_LOWEST, 0.5]), ylim=ndtri([0.8 * _LOWEST, 0.9]))
 
-    return _panels(methods, draw)
+    return _panels(methods, draw, file_format)
 
 
 PLOTS = {"cmc": cmc, "det": det}
 
 
-def _panels(methods: Methods, draw: Callable[..., None]) -> bytes:
+def _panels(methods: Methods, draw: Callable[..., None], file_format: str) -> bytes:
     conditions = list(next(iter(methods.values()))["conditions"])[:_MOST_PANELS]
     across = min(len(conditions), _ACROSS)
     down = -(-len(conditions) // across)
@@ -55,11 +56,15 @@ def _panels(methods: Methods, draw: Callable[..., None]) -> bytes:
         axes = figure.add_subplot(down, across, place)
         axes.set_title(condition[:40], parse_math=False)
         axes.grid(alpha=0.3)
-        for (method, result), style in zip(methods.items(), _styles(), strict=False):
-            draw(axes, result["conditions"][condition], label=method, **style)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
+        for result, style in zip(methods.values(), _styles(), strict=False):
+            draw(axes, result["conditions"][condition], **style)
+    legend = figure.legend(axes.lines, methods, loc="outside right upper", frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=110)
+    # Publishers refuse the Type 3 fonts that a PDF would otherwise get.
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(buffer, format=file_format, dpi=110)
     return buffer.getvalue()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from curate.recognition.consent import (
     refuse_shared_photos,
 )
 from curate.tables.cells import plain, read_table
-from curate.tables.positions import PATH_ALIASES, pupils_in
+from curate.tables.columns import PATH_ALIASES
+from curate.tables.positions import pupils_in
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import SIDES
@@ -24,7 +26,6 @@ from periocular.crops import SIDES
 # The role of each photo of a folder: in turn the probe, and otherwise in the gallery.
 BOTH = "both"
 _ROLES = ("gallery", "probe", "train")
-_ALIASES = PATH_ALIASES | dict.fromkeys(("subject_id", "identity", "person"), "subject")
 _FOLDS = 4
 
 
@@ -82,7 +83,7 @@ def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) 
 
 
 def _of_table(path: Path, capture: Capture) -> list[Row]:
-    table = read_table(path, ("path",), _ALIASES)
+    table = read_table(path, ("path",), PATH_ALIASES)
     table.require(("subject", "role"))
     if not table.grid:
         raise CurateError(f"{path_text(path)} has no rows under its header.")
@@ -119,8 +120,9 @@ def _key(text: str) -> str:
 
 def _photo(table: Path, written: str, place: str) -> Path:
     for spelling in (written, written.replace("\\", "/")):
-        if "\0" not in spelling and (path := absolute(table.parent / spelling)).is_file():
-            return path
+        with suppress(OSError, ValueError):  # A cell may be too long for a path, or hold a NUL.
+            if (path := absolute(table.parent / spelling)).is_file():
+                return path
     raise CurateError(f"{place}: there is no file {written!r}. Paths are relative to the protocol.")
 
 

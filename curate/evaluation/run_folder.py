@@ -1,5 +1,7 @@
 """The record of an evaluation. Only `protocol.csv` and the score files name people."""
 
+from __future__ import annotations
+
 import csv
 import json
 import math
@@ -7,18 +9,19 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import count
+from itertools import count, product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from curate.evaluation.folds import Experiment, Scores
-from curate.evaluation.plots import PLOTS
-from curate.evaluation.protocol import Row
 from curate.tables.cells import plain, write_csv
 from curate.tables.positions import COLUMNS
 from curate.workspace import Workspace
 from periocular.storage import replacing
+
+if TYPE_CHECKING:
+    from curate.evaluation.folds import Experiment, Scores
+    from curate.evaluation.protocol import Row
 
 _PROTOCOL = ("path", "subject", "role", "condition", "fold", "session", "eye", "pair", *COLUMNS)
 _PROBE = ("probe", "subject", "condition")
@@ -70,18 +73,23 @@ def write_scores(folder: Path, method: str, experiment: Experiment, scores: Scor
     )
     rows = (
         [row.portrait.photo.name, row.portrait.subject, row.condition]
-        + [None if math.isnan(value) else round(value, 7) for value in values.tolist()]
+        + [None if math.isnan(value) else float(f"{value:.8g}") for value in values.tolist()]
         for row, values in zip(probes, scores.values, strict=True)
     )
-    path = folder / "scores" / f"{method}-{quote(scores.fold.name, safe='')}.csv"
+    path = folder / "scores" / (quote(f"{method}-{scores.fold.name}", safe="+") + ".csv")
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(write_csv([*_PROBE, *(row.portrait.photo.name for row in gallery)], rows))
 
 
-def write_results(folder: Path, results: dict[str, Any]) -> None:
+def write_results(folder: Path, results: dict[str, Any], tables: Mapping[str, bytes]) -> None:
+    from curate.evaluation.plots import PLOTS  # Matplotlib is slow to import.
+
     (folder / "results.json").write_text(json.dumps(results, indent=1))
-    for name, plot in PLOTS.items():
-        (folder / f"{name}.png").write_bytes(plot(results["methods"]))
+    for (name, plot), file_format in product(PLOTS.items(), ("png", "pdf")):
+        (folder / f"{name}.{file_format}").write_bytes(plot(results["methods"], file_format))
+    (folder / "tables").mkdir()
+    for name, content in tables.items():
+        (folder / "tables" / name).write_bytes(content)
 
 
 def latest_results(workspace: Workspace) -> dict[str, Any] | None:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from curate.common.formatting import count
 from curate.evaluation.folds import Experiment, Scores
 from periocular import metrics
 
@@ -14,6 +15,7 @@ FALSE_IDENTIFICATION_RATES = (0.01, 0.1)
 # Where the DET curve is sampled.
 DET_RATES = tuple(np.geomspace(1e-4, 0.5, 60).tolist())
 _CMC_DEPTH = 20
+_SMALL_GALLERY = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class MethodResult:
     conditions: dict[str, Figures]
     by_gallery: dict[str, dict[str, dict[str, float | None]]]
     scatter_ratio: float | None
+    scatter_between: float | None
+    scatter_within: float | None
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class _Trial:
     known: int
 
 
-def summarise(experiment: Experiment, folds: list[Scores], seed: int) -> MethodResult:
+def summarise(experiment: Experiment, folds: list[Scores]) -> MethodResult:
     def conditions_of(role: str) -> list[str]:
         samples = np.concatenate([getattr(scores.fold, role) for scores in folds])
         return sorted(set(experiment.conditions[samples].tolist()))
@@ -75,12 +79,26 @@ def summarise(experiment: Experiment, folds: list[Scores], seed: int) -> MethodR
         rank1 = float((np.concatenate([trial.ranks for trial in some]) == 1).mean())
         return {"rank1": rank1, "eer": _over_folds(metrics.equal_error_rate, some)}
 
+    scatters = [scores.scatter for scores in folds if scores.scatter and scores.scatter[1] > 0]
     probed = conditions_of("probes")
     return MethodResult(
-        {probe: _figures(trials(probe), seed) for probe in probed},
+        {probe: _figures(trials(probe)) for probe in probed},
         {g: {probe: cell(trials(probe, g)) for probe in probed} for g in conditions_of("gallery")},
-        _mean([scores.scatter_ratio for scores in folds if scores.scatter_ratio is not None]),
+        _mean([between / within for between, within in scatters]),
+        _mean([between for between, _ in scatters]),
+        _mean([within for _, within in scatters]),
     )
+
+
+def cautions(conditions: dict[str, Figures]) -> list[str]:
+    """What a reader must know so as not to make too much of these figures."""
+    gallery = max(figures.gallery for figures in conditions.values())
+    if not 0 < gallery < _SMALL_GALLERY:
+        return []
+    return [
+        f"The gallery holds only {count(gallery, 'subject')}, so guessing would score "
+        f"{1 / gallery:.0%} at rank 1. Expect lower figures with more people enrolled."
+    ]
 
 
 def _trial(experiment: Experiment, scores: Scores, probe: str, gallery: str | None) -> _Trial:
@@ -93,7 +111,7 @@ def _trial(experiment: Experiment, scores: Scores, probe: str, gallery: str | No
         experiment.subjects[fold.gallery[columns]],
     )
     names = np.unique(listed)
-    best = np.full((len(searched), len(names)), np.nan, np.float32)
+    best = np.full((len(searched), len(names)), np.nan, values.dtype)
     for column, name in enumerate(names):
         best[:, column] = np.fmax.reduce(values[:, listed == name], axis=1)
     is_own = searched[:, None] == names
@@ -114,7 +132,7 @@ def _trial(experiment: Experiment, scores: Scores, probe: str, gallery: str | No
     )
 
 
-def _figures(trials: list[_Trial], seed: int) -> Figures:
+def _figures(trials: list[_Trial]) -> Figures:
     ranks, subjects, genuine, impostor = (
         np.concatenate([getattr(trial, name) for trial in trials])
         for name in ("ranks", "subjects", "genuine", "impostor")
@@ -127,7 +145,7 @@ def _figures(trials: list[_Trial], seed: int) -> Figures:
     )
     return Figures(
         rank1=float((ranks == 1).mean()),
-        rank1_interval=metrics.subject_interval(ranks == 1, subjects, seed),
+        rank1_interval=metrics.subject_interval(ranks == 1, subjects),
         eer=_over_folds(metrics.equal_error_rate, trials),
         d_prime=_over_folds(metrics.d_prime, trials),
         fnmr={

@@ -62,21 +62,21 @@ def test_d_prime_of_known_normals():
 
 def test_scatter_ratio_is_calinski_harabasz_without_its_degrees_of_freedom():
     points, classes = np.random.default_rng(0).normal(size=(60, 7)), np.arange(60) % 5
-    assert metrics.scatter_ratio(points, classes) == pytest.approx(
+    assert np.divide(*metrics.scatter(points, classes)) == pytest.approx(
         calinski_harabasz_score(points, classes) * 4 / 55
     )
 
 
 def test_the_interval_counts_subjects_and_not_their_probes():
     hits = np.random.default_rng(0).random(50) < 0.7
-    theirs = stats.bootstrap((hits,), np.mean, method="percentile", rng=0).confidence_interval
-    ours = metrics.subject_interval(hits.repeat(10), np.arange(50).repeat(10), seed=0)
-    assert ours == pytest.approx(tuple(theirs), abs=0.021)
+    theirs = stats.binomtest(int(hits.sum()), 50).proportion_ci()
+    ours = metrics.subject_interval(hits.repeat(10), np.arange(50).repeat(10))
+    assert ours == pytest.approx(tuple(theirs))
 
 
 def test_a_flawless_score_has_an_exact_interval():
     theirs = stats.binomtest(20, 20).proportion_ci()
-    assert metrics.subject_interval(np.ones(60, bool), np.arange(60) % 20, 0) == pytest.approx(
+    assert metrics.subject_interval(np.ones(60, bool), np.arange(60) % 20) == pytest.approx(
         tuple(theirs)
     )
 
@@ -97,3 +97,11 @@ def test_a_subjects_photos_are_not_counted_twice(enrolled_photos):
     threshold = tail.search_threshold(0.01, np.full(20, enrolled_photos))
     named = 1 - stats.expon(0, 3).cdf(threshold) ** (20 * enrolled_photos)
     assert named == pytest.approx(0.01, rel=0.3)
+
+
+@pytest.mark.parametrize("probes_each", [1, 4, 9])
+def test_fewer_misses_never_lower_the_interval(probes_each):
+    subjects = np.arange(50).repeat(probes_each)
+    order = np.random.default_rng(0).permutation(len(subjects))
+    lows = [metrics.subject_interval(order >= misses, subjects)[0] for misses in range(4)]
+    assert lows == sorted(lows, reverse=True)

@@ -131,7 +131,7 @@ def test_a_protocol_that_would_mislead_is_refused(cli, workspace, column, value,
 def test_attribute_models_that_saw_a_test_photo_are_refused(trained, cli, content):
     path = protocol(rows_of(range(21, 27), (1, 2)))
     save(Path("s23/2.jpg"), content)
-    assert "--no-attributes" in cli.error("evaluate", path)
+    assert "Leave the attributes out" in cli.error("evaluate", path)
     assert not any(trained.runs.iterdir())
     cli("evaluate", path, "--no-attributes")
 
