@@ -1,0 +1,156 @@
+"""The forms, in real browsers."""
+
+from itertools import combinations
+
+import pytest
+
+import curate
+from tests.support.annotators import grid, labels, shown_in
+from tests.support.browsers import await_screen, laptop, saving
+
+FOCUS = """[
+    document.activeElement.querySelector('img')?.alt,
+    getComputedStyle(document.activeElement).outlineStyle,
+]"""
+
+
+def boxes(page, selector):
+    found = f'[...document.querySelectorAll("{selector}")]'
+    return page.evaluate(f"{found}.map(element => element.getBoundingClientRect().toJSON())")
+
+
+def submit_the_last_screen(page):
+    page.keyboard.press("Control+Enter")
+    page.wait_for_function("!document.querySelector('.curate')")
+
+
+def overlap(a, b):
+    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+    down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+    return across > 1 and down > 1
+
+
+def mark_on(page, position):
+    tile = f"document.querySelector('.lsf-choice:has([name=yes-{position}])')"
+    return page.evaluate(f"getComputedStyle({tile}, '::after').content").strip('"')
+
+
+def assert_fits(page, zoom):
+    width, height = page.evaluate("[innerWidth, innerHeight]")
+    assert (width * zoom, height * zoom) == pytest.approx((1366, 640), abs=2)
+    eyes = boxes(page, ".tiles label:has([name^=yes]) img")
+    parts = boxes(page, ".task, .drawing, .confirm, .tiles b, .tiles button:not([popover])")
+    parts += eyes + boxes(page, ".lsf-bottombar")
+    assert len(eyes) == 12
+    assert min(box["width"] for box in eyes) * zoom > 220
+    assert max(box["right"] for box in boxes(page, ".tiles button")) > 0.97 * width
+    assert max(box["bottom"] for box in parts) <= height + 1
+    assert not [pair for pair in combinations(parts, 2) if overlap(*pair)]
+
+
+@pytest.mark.parametrize("zoom", [1, 1.25])
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_a_grid_fits_a_laptop_and_needs_no_mouse(
+    corpus, annotator, label_studio, tmp_path, browser, zoom
+):
+    (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
+    shown = shown_in(corpus, annotator.tasks(batch)[0])
+    with laptop(browser, label_studio, annotator, zoom) as page:
+        page.goto(batch.url)
+        await_screen(page, 1)
+        for key in "Tab", "Tab", "w", "Shift+a", "v", "r", "Alt+r":
+            page.keyboard.press(key)
+        page.screenshot(path=tmp_path / "grid.png")
+        assert page.evaluate(FOCUS) == ["Face 2, whole", "solid"]
+        assert [mark_on(page, n) for n in (0, 1, 3, 4)] == ["none", "yes", "REMOVE", "can't tell"]
+        assert_fits(page, zoom)
+
+        page.keyboard.press("Space")
+        page.screenshot(path=tmp_path / "whole.png")
+        assert boxes(page, "[alt='Face 2, enlarged']")[0]["height"] * zoom > 450
+        page.keyboard.press("Tab")
+        assert page.evaluate(FOCUS) == ["Face 3, whole", "solid"]
+        assert boxes(page, "[alt='Face 2, enlarged']")[0]["height"] == 0
+        page.keyboard.press("m")
+        submit_the_last_screen(page)
+    assert [removal.source for removal in curate.pull(corpus).removals] == [shown.pop(3)]
+    answers = labels(corpus, "thick_eyebrows")
+    expected = dict.fromkeys(shown, False) | {1: True, 4: None, 11: True}
+    assert {place: answers[source] for place, source in shown.items()} == expected
+
+
+def test_a_submitted_grid_is_corrected_and_survives_a_skip(
+    corpus, annotator, label_studio, configure, tmp_path
+):
+    definition = "A fold <b>hides</b> the lid. <img src=x onerror=alert(1)> $tiles"
+    configure(f'[attributes.hooded_eyes]\ndefinition = "{definition}"')
+    curate.label(corpus, list(labels(corpus))[:2], "hooded_eyes", True)
+    (batch,) = curate.push(corpus, "hooded_eyes", limit=24, overlap=0)
+    shown = shown_in(corpus, annotator.tasks(batch)[0])
+    with laptop("chromium", label_studio, annotator) as page:
+        page.goto(batch.url)
+        await_screen(page, 1)
+        assert page.get_by_text(definition).is_visible()
+        assert page.get_by_alt_text("An example of a yes").count() == 2
+        page.keyboard.press("Control+Enter")
+        page.get_by_role("button", name="OK").click()
+        page.get_by_alt_text("Face 1", exact=True).click()
+        page.get_by_text("I looked at every face").first.click()
+        with saving(page):
+            page.get_by_test_id("bottombar-submit-button").click()
+        await_screen(page, 2)
+        assert curate.pull(corpus).changed == 12
+
+        page.get_by_test_id("prev-task").click()
+        await_screen(page, 1)
+        page.locator("label:has([name=unsure-5])").click()
+        with saving(page):
+            page.get_by_test_id("bottombar-update-button").click()
+        page.locator("[data-testid=bottombar-update-button]:disabled").wait_for()
+        await_screen(page, 1)
+        page.screenshot(path=tmp_path / "corrected.png")
+        assert not page.get_by_test_id("bottombar-skip-button").is_visible()
+        with saving(page):
+            page.keyboard.press("Control+Space")
+    pulled, answers = curate.pull(corpus), labels(corpus, "hooded_eyes")
+    assert (pulled.changed, pulled.withdrawn, pulled.skipped) == (1, 0, 1)
+    assert [answers[shown[place]] for place in (0, 1, 5)] == [True, False, None]
+
+
+def test_a_screen_is_found_in_the_list_and_edited_by_another(
+    corpus, annotator, colleague, label_studio, tmp_path
+):
+    (batch,) = curate.push(corpus, "eyeglasses", limit=24, overlap=0)
+    task = annotator.tasks(batch)[1]
+    annotator.submit(task, grid({0: "yes", 2: "remove"}))
+    curate.pull(corpus)
+    with laptop("chromium", label_studio, colleague) as page:
+        page.goto(batch.url.partition("?")[0])
+        row = page.get_by_text("Screen 2", exact=True)
+        row.wait_for()
+        assert "hotkey" not in page.inner_text("body")
+        row.click()
+        await_screen(page, 2)
+        page.get_by_alt_text("Face 2", exact=True).click()
+        page.screenshot(path=tmp_path / "edited.png")
+        with saving(page):
+            page.get_by_test_id("bottombar-update-button").click()
+    pulled, people = curate.pull(corpus), curate.review_status(corpus).annotators
+    assert (pulled.changed, pulled.removals[0].marked_by) == (1, [annotator.email])
+    assert (people[annotator.email].answers, people[colleague.email].answers) == (11, 1)
+
+
+def test_the_one_face_form_says_what_remove_does(corpus, annotator, label_studio, tmp_path):
+    (batch,) = curate.push(corpus, "bags_under_eyes", limit=1, form="face")
+    with laptop("firefox", label_studio, annotator, 1.25) as page:
+        page.goto(batch.url)
+        await_screen(page, 1)
+        page.keyboard.press("9")
+        page.screenshot(path=tmp_path / "face.png")
+        assert "until the researcher erases or restores it" in page.evaluate(
+            "document.body.innerText"
+        )
+        parts = boxes(page, ".curate .picture, .curate .task, .lsf-bottombar")
+        assert not [pair for pair in combinations(parts, 2) if overlap(*pair)]
+        submit_the_last_screen(page)
+    assert curate.pull(corpus).removed == 1
