@@ -161,6 +161,7 @@ def _record_as_current(workspace: Workspace, run: Run) -> None:
         before, stale = _current(workspace), is_stale(workspace, run)
         if before and before["uid"] != run.uid and "attributes" in stale_models(workspace):
             delete_run(workspace, before["number"])
+            before = {}  # Its predictions have gaps, so none of them can stay.
         parts = {name: list(own) for name, own in run.parts.items()}
         unchanged = [name for name in parts if before.get("parts", {}).get(name) == parts[name]]
         db.features.switch_predictions(
@@ -184,14 +185,17 @@ def _record_as_current(workspace: Workspace, run: Run) -> None:
 
 
 def _unrecorded_model(workspace: Workspace) -> Run | None:
-    """The run in `attributes.npz`, if it can be used and is not the one noted as current."""
+    """The run in `attributes.npz`, unless it is unusable, or is kept and noted as current."""
     if not workspace.attributes_file.exists():
         return None
     try:
         run = read_run(workspace.attributes_file)
     except CurateError:
         return None
-    return None if run.uid == _current(workspace).get("uid") else run
+    noted = _current(workspace)
+    if run.uid != noted.get("uid"):
+        return run
+    return None if (run_folder(workspace, noted["number"]) / _MODEL).exists() else run
 
 
 def _adopt(workspace: Workspace, found: Run) -> None:
@@ -200,7 +204,9 @@ def _adopt(workspace: Workspace, found: Run) -> None:
     if trained_here and not _current(workspace) and not found.training.attributes:
         run = keep_run(workspace, _from_format_1(workspace, found, summary))
         # Whether it is stale was noted when a photo was forgotten, and must carry over.
-        workspace.db.notes.set("current_attribute_run", {"uid": run.uid})
+        workspace.db.notes.set("current_attribute_run", {"uid": run.uid, "number": run.number})
+    elif found.uid == _current(workspace).get("uid"):  # Only its folder was deleted.
+        run = keep_run(workspace, found)
     else:
         known = next((run for run in stored_runs(workspace) if run.uid == found.uid), None)
         run = known or keep_run(workspace, as_imported(found))

@@ -241,3 +241,11 @@ def test_unlabelled_faces_that_set_a_threshold_count_as_learnt_from(trained, tmp
     sql(trained, "UPDATE labels SET origin = 'annotator' WHERE attribute = 'eyeglasses'")
     assert curate.train_attributes(trained).fitted == ["eyeglasses"]
     assert photos_of_current_model(trained).hashes > before
+
+
+def test_a_run_goes_with_its_folder_unless_it_is_current(trained):
+    curate.train_attributes(trained, seed=1)
+    shutil.rmtree(runs_folder(trained))
+    assert [(r.seed, r.current, r.origin) for r in curate.list_models(trained)] == [
+        (1, True, "trained")
+    ]
