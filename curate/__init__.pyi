@@ -1,4 +1,6 @@
 from .browser.server import browse as browse
+from .classifiers.arrays import crop as crop
+from .classifiers.arrays import extract_features as extract_features
 from .classifiers.audit import audit as audit
 from .classifiers.compare import compare_models as compare_models
 from .classifiers.compare import compare_reducers as compare_reducers

@@ -8,10 +8,11 @@ import numpy as np
 from curate.common.names import listed
 from curate.corpus.decisions import follow_settings
 from curate.corpus.records import label_counts
-from curate.release.items import PICTURES, choose_items
+from curate.release.items import choose_items
 from curate.release.pictures import crops_of
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
+from periocular.named_crops import CROP_NAMES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,9 +101,9 @@ class FaceDataset:
     ) -> None:
         if split not in (None, "train", "test"):
             raise CurateError(f"There is no split {split!r}. Choose train or test.")
-        if picture not in PICTURES:
+        if picture not in CROP_NAMES:
             raise CurateError(
-                f"There is no picture {picture!r}. Choose from {', '.join(PICTURES)}."
+                f"There is no picture {picture!r}. Choose from {', '.join(CROP_NAMES)}."
             )
         workspace.require_corpus()
         follow_settings(workspace)

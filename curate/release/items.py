@@ -11,9 +11,9 @@ from curate.corpus.splits import place_faces
 from curate.db import Row
 from curate.workspace import Workspace
 from periocular.alignment import FACE
+from periocular.named_crops import CROP_NAMES
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
-PICTURES = ("face", "band", "left_eye", "right_eye")
 # The Hugging Face Hub takes fewer than 10,000 entries in a folder.
 _MOST_IN_A_FOLDER = 9000
 
@@ -56,10 +56,10 @@ class Item:
 
     @property
     def files(self) -> dict[str, str]:
-        """The path in the export of each of `PICTURES`."""
+        """The path in the export of each of `CROP_NAMES`."""
         if self.shard is None:
             return {}
-        folders = {kind: "" if kind == "face" else f"{kind}/" for kind in PICTURES}
+        folders = {kind: "" if kind == "face" else f"{kind}/" for kind in CROP_NAMES}
         return {k: f"{self.split}/{sub}{self.shard}{self.id}.jpg" for k, sub in folders.items()}
 
     def value(self, attribute: str) -> bool | None:

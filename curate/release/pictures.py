@@ -7,34 +7,20 @@ import numpy as np
 from PIL import Image
 
 from curate.common.workers import start_workers
-from curate.release.items import PICTURES, Item
+from curate.release.items import Item
 from curate.workspace import Workspace
-from periocular.alignment import FACE
-from periocular.crops import Framing, eyes_of
 from periocular.finders import finder_named
 from periocular.image import Picture
+from periocular.named_crops import CROP_NAMES, named_crops
 
 _QUALITY = 95
 
 
 def crops_of(
-    data: bytes, landmarks: bytes, finder_id: str, kinds: Sequence[str] = PICTURES
+    data: bytes, landmarks: bytes, finder_id: str, kinds: Sequence[str] = CROP_NAMES
 ) -> dict[str, np.ndarray]:
-    """These pictures as RGB pixels. Left and right are the person's own, and are not mirrored."""
     finder, picture = finder_named(finder_id), Picture(data, raw_preview=True)
-    points, crops = finder.scheme.from_bytes(landmarks), {}
-    if "face" in kinds:
-        crops["face"] = FACE.crop(picture, finder.scheme.eye_centres(points))
-    if set(kinds) - {"face"}:
-        eyes = eyes_of(picture, finder.locate(picture, points), Framing())
-        right, mirrored = eyes.crops
-        assert eyes.band is not None and right is not None and mirrored is not None
-        crops |= {
-            "band": eyes.band.pixels,
-            "left_eye": mirrored[:, ::-1].copy(),
-            "right_eye": right,
-        }
-    return {kind: crops[kind] for kind in kinds}
+    return named_crops(picture, finder.locate(picture, finder.scheme.from_bytes(landmarks)), kinds)
 
 
 def each_jpeg(

@@ -7,11 +7,12 @@ from dataclasses import fields
 import numpy as np
 import pyarrow as pa
 
-from curate.release.items import CREDITS, PICTURES, Item
+from curate.release.items import CREDITS, Item
 from curate.workspace import Workspace
 from periocular.alignment import FACE, transform
 from periocular.finders import finder_named
 from periocular.limits import Measures
+from periocular.named_crops import CROP_NAMES
 
 
 def face_table(
@@ -32,7 +33,7 @@ def face_table(
         columns["record_id"] = text(item.source["id"] for item in items)
         columns["source"] = text(item.source["source"] for item in items)
         columns["subject"] = text(item.subject for item in items)
-    for kind in PICTURES if files else ():
+    for kind in CROP_NAMES if files else ():
         columns[f"{kind}_file"] = text(item.files.get(kind) for item in items)
     for name in attributes:
         columns[name] = pa.array((item.value(name) for item in items), pa.bool_())
