@@ -22,6 +22,8 @@ from attributes.svm import fit_svm
 COSTS = (0.1, 0.3, 1.0, 4.0)
 # The key feature's spread, as a share of that of all the features together.
 _EMPHASIS = 0.15
+# Any other feature weighs (floor + its correlation with the key feature) ** power.
+_RELEVANCE_FLOOR, _RELEVANCE_POWER = 0.1, 1.5
 
 
 class AttributeClassifier(ClassifierMixin, BaseEstimator):
@@ -43,8 +45,8 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         Whether the samples were picked for lying near an earlier model's boundary. Cross-validation
         among those rewards overfitting, so only well regularised models are then tried.
     key_feature : int, optional
-        The index of a feature that is known to tell the classes apart. It is scaled up, so that a
-        few labels are enough for the model to rely on it.
+        The index of a feature that is known to tell the classes apart. It is scaled up, and so are
+        the features that vary with it, so that a few labels are enough to find what matters.
 
     Attributes
     ----------
@@ -120,9 +122,9 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
     ) -> None:
         data, mean, scale = standardise(features)
         if self.key_feature is not None:
-            factor = max(1, _EMPHASIS * np.sqrt(data.shape[1]))
-            data[:, self.key_feature] *= factor
-            scale[self.key_feature] /= factor
+            factors = emphasis(data, self.key_feature)
+            data *= factors
+            scale /= factors
         # One row for each fold, and a last for the final model.
         weights = np.array([balanced(target, trust * ~mask) for mask in (*held_out, target < 0)])
 
@@ -247,6 +249,16 @@ def standardise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     scale = deviation + 0.1 * np.median(deviation) + 1e-6
     data /= scale
     return data, mean, scale
+
+
+def emphasis(data: np.ndarray, key: int) -> np.ndarray:
+    """A factor for each standardised feature. It uses no label, so every fold can share it."""
+    lengths = np.sqrt(np.einsum("ij,ij->j", data, data)) + 1e-6
+    correlations = data[:, key] @ data / (lengths * lengths[key])
+    factors = (_RELEVANCE_FLOOR + np.abs(correlations)) ** _RELEVANCE_POWER
+    factors /= np.sqrt(np.mean(factors**2))
+    factors[key] = max(factors[key], _EMPHASIS * np.sqrt(len(factors)))
+    return factors
 
 
 def balanced(target: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ def drawn(finder="mediapipe", skin="light", brow=8, arch=3, gap=13, extra=None):
     x = np.linspace(10, 76, 30)
     line = np.c_[x, 30 - arch * (1 - ((x - 35) / 41) ** 2)].round().astype(np.int32)
     for down in range(brow):
-        cv2.polylines(half, [line + (0, down - brow // 2)], False, HAIR)
+        cv2.polylines(half, [line + np.int32([0, down - brow // 2])], False, HAIR)
     if extra == "liner":
         cv2.ellipse(half, (38, 53), (17, 8), 0, 0, 360, HAIR, -1)
     cv2.ellipse(half, (48, 54), (19, gap // 2), 0, 0, 360, (210, 205, 200), -1)
