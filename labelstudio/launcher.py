@@ -14,8 +14,6 @@ _writing = threading.Lock()
 def _record_save(instance: Any, **_: Any) -> None:
     """Label Studio overwrites an annotation that is edited or skipped, so keep each version."""
     save = {
-        "key": (instance.task.meta or {}).get("curate_key"),
-        "id": instance.id,
         "completed_by": instance.completed_by_id,
         "updated_by": instance.updated_by_id,
         "created_at": instance.created_at,
@@ -24,9 +22,20 @@ def _record_save(instance: Any, **_: Any) -> None:
         "lead_time": instance.lead_time,
         "result": instance.result,
     }
+    _record(instance, save)
+
+
+def _record_deletion(sender: type, instance: Any, origin: Any, **_: Any) -> None:
+    """Deleting an annotation withdraws it. Deleting its task or project does not."""
+    if isinstance(origin, sender) or getattr(origin, "model", None) is sender:
+        _record(instance, {"deleted": True})
+
+
+def _record(annotation: Any, facts: dict[str, Any]) -> None:
+    line = {"key": (annotation.task.meta or {}).get("curate_key"), "id": annotation.id} | facts
     # The line break comes first, so that a line cut short by a crash does not spoil the next.
     with _writing, Path(SAVES_FILE).open("a", encoding="utf-8") as file:
-        file.write("\n" + json.dumps(save, default=str))
+        file.write("\n" + json.dumps(line, default=str))
 
 
 def _end_with_parent() -> None:
@@ -38,8 +47,9 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
-    from django.db.models.signals import post_save  # type: ignore[import-not-found]
+    from django.db.models.signals import post_delete, post_save  # type: ignore[import-not-found]
     from label_studio.server import main  # type: ignore[import-not-found]
 
     post_save.connect(_record_save, sender="tasks.Annotation")
+    post_delete.connect(_record_deletion, sender="tasks.Annotation")
     sys.exit(main())

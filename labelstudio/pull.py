@@ -42,35 +42,59 @@ class Harvest:
     tasks: dict[str, list[Annotation]] = field(default_factory=dict)
     # The tasks that have been answered, even where the answer is of no use.
     closed: set[str] = field(default_factory=set)
+    # The tasks that are no longer on the server, and were read from its record of saves.
+    deleted: set[str] = field(default_factory=set)
     skipped: int = 0
     invalid: int = 0
 
 
 def pull_annotations(
-    connection: Connection, projects: list[Project], earlier: Iterable[Save] = ()
+    connection: Connection,
+    projects: list[Project],
+    sent: Mapping[str, Form],
+    earlier: Iterable[Save] = (),
 ) -> Harvest:
-    """Read every task. `earlier` are the saves that our own server recorded; others keep none."""
+    """Read every task. `sent` gives the form of each task that was ever made, by its key.
+
+    `earlier` are the saves that our own server recorded; others keep none. From them come the
+    answers of tasks that have since been deleted, which any annotator is able to do.
+    """
     harvest, people = Harvest(), connection.people()
     recorded: dict[str, dict[int, list[Save]]] = defaultdict(lambda: defaultdict(list))
+    withdrawn = set()
     for save in earlier:
-        recorded[save["key"]][save["id"]].append(save)
+        if save.get("deleted"):
+            withdrawn.add(save["id"])
+        else:
+            recorded[save["key"]][save["id"]].append(save)
+
+    def read(key: str, form: Form, standing: Mapping[int, list[Save]]) -> list[Annotation]:
+        # Taking a skip back deletes its annotation, which must not withdraw earlier answers.
+        skipped = {id_: saves for id_, saves in recorded[key].items() if saves[-1]["was_cancelled"]}
+        return [_annotation(form, saves, people) for saves in {**skipped, **standing}.values()]
+
     for project in projects:
         for task in list_tasks(connection, project):
             known = recorded[task.key]
-            # Taking a skip back deletes its annotation, which must not withdraw earlier answers.
-            histories = {id_: saves for id_, saves in known.items() if saves[-1]["was_cancelled"]}
+            standing = {now["id"]: [*known.get(now["id"], ()), now] for now in task.annotations}
             for current in task.annotations:
-                histories[current["id"]] = [*known[current["id"]], current]
                 if current["was_cancelled"]:
                     harvest.skipped += 1
                 else:
                     harvest.closed.add(task.key)
                     harvest.invalid += read_result(project.form, current["result"]) is None
-            found = [_annotation(project.form, saves, people) for saves in histories.values()]
-            harvest.tasks.setdefault(task.key, []).extend(found)
-            if any(annotation.submissions for annotation in found):
-                harvest.closed.add(task.key)
+            harvest.tasks.setdefault(task.key, []).extend(read(task.key, project.form, standing))
+    for key in (recorded.keys() & sent.keys()) - harvest.tasks.keys():
+        standing = {id_: saves for id_, saves in recorded[key].items() if id_ not in withdrawn}
+        if _is_answered(found := read(key, sent[key], standing)):
+            harvest.tasks[key] = found
+            harvest.deleted.add(key)
+    harvest.closed |= {key for key, found in harvest.tasks.items() if _is_answered(found)}
     return harvest
+
+
+def _is_answered(annotations: list[Annotation]) -> bool:
+    return any(annotation.submissions for annotation in annotations)
 
 
 def _annotation(form: Form, saves: list[Save], people: Mapping[int, str]) -> Annotation:

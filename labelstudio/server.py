@@ -207,7 +207,10 @@ class Server:
                 path.unlink()
 
     def saves(self) -> list[dict[str, Any]]:
-        """Every version of every annotation, oldest first, each with its task's `key`."""
+        """Every version of every annotation, oldest first, each with its task's `key`.
+
+        An annotation that was deleted ends with an entry that says `deleted`.
+        """
         path, saves = self.folder / launcher.SAVES_FILE, []
         for line in path.read_bytes().splitlines() if path.exists() else ():
             with suppress(ValueError):  # The server may be writing the last line.

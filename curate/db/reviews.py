@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from curate.db.connection import AMONG, Queries, Row, among
 
@@ -36,6 +36,10 @@ class Reviews(Queries):
     def count_tasks(self, attribute: str | None = None) -> int:
         query = "SELECT count(*) FROM tasks WHERE attribute = coalesce(?, attribute)"
         return self._db.value(query, (attribute,))
+
+    def forms(self) -> dict[str, Any]:
+        """The form of each task, by its key."""
+        return dict(map(tuple, self._db.rows("SELECT key, form FROM tasks")))
 
     def planned_attributes(self) -> set[str]:
         return set(self._db.column("SELECT attribute FROM tasks WHERE state = 'planned'"))

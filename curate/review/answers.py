@@ -9,7 +9,7 @@ from curate.review.edits import follow_edits
 from curate.review.link import OWN, Link
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from labelstudio.pull import Harvest, pull_annotations
+from labelstudio.pull import Annotation, Harvest, pull_annotations
 from labelstudio.server import Server
 
 _VALUES = {"yes": True, "no": False, "unsure": None}
@@ -29,7 +29,9 @@ class Collected:
 def collect_answers(workspace: Workspace, link: Link) -> Collected:
     """Read every answer afresh. Those of tasks that are gone from the server are kept."""
     saves = Server(workspace.label_studio).saves() if link.server == OWN else []
-    harvest = pull_annotations(link.connection, link.projects(), saves)
+    harvest = pull_annotations(
+        link.connection, link.projects(), workspace.db.reviews.forms(), saves
+    )
     with editing(workspace) as db:
         before = db.reviews.answers()
         anything_new = _store(db, harvest)
@@ -71,6 +73,9 @@ def _store(db: Database, harvest: Harvest) -> bool:
     changed = False
     for key, annotations in harvest.tasks.items():
         known = db.reviews.edits(key)
+        if key in harvest.deleted:  # What was pulled from it stays, recorded on the server or not.
+            unlisted = {edit.annotation for edit in known} - {found.id for found in annotations}
+            annotations = annotations + [Annotation(id_, "", []) for id_ in unlisted]
         edits = follow_edits(known, annotations, db.reviews.positions(key))
         latest = {(edit.position, edit.annotator): edit for edit in edits}.values()
         if set(edits) != set(known):

@@ -34,7 +34,7 @@ def test_a_marked_face_is_out_of_all_use_at_once(
     (other,) = curate.push(corpus, "eyeglasses")
     curate.report(corpus)
     (record,) = (r.id for r in curate.list_records(corpus) if r.source == marked.source)
-    assert record in corpus.report_file.read_text()
+    assert record[:8] in corpus.report_file.read_text()
     assert curate.pull(corpus).removed == 1
 
     assert marked.source not in labels(corpus)
@@ -42,7 +42,7 @@ def test_a_marked_face_is_out_of_all_use_at_once(
     for batch in marked.batch, other, *curate.push(corpus, "male"):
         assert marked.name not in str([annotator.tasks(batch), uploads_of(label_studio, batch)])
     assert curate.review_status(corpus).attributes["eyeglasses"].waiting == 29
-    assert record not in corpus.report_file.read_text()
+    assert record[:8] not in corpus.report_file.read_text()
     assert curate.export(corpus, tmp_path / "out").faces == 29
     for command in ("review", "pull"), ("status",), ("review", "status"):
         assert f"{marked.source}  by {annotator.email}" in cli(*command).stdout

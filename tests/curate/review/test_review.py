@@ -127,6 +127,29 @@ def test_a_grid_without_its_confirmation_is_no_answer(corpus, annotator):
     assert all(labels(corpus).values())
 
 
+@pytest.mark.parametrize("whole_project", [True, False])
+def test_answers_outlive_a_deletion_that_comes_before_the_pull(
+    corpus, annotator, colleague, whole_project
+):
+    (batch,) = curate.push(corpus, "old", limit=4, form="face")
+    answered, marked, withdrawn, _ = tasks = annotator.tasks(batch)
+    sources = [shown_in(corpus, task)[0] for task in tasks]
+    annotator.submit(answered, one_face("no"))
+    annotator.submit(marked, one_face("remove"))
+    mistake = annotator.submit(withdrawn, one_face("no"))
+    annotator.call("DELETE", f"/api/annotations/{mistake['id']}/")
+    paths = (
+        [f"projects/{project_of(batch)}"] if whole_project else [f"tasks/{t['id']}" for t in tasks]
+    )
+    for path in paths:
+        colleague.call("DELETE", f"/api/{path}/")
+    pulled = curate.pull(corpus)
+    assert (pulled.changed, [removal.source for removal in pulled.removals]) == (1, [sources[1]])
+    assert [labels(corpus).get(source) for source in sources] == [False, None, True, True]
+    assert curate.pull(corpus).changed == 0
+    assert curate.push(corpus, "old")[0].faces == 30 - 2
+
+
 def test_a_deleted_project_or_a_lost_server_erases_no_answer(corpus, annotator, cli):
     (batch,) = curate.push(corpus, "old")
     annotator.answer(corpus, batch, odd)
@@ -223,7 +246,7 @@ def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trai
     records = {r.id: r.source for r in curate.list_records(trained, "kept")}
     rows = sql(trained, "SELECT id, record_id FROM images WHERE split = 'train' AND kept_id = id")
     scores = curate.describe(trained, [records[record] for _, record in rows])
-    doubt = sorted(range(len(rows)), key=lambda i: abs(scores[i].scores["eyeglasses"]))
+    doubt = sorted(range(len(rows)), key=lambda i: abs(scores[i].probabilities["eyeglasses"] - 0.5))
     assert {id_ for id_, drawn, _ in tiles if not drawn} <= {rows[i][0] for i in doubt[:34]}
 
 
