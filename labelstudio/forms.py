@@ -51,7 +51,9 @@ def label_config(form: Form, marker: str, drawings: Mapping[str, str] | None = N
     """
     folder = files(__package__)
     style = [folder.joinpath(f"{name}.css").read_text("utf-8") for name in ("form", form)]
-    style += map(_place, range(_LARGEST_GRID) if form == "grid" else ())
+    if form == "grid":
+        # In a narrow or much zoomed window, faces stand two across, and the form scrolls.
+        style += _layout(_COLUMNS), f"@media (max-width: 880px) {{ {_layout(2)} }}"
     style += [
         f".drawing.{answer} {{ display: block; background-image: url({_data_url(svg)}); }}"
         for answer, svg in (drawings or {}).items()
@@ -143,13 +145,14 @@ def _choices(position: int, urls: Pictures) -> list[dict[str, Any]]:
     return [*choices[:-1], choices[-1] | {"selected": True}]
 
 
-def _place(position: int) -> str:
-    """The style that puts a face's choices in its three columns and two rows of the grid."""
-    row, column = divmod(position, _COLUMNS)
-    return (
-        f'.tiles .lsf-choice:has([name$="-{position}"]) '
-        f"{{ --row: {2 * row + 2}; --column: {3 * column + 1}; }}"
+def _layout(across: int) -> str:
+    """The style that gives each face's choices three columns and two rows of the grid."""
+    places = (
+        f'.tiles .lsf-choice:has([name$="-{n}"]) '
+        f"{{ --row: {2 * (n // across) + 2}; --column: {3 * (n % across) + 1}; }}"
+        for n in range(_LARGEST_GRID)
     )
+    return "\n".join([f".curate {{ --across: {across}; }}", *places])
 
 
 def _position(tile: Mapping[str, str]) -> int:

@@ -1,8 +1,11 @@
-"""Drawings of what a yes and a no look like. They show nobody, so no age, gender or ethnicity."""
+"""Drawings of what a yes and a no look like.
+
+Gender and ethnicity have none, since it would be a caricature, and no drawing tells 25 from 35.
+"""
 
 from dataclasses import dataclass
 
-_INK = "#33261f"
+_INK, _GREY = "#33261f", "#9b9b9b"
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class _Look:
     bags: bool = False
     glasses: bool = False
     makeup: bool = False
+    wrinkles: bool = False
 
 
 # For each attribute, a yes and a no.
@@ -29,6 +33,7 @@ _LOOKS = {
     "bags_under_eyes": (_Look(bags=True), _Look()),
     "eyeglasses": (_Look(glasses=True), _Look()),
     "eye_makeup": (_Look(makeup=True), _Look()),
+    "old": (_Look(eye_opening=13, brow_arch=2, wrinkles=True), _Look()),
 }
 
 
@@ -57,12 +62,16 @@ def _half(look: _Look) -> str:
         look.makeup and '<path d="M17 0 Q38 -32 70 -7 L62 0Z" fill="#8d5a9e"/>',
         look.bags and '<path d="M19 5 Q42 36 63 5 Q41 17 19 5" fill="#aeb0b8"/>',
         look.bags and f'<path d="M22 11 Q42 31 61 11" stroke="{_INK}" stroke-width="1.2"/>',
+        look.wrinkles
+        and '<path d="M66 -3 L77 -8 M67 1 L79 1 M66 5 L77 11 M22 9 Q42 19 60 10 M26 16 '
+        "Q43 24 58 17 M21 -8 Q42 -17 62 -6 M0 -32 Q30 -36 62 -31 M0 -39 Q28 -43 54 -38 "
+        'M5 -12 L6 -25" stroke="#6b625c" stroke-width="1.2"/>',
         f'<clipPath id="eye"><path d="{eye}"/></clipPath><path d="{eye}" fill="#fff"/>',
         '<g clip-path="url(#eye)"><circle cx="40" cy="-1" r="9" fill="#777"/>',
         f'<circle cx="40" cy="-1" r="4" fill="#111"/></g><path d="{eye}" stroke="{_INK}" '
         'stroke-width="1.4"/>',
         look.makeup and f'<path d="{lid} L72 -7" stroke="#111" stroke-width="3.6"/>',
-        f'<path d="{brow}" fill="{_INK}"/>',
+        f'<path d="{brow}" fill="{_GREY if look.wrinkles else _INK}"/>',
         look.glasses
         and '<g stroke="#1d3c6e" stroke-width="3.5"><rect x="9" y="-15" width="62" height="35" '
         'rx="12"/><path d="M0 -6 L9 -4 M71 -5 L82 -8"/></g>',

@@ -8,6 +8,8 @@ import curate
 from tests.support.annotators import grid, labels, shown_in
 from tests.support.browsers import await_screen, laptop, saving
 
+EYES = ".tiles label:has([name^=yes]) img"
+PARTS = ".task, .drawing, .confirm, .tiles b, .tiles button:not([popover])"
 FOCUS = """[
     document.activeElement.querySelector('img')?.alt,
     getComputedStyle(document.activeElement).outlineStyle,
@@ -24,10 +26,13 @@ def submit_the_last_screen(page):
     page.wait_for_function("!document.querySelector('.curate')")
 
 
-def overlap(a, b):
-    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
-    down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
-    return across > 1 and down > 1
+def overlaps(parts):
+    return [
+        (a, b)
+        for a, b in combinations(parts, 2)
+        if min(a["right"], b["right"]) - max(a["left"], b["left"]) > 1
+        and min(a["bottom"], b["bottom"]) - max(a["top"], b["top"]) > 1
+    ]
 
 
 def mark_on(page, position):
@@ -38,14 +43,13 @@ def mark_on(page, position):
 def assert_fits(page, zoom):
     width, height = page.evaluate("[innerWidth, innerHeight]")
     assert (width * zoom, height * zoom) == pytest.approx((1366, 640), abs=2)
-    eyes = boxes(page, ".tiles label:has([name^=yes]) img")
-    parts = boxes(page, ".task, .drawing, .confirm, .tiles b, .tiles button:not([popover])")
-    parts += eyes + boxes(page, ".lsf-bottombar")
+    eyes = boxes(page, EYES)
+    parts = eyes + boxes(page, f"{PARTS}, .lsf-bottombar")
     assert len(eyes) == 12
     assert min(box["width"] for box in eyes) * zoom > 220
     assert max(box["right"] for box in boxes(page, ".tiles button")) > 0.97 * width
     assert max(box["bottom"] for box in parts) <= height + 1
-    assert not [pair for pair in combinations(parts, 2) if overlap(*pair)]
+    assert not overlaps(parts)
 
 
 @pytest.mark.parametrize("zoom", [1, 1.25])
@@ -77,6 +81,22 @@ def test_a_grid_fits_a_laptop_and_needs_no_mouse(
     answers = labels(corpus, "thick_eyebrows")
     expected = dict.fromkeys(shown, False) | {1: True, 4: None, 11: True}
     assert {place: answers[source] for place, source in shown.items()} == expected
+
+
+def test_more_zoom_makes_faces_larger_and_covers_nothing(corpus, annotator, label_studio, tmp_path):
+    (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
+    with laptop("chromium", label_studio, annotator) as page:
+        page.goto(batch.url)
+        await_screen(page, 1)
+        for zoom, least in (0.67, 220), (1.5, 220), (2, 440), (3, 420):
+            width = round(1366 / zoom)
+            page.set_viewport_size({"width": width, "height": round(640 / zoom)})
+            page.wait_for_function(f"innerWidth == {width}")
+            page.screenshot(path=tmp_path / f"zoom-{zoom}.png")
+            eyes = boxes(page, EYES)
+            assert min(box["width"] for box in eyes) * zoom > least
+            assert max(box["right"] for box in boxes(page, PARTS)) <= width
+            assert not overlaps(eyes + boxes(page, PARTS))
 
 
 def test_a_submitted_grid_is_corrected_and_survives_a_skip(
@@ -151,6 +171,6 @@ def test_the_one_face_form_says_what_remove_does(corpus, annotator, label_studio
             "document.body.innerText"
         )
         parts = boxes(page, ".curate .picture, .curate .task, .lsf-bottombar")
-        assert not [pair for pair in combinations(parts, 2) if overlap(*pair)]
+        assert not overlaps(parts)
         submit_the_last_screen(page)
     assert curate.pull(corpus).removed == 1
