@@ -39,7 +39,8 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(trained, host, pa
     curate.crawl(trained, curate.plan_crawl(trained, "glasses", providers=["openverse"], limit=9))
     small = save(tmp_path / "<img src=x onerror=alert(1)>.jpg", face(33).resize((50, 61)))
     curate.add(trained, [small, save(tmp_path / "<b>broken.jpg", b"junk")])
-    curate.evaluate(trained, subject_folders(tmp_path / "people", range(21, 29), (1, 2)))
+    people = subject_folders(tmp_path / "people", range(21, 29), (1, 2))
+    evaluation = curate.evaluate(trained, people)
     sql(trained, "UPDATE sources SET creator = ?", (MARKUP,))
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -56,6 +57,7 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(trained, host, pa
     )
     headings = set(page.locator("h2, h3").all_inner_texts())
     assert {"Funnel", "Failed", "Duplicates", "Queries", "Attribute models", "DET"} <= headings
+    assert page.get_by_text(evaluation.cautions[0]).is_visible()
     assert "Too small (1)" in headings
     assert "Worst errors: white" not in headings
 
