@@ -76,8 +76,10 @@ def _is_web_link(text: str | None) -> bool:
 def _measures(workspace: Workspace, record: Row) -> list[Card]:
     limits = workspace.settings.quality.for_finder(record["finder"])
     measures = json.loads(record["measures"] or "{}")
+    fields = type(limits).model_fields
+    meanings = {setting.partition("_")[2]: field.description for setting, field in fields.items()}
     return [
-        {"name": name, "value": value}
+        {"name": name, "meaning": meanings.get(name, ""), "value": value}
         | {bound: getattr(limits, f"{bound}_{name}", None) for bound in ("min", "max")}
         for name, value in measures.items()
         if value is not None

@@ -11,7 +11,7 @@ from curate.browser import cards
 from curate.browser.access import guard
 from curate.browser.listing import PAGE, Cursor, Filters, Listing
 from curate.browser.pictures import KINDS, picture_of
-from curate.corpus.records import cause_of
+from curate.corpus.records import cause_of, label_counts
 from curate.corpus.rejections import MARKED
 from curate.db import Row
 from curate.workspace import Workspace
@@ -50,6 +50,9 @@ def create_app(workspace: Workspace, listing: Listing, token: str) -> Flask:
 
 
 def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
+    # Chosen once, so that a crawl never changes what the Yes button means.
+    topic = _likeliest_topic(workspace)
+
     def filters() -> Filters:
         return Filters.model_validate({name: text for name, text in request.args.items() if text})
 
@@ -68,6 +71,7 @@ def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
             "name": workspace.root.name,
             "version": workspace.db.browsing.version().change,
             "attributes": {name: a.definition for name, a in workspace.catalogue.items()},
+            "topic": topic,
             "rankable": listing.rankings.offered(),
             "problem": listing.rankings.problem,
             "trained": workspace.attributes_file.exists(),
@@ -109,6 +113,12 @@ def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
         if request.method == "POST":
             return vars(listing.rankings.start(attribute, listing.kept_faces()))
         return vars(listing.rankings.progress(attribute))
+
+
+def _likeliest_topic(workspace: Workspace) -> str | None:
+    """The attribute to label at first: the one that keywords, or else any labels, say most of."""
+    counts = label_counts(workspace)
+    return max(counts, key=lambda n: (counts[n].from_keywords, counts[n].yes), default=None)
 
 
 def _add_deciding(app: Flask, workspace: Workspace) -> None:

@@ -32,7 +32,8 @@ class Browsing:
 
     def wait(self) -> None:
         """Serve until the process is interrupted."""
-        self._thread.join()
+        while self._thread.is_alive():
+            self._thread.join(0.5)  # On Windows, Ctrl-C does not end a wait that has no limit.
 
 
 @contextmanager

@@ -117,14 +117,14 @@ function credit(record) {
   ]);
 }
 
-function measure({ name, value, min, max }) {
+function measure({ name, meaning, value, min, max }) {
   const limits = [min !== null && `at least ${min}`, max !== null && `at most ${max}`].filter(
     Boolean,
   );
   const isBroken = (min !== null && value < min) || (max !== null && Math.abs(value) > max);
   const figure = typeof value === "number" ? Number(value.toPrecision(4)) : value;
   return [
-    spaced(name),
+    element("span", { title: meaning }, spaced(name)),
     [`${figure} `, element("small", {}, limits.join(", "))],
     isBroken ? "broken" : "",
   ];

@@ -6,7 +6,7 @@ import { change, known, ranked, state } from "./state.js";
 
 const HINTS = {
   duplicates:
-    "Each kept picture, then its copies. Keep parts a copy from its group; Exclude sets the whole group aside.",
+    "Each kept picture, then its copies. Press Keep on one that is not a copy. Exclude sets a whole group aside.",
   get errors() {
     return `Labels of “${spaced(state.attribute)}” that its model doubts, the worst first. Correct or confirm each with Yes or No.`;
   },

@@ -48,7 +48,7 @@ export const isFiltered = () => FILTERS.some((name) => state[name] !== DEFAULTS[
 
 export function workingAttribute() {
   const names = Object.keys(known.corpus.attributes);
-  const choices = [state.label, ranked(), state.attribute, ...names];
+  const choices = [state.label, ranked(), state.attribute, known.corpus.topic, ...names];
   return choices.find((name) => names.includes(name)) ?? "";
 }
 

@@ -300,3 +300,17 @@ def test_an_empty_corpus_says_what_to_do_and_fills_by_itself(visitor, varied, pa
     for view, text in ("Duplicates", "No duplicates"), ("Likely errors", "train-attributes"):
         visitor.click(view)
         expect(page.locator("#notice")).to_contain_text(text)
+
+
+def test_firefox_labels_too_starting_with_the_attribute_that_keywords_speak_of(varied, cli):
+    sql(varied, "UPDATE claims SET origin = 'keyword' WHERE attribute = 'eyeglasses' AND value")
+    curate.redecide(varied)
+    with curate.browse(varied) as browsing, browser_page("firefox", browsing.url) as page:
+        page.goto(f"{browsing.url}#text=person-12")
+        page.wait_for_function("document.querySelector('#sheet .tile img')?.naturalWidth")
+        page.keyboard.press("Enter")
+        page.wait_for_function("document.querySelector('#stage img')?.naturalWidth")
+        page.keyboard.press("y")
+        page.wait_for_function("document.querySelector('#sheet .badge.yes')")
+    (record,) = cli.json("list", "--origin", "correction")
+    assert (Path(record["source"]).name, record["labels"]["eyeglasses"]) == ("person-12.jpg", True)
