@@ -1,27 +1,24 @@
 """The photos and options of the benchmarks of duplicates and of forgetting."""
 
-import argparse
 import io
 from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.common import parser_of
 from benchmarks.edits import jpeg, scaled
-from periocular.finders import DEFAULT_FINDER, FINDERS
 
 
 def parser(description, photos):
-    parser = argparse.ArgumentParser(description=description)
+    parser = parser_of(description)
     for name in "london", "celeba", "cfp":
         parser.add_argument(f"--{name}", type=Path, help="its folder; left out if not given")
-    parser.add_argument("--finder", choices=FINDERS, default=DEFAULT_FINDER)
     parser.add_argument("--photos", type=int, default=photos, help="of each set, to make copies of")
     return parser
 
 
 def photo_sets(options):
-    """Each set's photos by name. The constants were chosen on the first of each, so these begin
-    with the last."""
+    """Each set's photos by name, from the last: the constants were chosen on the first ones."""
     if options.london:
         yield "London", _read(options.london.glob("subjects/*/*.jpg"))
     if options.celeba:

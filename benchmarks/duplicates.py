@@ -10,35 +10,31 @@ import numpy as np
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
-import curate
-from benchmarks.common import scratch, table
+from benchmarks.common import CURRENT, comparing, scratch, table
 from benchmarks.copy_sets import opened, parser, photo_sets
 from benchmarks.edits import EDITS, jpeg
 from benchmarks.retouches import RETOUCHES
 from curate.workflows.orl import orl_faces
-from periocular.finders import finder_named
+from periocular.finders import DEFAULT_FINDER, finder_named
 from periocular.image import Picture
 
 _DEMO_SUBJECTS = 20
 
 
-def added(files, finder, folder):
-    """Add the content of each (photo, kind), written in this order.
-
-    Returns the paths, and for each usable one the path of its kept copy.
-    """
+def written(files, folder):
+    """Write the content of each (photo, kind), in this order."""
     (folder / "files").mkdir()
     paths = [folder / f"files/{photo}.{kind}.jpg" for photo, kind in files]
     for path, content in zip(paths, files.values(), strict=True):
         path.write_bytes(content)
-    workspace = curate.Workspace(folder / "workspace")
-    workspace.make_root()
-    workspace.settings_file.write_text(f'finder = "{finder}"')
-    curate.add(workspace, [folder / "files"])
-    records = curate.list_records(workspace)
-    sources = {record.id: record.source for record in records}
-    kept = {r.source: sources[r.duplicate_of or r.id] for r in records if not r.reason}
-    return list(map(str, paths)), kept
+    return list(map(str, paths))
+
+
+def kept_copies(version, folder):
+    """For each written file that passes the quality limits, the path of its kept copy."""
+    records = version.records(folder / version.name, folder / "files")
+    paths = {record["id"]: path for path, record in records.items()}
+    return {p: paths[r["duplicate_of"] or r["id"]] for p, r in records.items() if not r["reason"]}
 
 
 def photo_and_kind(path):
@@ -64,9 +60,9 @@ def by_cleanvision(files):
     }
 
 
-def score(groups, usable):
+def score(groups):
     """The share found of each edit, and the photos merged with another."""
-    named = {photo_and_kind(path): groups[path] for path in usable}
+    named = {photo_and_kind(path): group for path, group in groups.items()}
     photos_in, found = defaultdict(set), defaultdict(list)
     for (photo, kind), group in named.items():
         photos_in[group].add(photo)
@@ -87,14 +83,14 @@ def copies(name, photos, edited, options):
         image = opened(photos[photo])
         files |= {(photo, kind): edit(image, random) for kind, edit in EDITS.items()}
     with scratch() as folder:
-        paths, kept = added(files, options.finder, folder)
-        methods = {"curate": kept}
+        paths = written(files, folder)
+        methods = {version.name: kept_copies(version, folder) for version in options.versions}
+        kept = methods[CURRENT.name]
         if options.rivals:
-            methods |= {
-                "pHash within 10 bits": by_phash(paths),
-                "CleanVision": by_cleanvision(paths),
-            }
-    columns = [score(groups, kept) for groups in methods.values()]
+            rivals = {"pHash within 10 bits": by_phash, "CleanVision": by_cleanvision}
+            for rival, group in rivals.items():
+                methods[rival] = {path: key for path, key in group(paths).items() if path in kept}
+    columns = list(map(score, methods.values()))
     table((name, *methods), ((row, *(column[row] for column in columns)) for row in columns[0]))
     pairs = {tuple(sorted(photo_and_kind(path)[0] for path in pair)) for pair in kept.items()}
     print("\nMerged:", *sorted("=".join(pair) for pair in pairs if pair[0] != pair[1]), flush=True)
@@ -108,22 +104,28 @@ def before_and_after(name, photos, options):
     random, files = np.random.default_rng(3), {}
     for photo in list(photos)[: options.photos // 3]:
         image = opened(photos[photo])
-        if face := finder_named(options.finder).find(Picture(photos[photo])):
+        if face := finder_named(DEFAULT_FINDER).find(Picture(photos[photo])):
             files |= {(photo, k): jpeg(change(image, face), 90) for k, change in RETOUCHES.items()}
             files |= {(photo, k): EDITS[k](image, random) for k in ("watermarked", "captioned")}
             files[photo, "original"] = photos[photo]
             files[photo, "mirrored"] = EDITS["mirrored"](image, random)
     with scratch() as folder:
-        _, kept = added(files, options.finder, folder)
+        written(files, folder)
+        columns = [_mistakes(kept_copies(version, folder)) for version in options.versions]
+    header = name, *(version.name for version in options.versions)
+    table(header, ((row, *(column[row] for column in columns)) for row in columns[0]))
+
+
+def _mistakes(kept):
     named = {photo_and_kind(path): photo_and_kind(best) for path, best in kept.items()}
     wrong, pairs = Counter(), Counter()
     for (photo, kind), best in named.items():
         if kind != "original" and (instead := named.get((photo, "original"))):
             pairs[kind] += 1
             wrong[kind] += instead == (best if kind in RETOUCHES else (photo, kind))
-    rows = [(f"Merged with: {kind}", kind) for kind in RETOUCHES]
-    rows += [(f"Displaced by: {kind}", kind) for kind in EDITS if kind in pairs]
-    table((name, "Originals"), ((row, f"{wrong[kind]} of {pairs[kind]}") for row, kind in rows))
+    rows = {f"Original merged with: {kind}": kind for kind in RETOUCHES}
+    rows |= {f"Original displaced by: {kind}": kind for kind in EDITS if kind in pairs}
+    return {row: f"{wrong[kind]} of {pairs[kind]}" for row, kind in rows.items()}
 
 
 def _share(hits):
@@ -143,7 +145,7 @@ def main():
     arguments = parser(__doc__, photos=100)
     arguments.add_argument("--rivals", action="store_true", help="run pHash and CleanVision too")
     arguments.add_argument("--orl", action="store_true", help="the demo's photos")
-    options = arguments.parse_args()
+    options = comparing(arguments)
     for name, photos in photo_sets(options):
         copies(name, photos, 0 if name == "CFP" else options.photos, options)
         if name != "CFP":

@@ -7,7 +7,7 @@ from benchmarks.copy_sets import opened, parser, photo_sets
 from benchmarks.edits import EDITS
 from curate.duplicates.hash_check import HashCheck
 from curate.ingest.analysis import analyse
-from periocular.finders import FORMAT_1_FINDER
+from periocular.finders import DEFAULT_FINDER, FORMAT_1_FINDER
 
 _KINDS = (
     "resized",
@@ -32,16 +32,16 @@ def is_blocked(analysis, forgotten):
 
 
 def measure(name, photos, options):
-    random, faces = np.random.default_rng(2), analysed(photos, options.finder)
+    random, faces = np.random.default_rng(2), analysed(photos, DEFAULT_FINDER)
     sample = {photo: photos[photo] for photo in list(faces)[: options.photos]}
     forgotten = {
-        f"Forgotten with {options.finder}": {photo: faces[photo] for photo in sample},
+        f"Forgotten with {DEFAULT_FINDER}": {photo: faces[photo] for photo in sample},
         "Forgotten in format 1": analysed(sample, FORMAT_1_FINDER),
     }
     rows = []
     for kind in _KINDS:
         edited = {photo: EDITS[kind](opened(data), random) for photo, data in sample.items()}
-        copies = analysed(edited, options.finder)
+        copies = analysed(edited, DEFAULT_FINDER)
         shares = (
             np.mean(
                 [is_blocked(copies[photo], stored.values()) for photo in copies.keys() & stored]

@@ -8,11 +8,12 @@ import math
 
 import cv2
 import numpy as np
+from scipy.cluster.vq import kmeans2, vq
 from scipy.interpolate import griddata
 
 from periocular.alignment import eye_distance, transform
 from periocular.finders import finder_named
-from periocular.image import Picture, warp
+from periocular.image import Picture, grey, warp
 
 
 def _placed(pixels, pupils, size, distance, middle, degrees):
@@ -86,3 +87,19 @@ def infrared(pixels, pupils, random):
     """The red channel as a sensor's 10 or 12 bits. It has infrared's depth, not quite its look."""
     values = pixels[..., 0] / 255 * random.uniform(0.5, 1) * (2 ** random.choice([10, 12]) - 1)
     return values.astype(np.uint16), pupils
+
+
+def flat_drawing(pixels, pupils, random):
+    """The face traced in four to seven flat colours, as in a poster or a cartoon."""
+    pixels, pupils = _placed(pixels, pupils, (400, 500), 100, np.array([200, 210]), 0)
+    smooth = cv2.medianBlur(pixels, 7).reshape(-1, 3).astype(float)
+    palette, _ = kmeans2(smooth[::50], int(random.integers(4, 8)), minit="++", seed=random)
+    return palette[vq(smooth, palette)[0]].reshape(pixels.shape).astype(np.uint8), pupils
+
+
+def line_drawing(pixels, pupils, random):
+    """The face's outlines in black ink on white."""
+    pixels, pupils = _placed(pixels, pupils, (400, 500), 100, np.array([200, 210]), 0)
+    smooth, least = cv2.GaussianBlur(grey(pixels), (0, 0), 1.2), random.uniform(4, 8)
+    ink = cv2.adaptiveThreshold(smooth, 255, cv2.ADAPTIVE_THRESH_GAUSSIAN_C, 0, 15, least)
+    return np.dstack([cv2.GaussianBlur(ink, (0, 0), 0.7)] * 3), pupils

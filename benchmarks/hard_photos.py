@@ -1,4 +1,4 @@
-"""What each finder keeps of hard photos and of animals. It leaves contact sheets in SHEETS."""
+"""What is kept of hard photos, animals and drawings. It leaves contact sheets in SHEETS."""
 
 import io
 
@@ -8,11 +8,11 @@ import pandas as pd
 from PIL import Image
 
 from benchmarks import hard_kinds
-from benchmarks.common import arguments, table
+from benchmarks.common import comparing, parser_of, scratch, table
 from curate.common.workers import start_workers
 from curate.ingest.analysis import analyse
 from periocular.alignment import eye_distance
-from periocular.finders import FINDERS, finder_named
+from periocular.finders import DEFAULT_FINDER, finder_named
 from periocular.limits import QualityLimits
 
 # The eyes are in the right place within this many eye distances of the makers' pupils.
@@ -23,15 +23,15 @@ _WITH_PEOPLE = {2, 102, 120, 133, 197}
 _TILE, _COLUMNS = 96, 14
 
 
-def outcome(data, pupils, finder):
+def outcome(data, pupils):
     """Whether the face is kept, whether its eyes are right too, and its crop."""
-    result = analyse(data, finder)
+    result = analyse(data, DEFAULT_FINDER)
     if isinstance(result, str) or not result.face:
         return False, False, None
-    kept = QualityLimits().rejection(result.face.measures, finder) is None
+    kept = QualityLimits().rejection(result.face.measures, DEFAULT_FINDER) is None
     if pupils is None:
         return kept, kept, result.thumbnail
-    scheme = finder_named(finder).scheme
+    scheme = finder_named(DEFAULT_FINDER).scheme
     gaps = scheme.eye_centres(scheme.from_bytes(result.face.landmarks)) - pupils
     is_right = np.linalg.norm(gaps, axis=1).max() <= _TOLERANCE * eye_distance(pupils)
     return kept, kept and is_right, result.thumbnail
@@ -66,8 +66,20 @@ def save_sheet(crops, path):
     sheet.save(path)
 
 
+def share_kept_by(version, photos):
+    """The command does not give the eyes' places, so a face with wrong ones counts too."""
+    with scratch() as folder:
+        (folder / "photos").mkdir()
+        for number, (data, _) in enumerate(photos):
+            (folder / f"photos/{number}.jpg").write_bytes(data)
+        records = version.records(folder / "workspace", folder / "photos")
+    return sum(not record["reason"] for record in records.values()) / len(photos)
+
+
 def main():
-    options = arguments(__doc__, "london", "mfr2", "imagenet", "sheets")
+    parser = parser_of(__doc__, "london", "mfr2", "imagenet", "sheets")
+    parser.add_argument("--only", nargs="+", metavar="KIND", help="these rows of the table")
+    options = comparing(parser)
     options.sheets.mkdir(parents=True, exist_ok=True)
     photos = sorted(options.imagenet.glob("*.JPEG"))[:_ANIMALS]
     animals = [path for number, path in enumerate(photos) if number not in _WITH_PEOPLE]
@@ -85,21 +97,24 @@ def main():
         "Small in 12 megapixels": made_from(options.london, small),
         "10 or 12 bits": made_from(options.london, hard_kinds.infrared),
         "Brows cut off": made_from(options.london, hard_kinds.brows_cut_off),
+        "Flat drawings": made_from(options.london, hard_kinds.flat_drawing),
+        "Line drawings": made_from(options.london, hard_kinds.line_drawing),
         "Animals": files(animals),
     }
 
-    def rows(workers):
-        for kind, made in kinds.items():
-            made, shares = list(made), []
-            for finder in FINDERS:
-                results = list(workers.map(outcome, ((*photo, finder) for photo in made)))
-                crops = [crop for kept, _, crop in results if kept]
-                save_sheet(crops, options.sheets / f"{kind}, {finder}.jpg")
-                right = sum(is_right for _, is_right, _ in results)
-                shares += [right / len(made), len(crops) - right]
-            yield kind, len(made), *shares
+    earlier = options.versions[1:]
 
-    columns = (f"`{name}`: {what}" for name in FINDERS for what in ("kept", "kept with wrong eyes"))
+    def rows(workers):
+        for kind in options.only or kinds:
+            photos = list(kinds[kind])
+            results = list(workers.map(outcome, photos))
+            crops = [crop for kept, _, crop in results if kept]
+            save_sheet(crops, options.sheets / f"{kind}.jpg")
+            right = sum(is_right for _, is_right, _ in results)
+            shares = (share_kept_by(version, photos) for version in earlier)
+            yield kind, len(photos), right / len(photos), len(crops) - right, *shares
+
+    columns = "Kept", "Kept with wrong eyes", *(f"{version.name}: kept" for version in earlier)
     with start_workers(None, jobs=1000) as workers:
         table(("Kind", "Photos", *columns), rows(workers))
 

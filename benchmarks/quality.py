@@ -1,24 +1,23 @@
 """What the quality limits keep of London and FairFace, and how the formats folder is read."""
 
-from collections import Counter
-
 import pandas as pd
 from PIL import Image, ImageFilter
 
-import curate
-from benchmarks.common import arguments, scratch, table
+from benchmarks.common import comparing, parser_of, scratch, table
 from benchmarks.edits import scaled
-from benchmarks.labelled import workspace_of
 from curate.corpus.records import cause_of
 
 
-def causes(workspace, paths):
-    curate.add(workspace, paths)
-    records = {record.source: record.reason for record in curate.list_records(workspace)}
-    return pd.Series([cause_of(records[str(path)] or "kept") for path in paths])
+def causes(version, paths):
+    """Why each file is rejected, or "kept". A duplicate has passed the limits, so it counts."""
+    with scratch() as folder:
+        listing = folder / "photos.txt"
+        listing.write_text("\n".join(map(str, paths)))
+        records = version.records(folder / "workspace", listing)
+    return pd.Series([cause_of(records[str(path)]["reason"] or "kept") for path in paths])
 
 
-def london(workspace, data, folder):
+def london(versions, data, folder):
     frontal = sorted(data.glob("subjects/*/*_0[38].jpg"))
 
     def altered(name, change):
@@ -35,47 +34,43 @@ def london(workspace, data, folder):
         ),
         "About 20 px between the eyes": altered("tiny", lambda im: scaled(im, 0.14)),
     }
-    table(
-        ("London", "Photos", "Kept"),
-        ((k, len(v), (causes(workspace, v) == "kept").mean()) for k, v in sets.items()),
+    rows = (
+        (kind, len(paths), *((causes(version, paths) == "kept").mean() for version in versions))
+        for kind, paths in sets.items()
     )
+    table(("London", "Photos", *(f"{version.name}: kept" for version in versions)), rows)
 
 
-def fairface(workspace, data):
-    faces = pd.read_csv(data / "fairface_label_val.csv")
-    faces["cause"] = causes(workspace, [data / file for file in faces.file])
-    common = [
-        cause for cause in faces.cause.value_counts().index if cause not in ("kept", "no face")
-    ][:4]
+def fairface(version, data, every):
+    faces = pd.read_csv(data / "fairface_label_val.csv")[::every].reset_index()
+    faces["cause"] = causes(version, [data / file for file in faces.file])
+    common = faces.cause.value_counts().index.drop(["kept", "no face"], errors="ignore")[:4]
     faces["everyone"] = "**All**"
     rows = []
     for column in "race", "gender", "age", "everyone":
         for group, own in faces.groupby(column).cause:
-            shares = (
-                (own != "no face").mean(),
-                (own == "kept").mean(),
-                *((own == c).mean() for c in common),
-            )
-            rows.append((group, len(own), *shares))
-    table(("FairFace", "Faces", "Detected", "Kept", *map(str.capitalize, common)), rows)
+            shares = [(own == cause).mean() for cause in ("kept", *common)]
+            rows.append((group, len(own), (own != "no face").mean(), *shares))
+    title = f"FairFace, {version.name.lower()}"
+    table((title, "Faces", "Detected", "Kept", *map(str.capitalize, common)), rows)
     races = pd.DataFrame(rows[: faces.race.nunique()])
     detected, kept = 100 * (races[[2, 3]].max() - races[[2, 3]].min())
     print(f"\nGap between races: {detected:.1f} points in detection, {kept:.1f} in keeping.")
 
 
-def formats(workspace, data):
+def formats(version, data):
     files = [path for path in data.rglob("*") if path.suffix in (".png", ".jpg")]
-    outcomes = causes(workspace, files)
-    table(("Format files", "Count"), Counter(outcomes).items())
+    counts = causes(version, files).value_counts()
+    table((f"Format files, {version.name.lower()}", "Count"), counts.items())
 
 
 def main():
-    options = arguments(__doc__, "london", "fairface", "formats", "work")
+    options = comparing(parser_of(__doc__, "london", "fairface", "formats", every=1))
     with scratch() as folder:
-        workspace = curate.Workspace(folder / "workspace")
-        london(workspace, options.london, folder)
-        formats(workspace, options.formats)
-    fairface(workspace_of("fairface", options.fairface, options.work), options.fairface)
+        london(options.versions, options.london, folder)
+    for version in options.versions:
+        formats(version, options.formats)
+        fairface(version, options.fairface, options.every)
 
 
 if __name__ == "__main__":

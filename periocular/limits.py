@@ -44,7 +44,7 @@ class QualityLimits(BaseModel):
     min_shading: float = Field(
         0.025, description="Gentle slopes of tone over edges; 0 in a drawing"
     )
-    min_confidence: float = Field(8.5, description="How sure the finder is of a human face")
+    min_confidence: float = Field(9, description="How sure the finder is of a human face")
     max_fit_error: float = Field(0.08, description="Landmark disagreement, in eye distances")
 
     def for_finder(self, finder: str) -> "QualityLimits":

@@ -26,6 +26,8 @@ _PADDED = 1.6
 # The detectors' scores from which a box is examined. A small face may get only a faint one. Taking
 # those in the first view spares most portraits the far detector's time.
 _WEAKEST, _FAINT = 0.3, 0.18
+# A face with this confidence is not sought again with the picture turned.
+_LIKELY = 12
 
 
 class Search:
@@ -82,7 +84,7 @@ class Search:
         return bool(self.faces) and self.faces[0].is_sure
 
     def _is_upright(self) -> bool:
-        return bool(self.faces) and self.faces[0].is_upright
+        return any(face.is_upright or face.confidence >= _LIKELY for face in self.faces[:1])
 
     def _quarter_turns(self) -> int:
         """In a photo that lies on its side, the other faces do too."""
