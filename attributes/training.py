@@ -23,8 +23,11 @@ class Fitted:
 
 
 def are_hard_cases(origins: np.ndarray) -> bool:
-    """Whether most labels come from review, which asks about the faces nearest the boundary."""
-    return bool((origins == "annotator").mean() > 0.5)
+    """Whether most labels were given face by face, and so are no fair sample.
+
+    Review asks about the faces nearest the boundary, and users label those that rank highest.
+    """
+    return bool(np.isin(origins, _FALLIBLE).mean() < 0.5)
 
 
 def train_attribute(

@@ -34,9 +34,8 @@ def with_errors(problem):
     train, test = np.flatnonzero(~problem.held_out), problem.held_out
     rows, labels = plant_errors(problem.truth[train], np.random.default_rng(0))
     rows = train[rows]
-    fit = train_attribute(
-        problem.features[rows], labels, np.full(len(rows), "keyword"), problem.people[rows]
-    )
+    data = problem.features[rows], labels, np.full(len(rows), "keyword"), problem.people[rows]
+    fit = train_attribute(*data, key_feature=problem.key_feature)
     wrong, predicted = labels != problem.truth[rows], fit.classifier.predict(problem.features[test])
     return (
         balanced_accuracy_score(problem.truth[test], predicted),

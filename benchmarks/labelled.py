@@ -24,10 +24,13 @@ _TABLES = {
 
 @dataclass(frozen=True)
 class Problem:
+    """`key_feature` is the column of the attribute's built-in measure, if it has one."""
+
     features: np.ndarray
     truth: np.ndarray
     people: np.ndarray
     held_out: np.ndarray
+    key_feature: int | None
 
 
 def workspace_of(name, data, work):
@@ -50,7 +53,5 @@ def problems(workspace, attributes):
         labels = {row["image_id"]: row["value"] for row in rows if row["attribute"] == name}
         truth = np.array([labels.get(image) for image in placements], float)
         known, columns = ~np.isnan(truth), recipe.columns(workspace.catalogue[name].region)
-        yield (
-            name,
-            Problem(features[known, columns], truth[known] == 1, people[known], held_out[known]),
-        )
+        own = features[known, columns], truth[known] == 1, people[known], held_out[known]
+        yield name, Problem(*own, recipe.measure_column(name))

@@ -11,6 +11,9 @@ from curate.corpus.records import ORIGINS
 from curate.corpus.splits import place_faces
 from curate.workspace import Workspace
 
+# Once people have labelled this share of the held-out faces, it no longer matters how they chose.
+_NEARLY_ALL = 0.9
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -97,8 +100,11 @@ def read_labels(workspace: Workspace) -> dict[str, Labels]:
     for name, value, origin, drawn, image_ids in groups:
         if name in tables:
             tables[name][row_of[image_ids]] = value, ORIGINS.index(origin), drawn
-    return {
-        name: Labels(*faces, values == 1, origins, drawn == 1).where(values >= 0)
-        for name, table in tables.items()
-        for values, origins, drawn in [table.T]
-    }
+    held_out, labels = faces[-1], {}
+    for name, table in tables.items():
+        values, origins, drawn = table.T
+        checked = held_out & (origins > ORIGINS.index("keyword"))
+        if checked.sum() >= _NEARLY_ALL * held_out.sum():
+            drawn[checked] = 1
+        labels[name] = Labels(*faces, values == 1, origins, drawn == 1).where(values >= 0)
+    return labels

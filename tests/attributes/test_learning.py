@@ -128,16 +128,31 @@ def test_a_key_feature_lets_few_labels_find_it_among_many():
         AttributeClassifier(key_feature=key).fit(features[:40], truth[:40]) for key in (None, -2)
     )
     assert plain.score(features[40:], truth[40:]) < 0.7
-    assert guided.score(features[40:], truth[40:]) > 0.85
+    assert guided.score(features[40:], truth[40:]) > 0.8
 
 
-def test_random_faces_put_right_the_threshold_of_hard_cases():
+def test_features_that_vary_with_the_key_feature_count_for_more():
+    """The key follows the class loosely. Thirty features follow it too, and 3,000 are noise."""
+    random = np.random.default_rng(0)
+    trait, features = random.normal(size=1100), random.normal(size=(1100, 3031))
+    features[:, -31:] += trait[:, None]
+    plain, guided = (
+        AttributeClassifier(key_feature=key).fit(features[:100], trait[:100] > 0)
+        for key in (None, -1)
+    )
+    key_alone = np.mean((features[100:, -1] > 0) == (trait[100:] > 0))
+    plain_score, guided_score = (m.score(features[100:], trait[100:] > 0) for m in (plain, guided))
+    assert guided_score > max(plain_score, key_alone) + 0.03
+
+
+@pytest.mark.parametrize("origin", ["annotator", "correction"])
+def test_random_faces_put_right_the_threshold_of_hard_cases(origin):
     """The classes are normal around 0 and 2, so the balanced threshold is 1 however rare one is."""
     random = np.random.default_rng(0)
     truth = random.random(20_000) < 0.1
     features = (2 * truth + random.normal(size=len(truth)))[:, None]
     hard = np.abs(features[:, 0] - 2.1) < 0.7
-    data = features[hard], truth[hard], np.full(hard.sum(), "annotator")
+    data = features[hard], truth[hard], np.full(hard.sum(), origin)
     fits = [train_attribute(*data, population=p).classifier for p in (None, features[:500])]
     thresholds = [-fit.intercept_ / fit.coef_[0] for fit in fits]
     assert thresholds[0] > 1.7

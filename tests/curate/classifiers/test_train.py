@@ -43,6 +43,13 @@ def test_a_figure_against_keywords_says_so(trained, cli):
     assert "against keywords only" in cli("train-attributes").stdout
 
 
+def test_the_users_own_labels_test_a_model_only_if_they_cover_the_held_out_faces(trained):
+    sql(trained, "UPDATE labels SET origin = 'correction', drawn = 0")
+    assert curate.train_attributes(trained).attributes["eyeglasses"].basis == "verified"
+    sql(trained, "DELETE FROM labels WHERE image_id % 4 = 0")
+    assert curate.train_attributes(trained).attributes["eyeglasses"].accuracy is None
+
+
 def test_sides_stay_as_the_corpus_grows_and_a_subject_has_one(workspace, tmp_path):
     photos = subject_folders(tmp_path / "photos", range(1, 12), (1, 4))
     curate.add(workspace, photos.glob("*/1.jpg"))
