@@ -111,12 +111,14 @@ def _kept_for(workspace: Workspace, query: str) -> int:
 def _more_faces(workspace: Workspace, name: str, positive: bool) -> str:
     """A crawl whose results would get the missing label or, if there is none, an `add`."""
     catalogue = workspace.catalogue
-    contrasts = (
+    packaged = [catalogue.suggested_query(name)] if positive else catalogue[name].contrast_queries
+    suitable = (
         query
-        for query in catalogue[name].contrast_queries
-        if catalogue.claims_of(query).get(name) is False and not speaks_of_a_child(query)
+        for query in (*workspace.db.searches.by_query(), *packaged)
+        if query and catalogue.claims_of(query).get(name) is positive
+        if not speaks_of_a_child(query)
     )
-    query = catalogue.suggested_query(name) if positive else next(contrasts, None)
+    query = next(suitable, None)
     if query is None:
         return f"curate add FOLDER --attribute {name}{'' if positive else '=no'}"
     quoted = f'"{query}"' if re.fullmatch(r"[\w' -]+", query) else shlex.quote(query)
