@@ -57,6 +57,24 @@ def starts_as_image(path: Path) -> bool:
     return True
 
 
+class _Decode:
+    """A picture's pixels at 1 / `reduction` of its size, and smaller ones made as needed."""
+
+    def __init__(self, pixels: np.ndarray, reduction: int) -> None:
+        self.reduction = reduction
+        # Each is half the size of the one before: in RGB, and in grey.
+        self.halves = [pixels]
+        self.pyramid: list[np.ndarray] = []
+
+    def level_for(self, matrix: np.ndarray) -> int:
+        """How often to halve the pixels, so that this similarity shrinks them only a little."""
+        return max(0, math.ceil(math.log2(0.6 / (_scale_of(matrix) * self.reduction))))
+
+    def to_full(self, halvings: int = 0) -> np.ndarray:
+        shrink = 1 / (self.reduction * 2**halvings)
+        return _unscale(shrink, shrink)
+
+
 class Picture:
     """An upright image. Coordinates are those of the full-size pixels' centres.
 
@@ -68,10 +86,6 @@ class Picture:
         A JPEG's mean quantisation step, and 1 for other formats.
     """
 
-    # The decoded pixels, halved again and again as needed: in RGB, and in grey.
-    _halves: list[np.ndarray]
-    _pyramid: list[np.ndarray]
-
     def __init__(self, data: bytes, *, raw_preview: bool = False) -> None:
         """A camera raw file is refused, unless `raw_preview` asks for the preview inside it."""
         self._data = data
@@ -82,7 +96,8 @@ class Picture:
             raise UnreadableImageError(formats.RAW)
         width, height = _checked_size(image)
         self.format: str = {"MPO": "JPEG"}.get(str(image.format), str(image.format))
-        self._decode(math.sqrt(_FIRST_DECODE_PIXELS / (width * height)), image)
+        first = self._decode(math.sqrt(_FIRST_DECODE_PIXELS / (width * height)), image)
+        self._decodes = {first.reduction: first}
         with _decoding(data):
             self.frames = formats.count_frames(image)
 
@@ -99,11 +114,11 @@ class Picture:
             raise CurateError(f"Give a PIL image or a NumPy array, not a {type(pixels).__name__}.")
         _checked_size(pixels)
         picture = cls.__new__(cls)
-        picture._data, picture._reduction = b"", 1
         picture.format, picture.frames, picture.quantisation, picture.xmp = "pixels", 1, 1.0, b""
         with _decoding(b""):
-            picture._hold(upright_rgb(pixels.copy()))
-        picture.height, picture.width = picture._pixels.shape[:2]
+            upright = upright_rgb(pixels.copy())
+        picture._data, picture._decodes = b"", {1: _Decode(np.asarray(upright), 1)}
+        picture.width, picture.height = upright.size
         return picture
 
     def holds(self, point: np.ndarray) -> bool:
@@ -111,49 +126,48 @@ class Picture:
 
     def warp(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """Apply a (2, 3) similarity without aliasing. `size` is (width, height)."""
-        self._ensure(_scale_of(matrix))
-        to_full = _unscale(1 / self._reduction, 1 / self._reduction)
-        return warp(self._pixels, matrix @ to_full, size)
+        decode = self._decode_for(matrix)
+        return warp(decode.halves[0], matrix @ decode.to_full(), size)
 
     def sketch(self, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """Like `warp`, but grey, a little rougher and several times as fast."""
-        scale = _scale_of(matrix)
-        self._ensure(scale)
-        level = max(0, math.ceil(math.log2(0.6 / (scale * self._reduction))))
-        self._pyramid = self._pyramid or [grey(self._pixels)]
-        while len(self._pyramid) <= level:
-            self._pyramid.append(cv2.pyrDown(self._pyramid[-1]))
-        to_full = _unscale(1 / self._reduction, 1 / self._reduction)
-        matrix = matrix @ to_full @ np.diag([2**level, 2**level, 1])
-        return cv2.warpAffine(self._pyramid[level], matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        decode = self._decode_for(matrix)
+        level, pyramid = decode.level_for(matrix), decode.pyramid
+        while len(pyramid) <= level:
+            pyramid.append(cv2.pyrDown(pyramid[-1]) if pyramid else grey(decode.halves[0]))
+        matrix = matrix @ decode.to_full() @ np.diag([2**level, 2**level, 1])
+        return cv2.warpAffine(pyramid[level], matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
     def view(self, matrix: np.ndarray, size: tuple[int, int], black: bool = False) -> np.ndarray:
         """Like `warp`, but a little rougher and several times as fast: for a network's input.
 
         With `black`, what lies outside the picture is black, where otherwise edges are repeated.
         """
-        scale = _scale_of(matrix)
-        self._ensure(scale)
-        level = max(0, math.ceil(math.log2(0.6 / (scale * self._reduction))))
-        while len(self._halves) <= level and min(self._halves[-1].shape[:2]) > 1:
-            self._halves.append(_halved(self._halves[-1]))
-        level = min(level, len(self._halves) - 1)
-        shrink = 1 / (self._reduction * 2**level)
+        decode = self._decode_for(matrix)
+        level, halves = decode.level_for(matrix), decode.halves
+        while len(halves) <= level and min(halves[-1].shape[:2]) > 1:
+            halves.append(_halved(halves[-1]))
+        level = min(level, len(halves) - 1)
         border = cv2.BORDER_CONSTANT if black else cv2.BORDER_REPLICATE
-        matrix = matrix @ _unscale(shrink, shrink)
-        return cv2.warpAffine(self._halves[level], matrix, size, borderMode=border)
+        matrix = matrix @ decode.to_full(level)
+        return cv2.warpAffine(halves[level], matrix, size, borderMode=border)
 
-    def _ensure(self, scale: float) -> None:
-        if self._reduction > 1 and scale * self._reduction > 1.1:
-            self._decode(scale)
+    def _decode_for(self, matrix: np.ndarray) -> _Decode:
+        """The scale alone chooses it, so that a crop does not depend on those made before it."""
+        reduction = max(self._decodes)
+        while reduction > 1 and _scale_of(matrix) * reduction > 1.1:
+            reduction //= 2
+        if reduction not in self._decodes:
+            self._decodes[reduction] = self._decode(1 / reduction)
+        return self._decodes[reduction]
 
-    def _decode(self, scale: float, image: ImageFile | None = None) -> None:
+    def _decode(self, scale: float, image: ImageFile | None = None) -> _Decode:
         """Decode at `scale` or larger. Only a JPEG can be decoded smaller than it is."""
         with _decoding(self._data):
             image = image or _open(io.BytesIO(self._data))
             width, height = image.size
-            draft = image.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
-            self._reduction = round(width / draft[1][2]) if draft else 1
+            draft = image.draft(None, (max(int(width * scale), 1), max(int(height * scale), 1)))
+            reduction = round(width / draft[1][2]) if draft else 1
             has_deep_colour = any("RGB;16" in str(tile.args) for tile in image.tile)
             image.load()
             self.xmp = bytes(image.info.get("xmp") or b"")
@@ -163,13 +177,8 @@ class Picture:
             if has_deep_colour and np.max(upright.getextrema()) < 64:
                 upright = _deep_colour(self._data) or upright
         full_size = (height, width) if on_its_side else (width, height)
-        self.width, self.height = upright.size if self._reduction == 1 else full_size
-        self._hold(upright)
-
-    def _hold(self, upright: Image.Image) -> None:
-        self._pixels = np.asarray(upright)
-        self._halves = [self._pixels]
-        self._pyramid = []
+        self.width, self.height = upright.size if reduction == 1 else full_size
+        return _Decode(np.asarray(upright), reduction)
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -42,7 +42,7 @@ class QualityLimits(BaseModel):
     max_washed_out: float = Field(0.5, description="The share of the eye region that is white")
     min_sharpness: float = Field(0.205, description="Fine detail over coarse, in the eye region")
     min_shading: float = Field(
-        0.025, description="Gentle slopes of tone over edges; 0 in a drawing"
+        0.012, description="Gentle slopes of tone over edges; 0 in a drawing"
     )
     min_confidence: float = Field(9, description="How sure the finder is of a human face")
     max_fit_error: float = Field(0.08, description="Landmark disagreement, in eye distances")

@@ -12,6 +12,9 @@ from periocular.face import Face
 from periocular.image import Picture, grey
 from periocular.limits import Measures
 
+# JPEG flattens the skin of a dim photo. Adding this slope keeps it from passing for paint.
+_LEAST_SLOPE = 0.8
+
 
 def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
     """Measure a face, given its crop in the `FACE` frame."""
@@ -50,11 +53,15 @@ def sharpness(region: np.ndarray) -> float:
 
 
 def shading(region: np.ndarray) -> float:
-    """The typical slope of tone over the steepest. Skin curves everywhere, and paint lies flat."""
-    smooth = cv2.GaussianBlur(region.astype(np.float32), (0, 0), 1)
+    """The gentlest slopes of tone over the steepest. Skin curves everywhere; paint lies flat."""
+    smooth = cv2.GaussianBlur(region.astype(np.float32), (5, 5), 0.6)
     slopes = cv2.magnitude(*(cv2.Sobel(smooth, -1, dx, 1 - dx) for dx in (0, 1)))
-    typical, steepest = np.percentile(slopes[::2, ::2], (50, 98))
-    return float(typical / (steepest + 1e-3))
+    # A photo is flat too where it is black or white.
+    slopes = np.sort(slopes[(region > 12) & (region < 245)])
+    if len(slopes) < region.size // 20:
+        return 0.0
+    gentle, steepest = slopes[len(slopes) * 15 // 100], slopes[len(slopes) * 98 // 100]
+    return float((gentle + _LEAST_SLOPE) / (steepest + _LEAST_SLOPE))
 
 
 def _eye_region(aligned: np.ndarray) -> np.ndarray:

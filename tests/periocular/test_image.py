@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from data_manifests.errors import CurateError
+from periocular.alignment import scaling
 from periocular.image import Picture, UnreadableImageError, starts_as_image
 from tests.support.faces import PORTRAIT, encoded, save
 
@@ -128,3 +129,13 @@ def test_an_opened_image_is_turned_upright_and_left_unchanged():
 def test_pixels_that_are_no_image_get_the_cause(pixels, cause):
     with pytest.raises(CurateError, match=cause):
         Picture.from_pixels(pixels)
+
+
+@pytest.mark.parametrize("method", ["warp", "view", "sketch"])
+@pytest.mark.parametrize("scale", [0.1, 0.27, 0.5])
+def test_a_crop_does_not_depend_on_those_made_before_it(method, scale):
+    data = encoded(PORTRAIT.resize((2601, 3003)))
+    fresh, used = Picture(data), Picture(data)
+    used.warp(scaling(1), (64, 64))
+    first, second = (getattr(one, method)(scaling(scale), (250, 250)) for one in (fresh, used))
+    assert np.array_equal(first, second)

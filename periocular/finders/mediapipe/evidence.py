@@ -1,8 +1,8 @@
 """Telling a masked or half-seen human face from an animal's.
 
 The mesh's own logit is no higher for a masked face or a close-up of the eyes than for a dog. So a
-face that it is unsure of is judged by six more signs. Their weights come from a logistic regression of
-RWMFD's masked faces, FairFace and close-ups against ImageNet's animals.
+face that it is unsure of is judged by six more signs. Their weights come from a logistic
+regression of RWMFD's masked faces, FairFace and close-ups against ImageNet's animals.
 """
 
 import math

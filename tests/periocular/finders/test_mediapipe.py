@@ -113,6 +113,17 @@ def test_a_drawn_face_is_rejected(skin):
     assert judged(drawing)[0].startswith(("a drawing", "no face"))
 
 
+@pytest.mark.parametrize("draw", [hard_kinds.flat_drawing, hard_kinds.line_drawing])
+def test_a_traced_portrait_is_rejected(draw):
+    pixels, _ = draw(np.asarray(PORTRAIT), find(PORTRAIT).eyes, np.random.default_rng(0))
+    assert judged(Image.fromarray(pixels))[0].startswith(("a drawing", "no face", "too bright"))
+
+
+def test_a_dim_and_compressed_photo_is_no_drawing():
+    dim = encoded(PORTRAIT.point(lambda level: level // 4), quality=30)
+    assert QualityLimits().rejection(analyse(dim, "mediapipe").face.measures, "mediapipe") is None
+
+
 @pytest.mark.parametrize("size", [(1, 1), (3, 4000), (4000, 30)])
 def test_a_picture_of_any_shape_can_be_searched(size):
     assert find(PORTRAIT.resize(size)) is None
