@@ -69,6 +69,8 @@ function note(record, inGroup) {
   const label = record.labels[state.attribute];
   if (state.view === "errors" && label) return `from ${ORIGINS[label[1]]}`;
   const present = Object.keys(record.labels).filter((name) => record.labels[name][0]);
+  // Beside these names, a badge that says only "no" would seem to deny them.
+  if (record.labels[workingAttribute()]?.[0] === 0) present.unshift(`not ${workingAttribute()}`);
   return present.map(spaced).join(", ");
 }
 
@@ -83,7 +85,7 @@ export function paint(
   const caption = element(
     "div",
     { className: "caption" },
-    badge(record.labels[workingAttribute()]),
+    state.view !== "marked" && badge(record.labels[workingAttribute()]),
     element("div", {}, element("span", {}, nameOf(record))),
     element("div", {}, element("span", { className: `note ${record.status}` }, text)),
   );

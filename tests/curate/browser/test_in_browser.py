@@ -97,6 +97,7 @@ def test_select_by_click_shift_and_drag_then_label_and_undo(visitor, page):
     visitor.press("n")
     visitor.hears("is no on 4 faces")
     assert visitor.corrected("thick_eyebrows", "no") == sorted(names[i] for i in (1, 2, 9, 10))
+    expect(visitor.tiles.nth(9)).to_contain_text("not thick eyebrows")
 
     visitor.click("Undo Z")
     visitor.hears("Undone")
