@@ -25,6 +25,9 @@ MAX_FILE_BYTES = 300_000_000
 
 # Decoding at this size serves both detection and, for most portraits, the landmarks.
 _FIRST_DECODE_PIXELS = 350_000
+# A network's input is enlarged this much before a JPEG is decoded again, which costs as much as
+# running all the networks.
+_NETWORK_ZOOM = 2
 _OVER_THE_LIMIT = f"over the limit of {MAX_PIXELS // 10**6} million pixels"
 
 
@@ -143,7 +146,7 @@ class Picture:
 
         With `black`, what lies outside the picture is black, where otherwise edges are repeated.
         """
-        decode = self._decode_for(matrix)
+        decode = self._decode_for(matrix, _NETWORK_ZOOM)
         level, halves = decode.level_for(matrix), decode.halves
         while len(halves) <= level and min(halves[-1].shape[:2]) > 1:
             halves.append(_halved(halves[-1]))
@@ -152,10 +155,10 @@ class Picture:
         matrix = matrix @ decode.to_full(level)
         return cv2.warpAffine(halves[level], matrix, size, borderMode=border)
 
-    def _decode_for(self, matrix: np.ndarray) -> _Decode:
+    def _decode_for(self, matrix: np.ndarray, most_zoom: float = 1.1) -> _Decode:
         """The scale alone chooses it, so that a crop does not depend on those made before it."""
         reduction = max(self._decodes)
-        while reduction > 1 and _scale_of(matrix) * reduction > 1.1:
+        while reduction > 1 and _scale_of(matrix) * reduction > most_zoom:
             reduction //= 2
         if reduction not in self._decodes:
             self._decodes[reduction] = self._decode(1 / reduction)
