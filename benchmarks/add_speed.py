@@ -1,4 +1,4 @@
-"""`add` on two-megapixel photos against a plain script, and the cost of the hash search."""
+"""`add` against a plain script, and the cost of the hash search."""
 
 import tracemalloc
 
@@ -7,7 +7,7 @@ import imagehash
 import numpy as np
 from PIL import Image
 
-from benchmarks.common import arguments, run_curate, run_python, scratch, table, timed
+from benchmarks.common import comparing, parser_of, run_python, scratch, table, timed
 from benchmarks.variations import write_variations
 from curate.duplicates.index import HashIndex
 from curate.ingest.analysis import analyse
@@ -15,7 +15,6 @@ from data_manifests.model_files import locate_model
 from periocular.finders import DEFAULT_FINDER
 from periocular.image import Picture
 
-_SIDE = 1414
 _OVERSIZED = """
 import json, resource, sys, time
 resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
@@ -27,16 +26,18 @@ print(json.dumps([reason, time.perf_counter() - started]))
 
 
 def plain(paths):
-    detector, predictor = (
-        dlib.get_frontal_face_detector(),
-        dlib.shape_predictor(str(locate_model("dlib_landmarks"))),
-    )
-    for path in paths:
+    """The plain script's seconds for all the photos, from its time on about fifty of them."""
+    detector = dlib.get_frontal_face_detector()
+    predictor = dlib.shape_predictor(str(locate_model("dlib_landmarks")))
+
+    def read(path):
         image = Image.open(path).convert("RGB")
         imagehash.phash(image)
         pixels = np.asarray(image)
         for box in detector(pixels, 0):
             predictor(pixels, box)
+
+    return len(paths) * np.mean([timed(read, path) for path in paths[:: len(paths) // 50 + 1]])
 
 
 def search(paths):
@@ -57,9 +58,9 @@ def search(paths):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     searching = np.median([timed(index.candidates, fingerprint) for fingerprint in real])
-    decoding = np.median([timed(lambda p: Picture(p.read_bytes()), path) for path in paths[:200]])
+    decoding = np.median([timed(lambda p: Picture(p.read_bytes()), path) for path in paths[:60]])
     reading = np.median(
-        [timed(lambda p: analyse(p.read_bytes(), DEFAULT_FINDER), path) for path in paths[:200]]
+        [timed(lambda p: analyse(p.read_bytes(), DEFAULT_FINDER), path) for path in paths[:60]]
     )
     return [
         ("Search among 1,000,000 hashes", f"{1000 * searching:.1f} ms, {peak / 1e9:.2f} GB"),
@@ -71,21 +72,19 @@ def search(paths):
 
 
 def main():
-    options = arguments(__doc__, "london", photos=1000)
+    options = comparing(parser_of(__doc__, "london", photos=1000, side=1414))
     with scratch() as folder:
-        enlarged = []
-        for path in sorted(options.london.glob("subjects/*/*.jpg")):
-            enlarged.append(folder / path.name)
-            Image.open(path).resize((_SIDE, _SIDE), Image.Resampling.LANCZOS).save(
-                enlarged[-1], quality=92
-            )
-        paths = write_variations(enlarged, folder / "photos", options.photos)
-        ours, theirs = run_curate("add", folder / "photos", "-w", folder / "w"), timed(plain, paths)
+        originals = sorted(options.london.glob("subjects/*/*.jpg"))[: options.photos]
+        paths = write_variations(originals, folder / "photos", options.photos, options.side)
+        theirs, rows = plain(paths), []
+        for version in options.versions:
+            run = version.run(folder / version.name, "add", folder / "photos")
+            work = f"{version.name}: `add` of {len(paths):,}, keeping {run.result['kept']:,}"
+            rows.append((work, f"{run.seconds:.1f} s, {theirs / run.seconds:.1f} times as fast"))
         Image.new("1", (30_000, 30_000)).save(folder / "huge.png")
         reason, seconds = run_python("-c", _OVERSIZED, folder / "huge.png", DEFAULT_FINDER).result
-        rows = [
-            (f"`add` of {len(paths):,}, keeping {ours.result['kept']:,}", f"{ours.seconds:.1f} s"),
-            ("The plain script", f"{theirs:.1f} s, {theirs / ours.seconds:.1f} times as long"),
+        rows += [
+            ("The plain script", f"{theirs:.1f} s"),
             *search(paths),
             ("900 megapixels under a 2 GB cap", f"{reason.partition(':')[0]}, in {seconds:.2f} s"),
         ]

@@ -7,19 +7,24 @@ from loky import get_reusable_executor
 _GRID = 7
 
 
-def write_variations(photos, folder, count):
-    """Each is warped smoothly and given a grain of its own, so most are no copy of another."""
+def write_variations(photos, folder, count, side=None):
+    """Each is warped smoothly and given a grain of its own, so most are no copy of another.
+
+    With `side`, the photos are first enlarged to squares of that many pixels.
+    """
     folder.mkdir(parents=True)
     paths = [folder / f"{number:06}.jpg" for number in range(count)]
     sources = [photos[number % len(photos)] for number in range(count)]
     with get_reusable_executor() as pool:
-        list(pool.map(_write, sources, paths, range(count), chunksize=200))
+        list(pool.map(_write, sources, paths, range(count), [side] * count, chunksize=20))
     return paths
 
 
-def _write(source, path, seed):
+def _write(source, path, seed, side):
     cv2.setNumThreads(1)
     random, pixels = np.random.default_rng(seed), cv2.imread(str(source))
+    if side:
+        pixels = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_LANCZOS4)
     height, width = pixels.shape[:2]
 
     def field(shape, spread):
