@@ -11,34 +11,12 @@ from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file, starts_as_image
 
 # A file with such a name is meant as an image, so deserves a reason if it cannot be read as one.
-_IMAGE_SUFFIXES = frozenset(
-    [
-        ".avif",
-        ".bmp",
-        ".gif",
-        ".heic",
-        ".heif",
-        ".jfif",
-        ".jp2",
-        ".jpeg",
-        ".jpg",
-        ".jxl",
-        ".pgm",
-        ".png",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-        ".arw",
-        ".cr2",
-        ".cr3",
-        ".dng",
-        ".nef",
-        ".orf",
-        ".raf",
-        ".rw2",
-    ]
-)
+_IMAGE_SUFFIXES = {
+    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpeg", ".jpg", ".jxl", ".pgm"),
+    *(".png", ".ppm", ".tif", ".tiff", ".webp"),
+    *(".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2"),
+}
+MANIFEST = "manifest.csv"
 # What operating systems leave in folders, and nobody misses.
 _CLUTTER = ("thumbs.db", "desktop.ini")
 
@@ -46,6 +24,10 @@ _CLUTTER = ("thumbs.db", "desktop.ini")
 def is_photo(path: Path) -> bool:
     named_so = path.suffix.lower() in _IMAGE_SUFFIXES and not path.name.startswith("._")
     return named_so or (path.is_file() and starts_as_image(path))
+
+
+def is_export(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in (MANIFEST, "faces.parquet", "README.md"))
 
 
 def content_hash(path: Path) -> str | None:
@@ -90,6 +72,10 @@ def _walk(workspace: Workspace, root: Path, skipped: dict[str, str]) -> list[Pat
                 skipped[path_text(folder)] = "a hidden folder"
             elif (folder / DATABASE).exists():
                 skipped[path_text(folder)] = "another workspace"
+            elif is_export(folder):
+                skipped[path_text(folder)] = f"an export, which its {MANIFEST} rebuilds"
+            elif name in ("band", "left_eye", "right_eye") and is_export(folder.parent.parent):
+                skipped[path_text(folder)] = "an export's crops of the eyes"
             else:
                 seen.add(folder)
                 entered.append(name)

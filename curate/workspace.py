@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -75,6 +76,7 @@ class Workspace:
         self.db = Database(self.database)
         self._job = FileLock(self.root / "writer.lock", timeout=0, mode=0o600)
         self._review = FileLock(self.root / "review.lock", timeout=0, mode=0o600)
+        self._job_turn = threading.RLock()
         self._configured: tuple[object, Settings, Catalogue] | None = None
 
     @property
@@ -98,13 +100,14 @@ class Workspace:
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
-        """Run a long job, such as a crawl or a training. A second is refused meanwhile.
+        """Run a long job, such as a crawl or a training.
 
-        Quick edits and review go on beside it, so it must write in short transactions.
+        Meanwhile this object's other threads wait their turn, and any other job is refused. Quick
+        edits and review go on beside it, so it must write in short transactions.
         """
         self.catalogue  # noqa: B018 - wrong settings must stop a command before it writes.
         self.make_root()
-        with self._holding(self._job):
+        with self._job_turn, self._holding(self._job):
             self.db.create()
             if not self.settings_file.exists():
                 self.settings_file.touch(mode=0o600)

@@ -199,7 +199,10 @@ def _seen(workspace: Workspace, run: Run, images: set[int]) -> set[int]:
     hashes = workspace.db.features.kept_hashes()
     chunks = workspace.db.clusters.fingerprints(images) if run.is_imported else ()
     fingerprints = {row[0]: row[1] for rows in chunks for row in rows}
-    return {i for i in images if run.photos.holds(hashes.get(i), fingerprints.get(i))}
+    listed = {i for i, id_ in workspace.db.releases.listed_faces() if run.photos.holds(id_, None)}
+    return {
+        i for i in images if i in listed or run.photos.holds(hashes.get(i), fingerprints.get(i))
+    }
 
 
 def _scores(workspace: Workspace, run: Run, names: list[str], images: list[int]) -> _Scores:

@@ -41,7 +41,7 @@ def erase_from_runs(
     the workspace is held for writing, and before the images' rows are deleted.
     """
     db = workspace.db
-    hashes = db.images.hashes(image_ids) | set(contents)
+    hashes = db.images.hashes(image_ids) | db.releases.listed_ids(image_ids) | set(contents)
     fingerprints = set(fingerprints_of(workspace, image_ids))
     if dry_run:
         return AffectedRuns(_current_learnt_from(workspace, image_ids, hashes, fingerprints), [])

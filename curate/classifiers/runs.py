@@ -88,7 +88,7 @@ def is_stale(workspace: Workspace, run: Run) -> bool:
 
 def learnt_from(run: Run, contents: set[str], fingerprints: set[bytes]) -> bool:
     """The corpus knows the copies of its own photos, so only an imported run needs fingerprints."""
-    if contents and not contents.isdisjoint(run.photos.hashes):
+    if any(run.photos.holds(content, None) for content in contents):
         return True
     return run.is_imported and any(run.photos.holds(None, own) for own in fingerprints)
 

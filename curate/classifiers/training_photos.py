@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from curate.common.names import face_id
 from curate.duplicates.fingerprint import same_picture, words
 from curate.workspace import Workspace, is_ours
 from periocular.storage import load_state
@@ -34,7 +35,10 @@ class TrainingPhotos:
     @classmethod
     def of(cls, workspace: Workspace, image_ids: Collection[int]) -> Self:
         """These corpus images, and the files of their duplicates."""
-        contents = map(bytes.fromhex, workspace.db.images.hashes(image_ids))
+        hashes = workspace.db.images.hashes(image_ids)
+        # Of a crop that a manifest brought, only the start of its original's hash is known.
+        listed = workspace.db.releases.listed_ids(image_ids) - set(map(face_id, hashes))
+        contents = (bytes.fromhex(text).ljust(_SHA256_BYTES, b"\0") for text in hashes | listed)
         return cls(_joined(contents), _joined(fingerprints_of(workspace, image_ids)))
 
     @cached_property
@@ -43,13 +47,17 @@ class TrainingPhotos:
         return {text[start : start + length] for start in range(0, len(text), length)}
 
     def holds(self, sha256: str | None, fingerprint: bytes | None) -> bool:
-        """Whether a photo is one of these, or a copy of one."""
-        if sha256 in self.hashes:
+        """Whether a photo is one of these, or a copy of one. A manifest's id serves as `sha256`."""
+        if sha256 and face_id(sha256) in self._ids:
             return True
         return bool(fingerprint and same_picture(words(fingerprint)[0], self._words).any())
 
     def state(self) -> dict[str, np.ndarray]:
         return {"contents": self.contents, "fingerprints": self.fingerprints}
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return set(map(face_id, self.hashes))
 
     @cached_property
     def _words(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Commands that build and show the corpus."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 import curate
 from curate.cli import corpus_views as views
 from curate.cli.session import DryRunOption, Session, command, group
+from curate.cli.text import say
 
 app = group()
 
@@ -25,8 +27,9 @@ def demo(session: Session) -> None:
 def add(
     session: Session,
     paths: Annotated[
-        list[str], Argument(help="Photos, folders, URLs, lists of URLs or manifests.")
-    ],
+        list[str] | None,
+        Argument(help="Photos, folders, URLs, lists of URLs or exports. None with only --labels."),
+    ] = None,
     attribute: Annotated[
         str | None,
         Option(metavar="NAME", help="All of them have this attribute. With NAME=no, none has."),
@@ -50,7 +53,7 @@ def add(
     """Read, filter and deduplicate your own files."""
     added = curate.add(
         session.workspace,
-        paths,
+        paths or (),
         attribute=attribute,
         labels=labels or (),
         licence=licence,
@@ -104,6 +107,8 @@ def list_records(
         source=source,
     )
     session.show(records, views.records)
+    if not session.workspace.database.exists():
+        say(f"There is no workspace at {session.workspace.root} yet.", sys.stderr)
 
 
 @command(app, "filter")

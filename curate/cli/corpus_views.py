@@ -38,6 +38,8 @@ def funnel(result: Funnel) -> None:
 
 def added(result: Added) -> None:
     funnel(result)
+    if result.sorted_as:
+        say(f"By folder: {', '.join(f'{n:,} {k}' for k, n in sorted(result.sorted_as.items()))}.")
     if result.forgotten:
         say(f"{count(result.forgotten, 'source')} left out: forgotten earlier.")
     if result.new < result.sources:
@@ -58,6 +60,9 @@ def add_warnings(result: Added) -> None:
         undo = ", and `curate undo` takes the new claims back" * bool(result.step)
         say(f"Warning: conflicting claims made {labels} unknown ({each}).", sys.stderr)
         say(f"`curate list --value disputed` shows them{undo}.", sys.stderr)
+    if result.readmitted:
+        say("Warning: these were out as possible minors', and now have an adult age:", sys.stderr)
+        some_lines(result.readmitted, sys.stderr)
     left_behind(result.left_behind, sys.stderr)
 
 
@@ -104,7 +109,8 @@ def remeasured(result: Remeasured) -> None:
 
 
 def status(result: Status) -> None:
-    say(f"Workspace {result.workspace}")
+    note = "" if Path(result.workspace).is_dir() else " (not made yet)"
+    say(f"Workspace {result.workspace}{note}")
     funnel(result)
     if result.kept:
         say()
@@ -132,14 +138,11 @@ def records(result: list[Record]) -> None:
         say("There are no such records.")
         return
     rows = [("Id", "Status", "Source", "Labels or reason")]
-    rows += [(r.id, r.status, _shortened(r.source), about(r)) for r in result]
+    here = f"{Path.cwd()}{os.sep}"
+    rows += [(r.id, r.status, r.source.removeprefix(here), about(r)) for r in result]
     width = min(max(len(row[2]) for row in rows), _WIDEST_SOURCE)
     for id_, status, source, text in rows:
         say(f"{id_:16}  {status:9}  {source:{width}}  {text}".rstrip())
-
-
-def _shortened(source: str) -> str:
-    return source.removeprefix(f"{Path.cwd()}{os.sep}")
 
 
 def redecision(result: Redecision) -> None:

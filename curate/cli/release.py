@@ -56,7 +56,7 @@ def _exported(result: "Exported") -> None:
         f"Wrote {count(result.faces, 'face')} to {result.folder}, {result.images:,} with a picture."
     )
     for reason, number in result.withheld.items():
-        say(f"  No picture for {number:,}: {reason}.")
+        say(f"  {count(number, 'kept face')} gave no picture: {reason}.")
     if result.sensitive_left_out:
         say(f"  Left out, unless you add --with-ethnicity: {', '.join(result.sensitive_left_out)}.")
     say(f"Version {result.version}, fingerprint {result.fingerprint}.")

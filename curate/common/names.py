@@ -19,6 +19,11 @@ def source_id(name: str) -> str:
     return digest(name).hex()[:16]
 
 
+def face_id(sha256: str) -> str:
+    """A picture's id in manifests, by which its crop is known in other workspaces."""
+    return sha256[:16]
+
+
 def path_text(path: str | Path) -> str:
     """A path as text that can be stored and printed, whatever bytes its name holds."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")

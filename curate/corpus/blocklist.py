@@ -1,6 +1,6 @@
 """The hashes that keep forgotten pictures out of the corpus."""
 
-from curate.common.names import digest
+from curate.common.names import digest, face_id
 from curate.db import Database
 from curate.duplicates.hash_check import HashCheck
 from curate.duplicates.registration import Crop
@@ -20,9 +20,13 @@ def creator_mark(creator: str | None) -> bytes:
 class Forgotten:
     def __init__(self, db: Database) -> None:
         self.sources = db.blocklist.of_kind("source")
-        self.contents = db.blocklist.of_kind("content")
+        self._contents = {face_id(mark.hex()) for mark in db.blocklist.of_kind("content")}
         self.subjects = db.blocklist.of_kind("subject")
         self._pictures = HashCheck(db.blocklist.of_kind("picture"))
+
+    def holds(self, content: str) -> bool:
+        """Whether the picture with this content hash, or this id in a manifest, was forgotten."""
+        return face_id(content) in self._contents
 
     def resembles(self, fingerprint: bytes, face: bytes | Crop | None = None) -> bool:
         """Whether a face is from a forgotten photograph. `face` is its thumbnail or its crop."""

@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterable
 
 from curate.db.connection import AMONG, Queries, Row, among
 
+# A source's id, its subject, and why it may show a minor or None for an adult.
+AgeStatement = tuple[str, str | None, str | None]
+
 
 class Ages(Queries):
-    def record(self, statements: Collection[tuple[str, str | None, str | None]]) -> set[int]:
-        """Store each source id, subject and objection. Returns the images that this may concern."""
+    def record(self, statements: Collection[AgeStatement]) -> set[int]:
+        """Store these. Returns the images that this may concern."""
         ids = (among(statement[0] for statement in statements),)
         before = self._doubted_subjects(ids)
         self._db.write_many(
@@ -52,6 +55,9 @@ class Ages(Queries):
         )
         return None if found is None else bool(found)
 
+    def objection(self, source_id: str) -> str | None:
+        return self._db.value("SELECT objection FROM ages WHERE source_id = ?", (source_id,))
+
     def unscreened_titles(self) -> list[Row]:
         """The id and title of each crawled source of whose age nothing is known."""
         return self._db.rows(
@@ -83,11 +89,25 @@ class Ages(Queries):
             (among(image_ids),),
         )
 
-    def cleared_sources(self) -> list[Row]:
+    def cleared_sources(self) -> list[str]:
         """The sources whose pixels were deleted as a minor's, but which are no longer in doubt."""
-        return self._db.rows(
+        return self._db.column(
             """
-            SELECT sources.id, source, crawled FROM images JOIN sources ON image_id = images.id
+            SELECT source FROM images JOIN sources ON image_id = images.id
             WHERE rejection LIKE 'not stored%'
             """
+        )
+
+    def doubted_contents(self) -> list[str]:
+        """The hashes of the pictures that a table or a caption has put in doubt."""
+        return self._db.column("SELECT CAST(hash AS TEXT) FROM marks WHERE kind = 'minor'")
+
+    def sources_cleared_of(self, doubted: Iterable[str]) -> list[str]:
+        """The sources of these contents that are no longer out as a minor's."""
+        return self._db.column(
+            f"""
+            SELECT source FROM images JOIN sources ON image_id = images.id
+            WHERE sha256 {AMONG} AND coalesce(rejection, '') NOT LIKE 'minor%' ORDER BY source
+            """,
+            (among(doubted),),
         )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from curate.common.names import source_id
 from curate.db.connection import AMONG, Queries, Row, among
+from curate.db.sources import FACT
 
 # Sources that `remove` took out are kept for `undo`, so must be found too.
 _SOURCES = """(
@@ -61,7 +62,7 @@ class Erasing(Queries):
         )
 
     def delete(
-        self, sources: Iterable[str], image_ids: Iterable[int], subjects: Iterable[str]
+        self, sources: Iterable[str], image_ids: Iterable[int], subjects: Collection[str]
     ) -> list[int]:
         """Returns the images that remain of their clusters, which need a new decision."""
         ids, images = (among(map(source_id, sources)),), (among(image_ids),)
@@ -91,6 +92,13 @@ class Erasing(Queries):
             AND source_id NOT IN (SELECT id FROM sources)
             """,
             zip(subjects),
+        )
+        self._db.write(
+            f"""
+            UPDATE replaced_claims SET claims = json_object('subject', NULL)
+            WHERE origin = '{FACT}' AND json_extract(claims, '$.subject') {AMONG}
+            """,
+            (among(subjects),),
         )
         self._db.write("DELETE FROM label_tables WHERE witness NOT IN (SELECT witness FROM claims)")
         return relatives

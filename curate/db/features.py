@@ -47,11 +47,13 @@ class Features(Queries):
         return self._db.column(query)
 
     def minors(self) -> set[str]:
-        """The content hashes of the pictures that may show a minor, stored here or not."""
+        """The content hashes and manifests' ids of the pictures that may show a minor."""
         return set(
             self._db.column(
                 """
                 SELECT sha256 FROM images WHERE rejection LIKE 'minor%'
+                UNION SELECT manifest_id FROM sources JOIN images ON images.id = image_id
+                WHERE manifest_id NOTNULL AND rejection LIKE 'minor%'
                 UNION SELECT CAST(hash AS TEXT) FROM marks WHERE kind = 'minor'
                 """
             )

@@ -4,9 +4,13 @@ import json
 from collections.abc import Iterable
 
 from curate.common.formatting import now
+from curate.common.sources import Source
 from curate.db.connection import AMONG, Queries, Row, among
-from curate.db.sources import Sources
+from curate.db.sources import FACT, Sources
 
+# In place of a step, for a source whose path was taken by another photo.
+_SET_ASIDE = 0
+_SINCE = f"source_id = ? AND (step_id > ? OR step_id = {_SET_ASIDE})"
 _LATER_CHANGE = """
     (source_id, origin, witness, step_id) = (?1, ?2, ?3, (
         SELECT min(step_id) FROM replaced_claims
@@ -67,6 +71,28 @@ class History(Queries):
         self._db.write(f"DELETE FROM hits WHERE source_id {AMONG}", ids)
         return {row["image_id"] for row in rows} - {None}
 
+    def set_aside(self, source_id: str, alias: Source) -> None:
+        """Take a source out under another name, until `bring_back` finds its image a new path."""
+        sources = Sources(self._db)
+        row = sources.get(source_id)
+        assert row is not None
+        self._db.write("DELETE FROM removed_sources WHERE source_id = ?", (alias.id,))
+        sources.rename(source_id, alias)
+        self.remove_sources(_SET_ASIDE, [alias.id])
+        former = source_id, row["image_id"], row["subject"]
+        self._db.write("REPLACE INTO former_contents VALUES (?, ?, ?)", former)
+
+    def bring_back(self, source: Source, image_id: int) -> bool:
+        """Give what was set aside of this image to the source. Returns whether there was any."""
+        query = "SELECT rowid, * FROM removed_sources WHERE image_id = ? AND step_id = ?"
+        if not (found := self._db.row(query, (image_id, _SET_ASIDE))):
+            return False
+        self._db.write("DELETE FROM removed_sources WHERE rowid = ?", (found["rowid"],))
+        self._db.write("DELETE FROM former_contents WHERE image_id = ?", (image_id,))
+        self._restore_source(found["row"], found["claims"])
+        Sources(self._db).rename(found["source_id"], source)
+        return True
+
     def undo(self, step: int) -> set[int]:
         """Take a step back. Returns the images that this touches."""
         touched = self._restore_sources(step) | self._restore_claims(step)
@@ -83,15 +109,18 @@ class History(Queries):
         query = "DELETE FROM removed_sources WHERE step_id = ? RETURNING image_id, row, claims"
         removed = self._db.rows(query, (step,))
         for _, text, claims in removed:
-            row = json.loads(text)
-            marks = ", ".join("?" * len(row))
-            insert = f"INSERT OR IGNORE INTO sources ({', '.join(row)}) VALUES ({marks})"
-            self._db.write(insert, list(row.values()))
-            # A source that was added again with another photo gets none of the old one's claims.
-            if Sources(self._db).image_of(row["id"]) == row["image_id"]:
-                query = "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?)"
-                self._db.write_many(query, json.loads(claims))
+            self._restore_source(text, claims)
         return {row["image_id"] for row in removed} - {None}
+
+    def _restore_source(self, text: str, claims: str) -> None:
+        row = json.loads(text)
+        marks = ", ".join("?" * len(row))
+        insert = f"INSERT OR IGNORE INTO sources ({', '.join(row)}) VALUES ({marks})"
+        self._db.write(insert, list(row.values()))
+        # A source that was added again with another photo gets none of the old one's claims.
+        if Sources(self._db).image_of(row["id"]) == row["image_id"]:
+            query = "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?)"
+            self._db.write_many(query, json.loads(claims))
 
     def _restore_claims(self, step: int) -> set[int]:
         sources, touched = Sources(self._db), set()
@@ -105,15 +134,26 @@ class History(Queries):
             update = f"UPDATE replaced_claims SET claims = ?5 WHERE {_LATER_CHANGE}"
             if self._db.write(update, (*key, step, before)):
                 continue
-            if source := sources.get(source_id):
+            touched.add(sources.image_of(source_id))
+            if origin == FACT:
+                self._restore_facts(source_id, before, step)
+                continue
+            if sources.get(source_id):
                 sources.set_claims(*key, json.loads(before))
-                touched.add(source["image_id"])
             self._restore_removed_claims(key, json.loads(before), step)
-        return touched - {None}
+        return {image for image in touched if image}
+
+    def _restore_facts(self, source_id: str, before: str, step: int) -> None:
+        for column, value in json.loads(before).items():
+            self._db.write(f"UPDATE sources SET {column} = ? WHERE id = ?", (value, source_id))
+            self._db.write(
+                f"UPDATE removed_sources SET row = json_set(row, '$.{column}', ?) WHERE {_SINCE}",
+                (value, source_id, step),
+            )
 
     def _restore_removed_claims(self, key: tuple, before: dict[str, int], step: int) -> None:
         """A source that was removed since must not bring undone claims back with it."""
-        query = "SELECT rowid, claims FROM removed_sources WHERE source_id = ? AND step_id > ?"
+        query = f"SELECT rowid, claims FROM removed_sources WHERE {_SINCE}"
         for rowid, text in self._db.rows(query, (key[0], step)):
             others = [claim for claim in json.loads(text) if tuple(claim[:3]) != key]
             claims = json.dumps(others + [(*key, *item) for item in before.items()])

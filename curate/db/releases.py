@@ -1,6 +1,8 @@
 """What an export needs to know of each kept face, and what a manifest needs to find."""
 
-from curate.db.connection import Queries, Row
+from collections.abc import Iterable
+
+from curate.db.connection import AMONG, Queries, Row, among
 
 
 class Releases(Queries):
@@ -34,6 +36,23 @@ class Releases(Queries):
         return self._db.rows(
             "SELECT image_id, attribute, value, origin, drawn FROM labels WHERE kept AND NOT "
             "(disputed AND value IS NULL)"
+        )
+
+    def listed_ids(self, image_ids: Iterable[int]) -> set[str]:
+        """The ids under which manifests brought these images, or their duplicates."""
+        query = f"""
+            SELECT manifest_id FROM sources JOIN images ON images.id = image_id
+            WHERE manifest_id NOTNULL AND (image_id {AMONG} OR kept_id {AMONG})
+        """
+        return set(self._db.column(query, (among(image_ids),) * 2))
+
+    def listed_faces(self) -> list[Row]:
+        """Each kept face that a manifest brought, with its id there."""
+        return self._db.rows(
+            """
+            SELECT kept_id, manifest_id FROM sources JOIN images ON images.id = image_id
+            WHERE manifest_id NOTNULL AND kept_id NOTNULL
+            """
         )
 
     def content_of(self, manifest_id: str) -> str | None:

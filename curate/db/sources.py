@@ -23,6 +23,9 @@ _UPSERT = f"""
 # The value of a claim that a person could not tell, which only a manifest makes.
 _UNKNOWN = -1
 _ONE_WITNESS = "(source_id, origin, witness) = (?, ?, ?)"
+_KEEP_REPLACED = "INSERT OR IGNORE INTO replaced_claims VALUES (?, ?, ?, ?, ?)"
+# `undo` takes these columns back too. They are kept as if they were claims of the origin `FACT`.
+FACT, UNDONE_FACTS = "fact", {"licence": ("licence", "licence_url"), "subject": ("subject",)}
 # Stands for a table that format 1 knew only by the hash of a path, and whose photos have moved.
 _LOST_TABLE = "moved "
 
@@ -82,6 +85,8 @@ class Sources(Queries):
         held = self.image_of(source.id)
         if outcome is not None and held not in (None, outcome):
             self._remember_content(source.id)
+        if step is not None:
+            self._keep_replaced_facts(source, step)
         facts = vars(source.provenance).values()
         self._db.write(_UPSERT, (source.id, source.name, source.crawled, now(), *facts))
         update = (
@@ -116,10 +121,7 @@ class Sources(Queries):
         if (before := dict(map(tuple, stored))) == numbers:
             return
         if step is not None:
-            self._db.write(
-                "INSERT OR IGNORE INTO replaced_claims VALUES (?, ?, ?, ?, ?)",
-                (*key, step, json.dumps(before)),
-            )
+            self._db.write(_KEEP_REPLACED, (*key, step, json.dumps(before)))
         self._db.write(f"DELETE FROM claims WHERE {_ONE_WITNESS}", key)
         self._db.write_many(
             "INSERT INTO claims VALUES (?, ?, ?, ?, ?)", [(*key, *item) for item in numbers.items()]
@@ -145,7 +147,7 @@ class Sources(Queries):
         self._db.write(
             """
             UPDATE claims SET witness = ?2 || witness WHERE source_id = ?1 AND origin = 'table'
-            AND witness NOT IN (SELECT witness FROM label_tables) AND witness NOT GLOB ?2 || '*'
+            AND witness NOT IN (SELECT witness FROM label_tables) AND witness NOT GLOB '*[^0-9a-f]*'
             """,
             (source.id, _LOST_TABLE),
         )
@@ -156,6 +158,14 @@ class Sources(Queries):
 
     def set_label_tables(self, tables: Iterable[tuple[str, str]]) -> None:
         self._db.write_many("REPLACE INTO label_tables VALUES (?, ?)", tables)
+
+    def _keep_replaced_facts(self, source: Source, step: int) -> None:
+        given = {w: v for w in UNDONE_FACTS if (v := getattr(source.provenance, w)) is not None}
+        known = self.get(source.id) if given else None
+        for witness, value in given.items():
+            before = {name: known and known[name] for name in UNDONE_FACTS[witness]}
+            if before[witness] != value:
+                self._db.write(_KEEP_REPLACED, (source.id, FACT, witness, step, json.dumps(before)))
 
     def _remember_content(self, source_id: str) -> None:
         self._db.write(

@@ -126,7 +126,7 @@ def _widen(workspace: Workspace, erasure: Erasure, gallery: Gallery) -> dict[Pat
     erasure.images |= db.erasing.images_of(erasure.sources, erasure.subjects, erasure.contents)
     erasure.images = Clusters(db, workspace.settings).copies_of(erasure.images)
     erasure.sources |= db.erasing.sources_of_images(erasure.images)
-    erasure.contents |= db.images.hashes(erasure.images)
+    erasure.contents |= db.images.hashes(erasure.images) | db.releases.listed_ids(erasure.images)
     erasure.pictures |= {
         row[1] for rows in db.clusters.fingerprints(erasure.images) for row in rows
     }

@@ -149,8 +149,7 @@ class _Search:
             self.erasure.pictures.add(likeness.fingerprint)
             if same_picture(words(likeness.fingerprint)[0], self._enrolled).any():
                 return True
-        is_elsewhere = (
-            trace(content.hexdigest()) in self._traces
-            or content.digest() in self._forgotten.contents
+        is_elsewhere = trace(content.hexdigest()) in self._traces or self._forgotten.holds(
+            content.hexdigest()
         )
         return bool(copies or self._db.images.id_of(content.hexdigest()) or is_elsewhere)

@@ -11,11 +11,12 @@ from curate.common.names import absolute, is_url, listed, path_text
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.decisions import settle
 from curate.corpus.records import Funnel, funnel
-from curate.discovery import find_photos
+from curate.db import Row
+from curate.discovery import MANIFEST, find_photos, is_export
 from curate.ingest import sorting
 from curate.ingest.downloads import Download, downloading, downloads_at_once
-from curate.ingest.entries import Entries, Entry, with_licence
-from curate.ingest.moves import table_witnesses
+from curate.ingest.entries import Entries, Entry, added_before, with_licence
+from curate.ingest.moves import stamp_of, table_witnesses
 from curate.ingest.pipeline import Intake, open_intake
 from curate.tables.labels import LabelTable, Problem, read_labels
 from curate.tables.lists import read_list
@@ -41,6 +42,10 @@ class Added(Funnel):
         By path, why a file or folder was passed over, and what of a file was not read.
     disputed
         By attribute, the labels that became unknown because this `add` contradicts earlier claims.
+    readmitted
+        The sources that were out over a doubt about age, which this `add`'s tables have lifted.
+    sorted_as
+        How many files the folders' names gave each label, such as "eyeglasses=no".
     left_behind
         Where pictures that may show minors remain outside the workspace.
     step
@@ -53,13 +58,15 @@ class Added(Funnel):
     skipped: dict[str, str] = field(default_factory=dict)
     partly_read: dict[str, str] = field(default_factory=dict)
     disputed: dict[str, int] = field(default_factory=dict)
+    readmitted: list[str] = field(default_factory=list)
+    sorted_as: dict[str, int] = field(default_factory=dict)
     left_behind: list[str] = field(default_factory=list)
     step: int | None = None
 
 
 def add(
     workspace: Workspace,
-    paths: str | Path | Iterable[str | Path],
+    paths: str | Path | Iterable[str | Path] = (),
     *,
     attribute: str | None = None,
     labels: str | Path | Sequence[str | Path] = (),
@@ -75,6 +82,7 @@ def add(
     ----------
     workspace : Workspace
     paths : str, Path or an iterable of them
+        With none, `labels` applies to the sources that were added before.
     attribute : str, optional
         An attribute that all of them have, or `"NAME=no"` for one that none has.
     labels : str, Path or a sequence of them
@@ -102,12 +110,12 @@ def add(
     given = with_licence(Provenance(creator=creator, licence=licence))
     skipped: dict[str, str] = {}
     found, urls, lists = _sort_out(workspace, paths, skipped)
-    files = {path: Source(path_text(path), False, given, claims, _stamp(path)) for path in found}
+    files = {path: Source(path_text(path), False, given, claims, stamp_of(path)) for path in found}
     if by_folder is not None:
         roots = [absolute(path) for path in paths if not is_url(str(path))]
         files = sorting.by_folder(catalogue, by_folder, files, roots)
     sources = [*files.values(), *(Source(url, True, given, url_claims) for url in urls)]
-    if not sources:
+    if not sources and (paths or not labels):
         passed = f" ({count(len(skipped), 'other file')} skipped)" if skipped else ""
         raise CurateError(f"Found no images there{passed}. Name photos, folders of them, or URLs.")
 
@@ -119,7 +127,12 @@ def add(
     for table in tables:
         entries.apply_table(workspace, table, witnesses[table.path])
 
-    unread = {name for name, entry in entries.by_name.items() if _needs_reading(workspace, entry)}
+    unread, changed = set(), set()
+    for name, entry in entries.by_name.items():
+        if _needs_reading(known := workspace.db.sources.get(entry.source.id), entry):
+            unread.add(name)
+            if known and known["image_id"]:
+                changed.add(known["id"])
     with (
         downloading(workspace.settings) as download,
         open_intake(workspace, len(unread), downloads_at_once() if urls else 0) as intake,
@@ -128,13 +141,15 @@ def add(
         db.sources.set_label_tables((w, path_text(path)) for path, w in witnesses.items())
         intake.step = db.history.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
         try:
-            intake.record_ages(entries.age_statements())
+            doubted = db.ages.doubted_contents()
+            intake.record_ages(entries.age_statements(), changed)
             paths_by_name = {source.name: path for path, source in files.items()}
             _take_in(workspace, intake, entries, unread, download, paths_by_name)
             _part_listed_faces(workspace, entries, unread, intake.step)
         finally:
             has_claims = db.history.end_claims(intake.step)
         disputes = Counter(name for _, name in db.labels.disputes() - earlier_disputes)
+        readmitted = db.ages.sources_cleared_of(doubted)
 
     tables_read = {path_text(path) for path in witnesses}
     return Added(
@@ -152,6 +167,8 @@ def add(
             for name, frames in intake.partly_read.items()
         },
         disputed=dict(disputes.most_common()),
+        readmitted=readmitted,
+        sorted_as=sorting.tally(files.values()),
         left_behind=intake.left_behind,
         step=intake.step if has_claims else None,
     )
@@ -165,10 +182,6 @@ def _take_in(
     download: Download,
     paths: dict[str, Path],
 ) -> None:
-    # Pictures whose pixels were deleted over a doubt about age, and whose age is now known.
-    for _, name, crawled in workspace.db.ages.cleared_sources():
-        entries.by_name.setdefault(name, Entry(Source(name, bool(crawled)), named=False))
-        unread.add(name)
     for name, entry in entries.by_name.items():
         if intake.is_forgotten(entry.source):
             intake.blocked += 1
@@ -181,6 +194,12 @@ def _take_in(
         else:
             intake.record(entry.source)
         workspace.progress("Adding", intake.done, len(entries.by_name))
+    intake.finish()
+    # Pictures whose pixels were deleted over a doubt about age, and whose age is now known.
+    for name in workspace.db.ages.cleared_sources():
+        entry = entries.by_name.setdefault(name, added_before(name))
+        unread.add(name)
+        intake.submit(entry.source, partial(entry.read, download, paths.get(name)))
     intake.finish()
     workspace.progress("Adding", len(entries.by_name), len(entries.by_name))
 
@@ -211,27 +230,23 @@ def _sort_out(
     for given in paths:
         if is_url(str(given)):
             urls.append(str(given))
-        elif table := read_list(absolute(given), workspace.catalogue):
+            continue
+        path = absolute(given)
+        if table := read_list(path / MANIFEST if is_export(path) else path, workspace.catalogue):
             urls += [row.name for row in table.rows if is_url(row.name)]
             local += [Path(row.name) for row in table.rows if not is_url(row.name)]
             lists.append(table)
         else:
-            local.append(absolute(given))
+            local.append(path)
     return find_photos(workspace, local, skipped), urls, lists
 
 
-def _needs_reading(workspace: Workspace, entry: Entry) -> bool:
-    if not entry.named:
-        return False
-    known = workspace.db.sources.get(entry.source.id)
-    if known is None or known["refusal_kind"] == "passing":
+def _needs_reading(known: Row | None, entry: Entry) -> bool:
+    if known is None:
+        return True
+    if not entry.named:  # A table speaks of the file as it is now.
+        return entry.source.stamp not in (None, known["stamp"])
+    if known["refusal_kind"] == "passing":
         return True
     # Format 1 refused a minor's picture unread, so has no hashes by which to know its copies.
     return (known["refusal"] or "").startswith("minor") or known["stamp"] != entry.source.stamp
-
-
-def _stamp(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -11,7 +11,9 @@ from curate.common.licences import licence_url, open_licence
 from curate.common.names import absolute, is_url, path_text, source_id
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.rejections import MINOR_BY_TABLE
+from curate.db.ages import AgeStatement
 from curate.ingest.downloads import Download
+from curate.ingest.moves import stamp_of
 from curate.tables.file_names import FileMatcher
 from curate.tables.labels import LabelTable, Row
 from curate.tables.manifests import ORIGIN_COLUMNS, Listing
@@ -48,6 +50,11 @@ class Entry:
         return data
 
 
+def added_before(name: str) -> Entry:
+    stamp = None if is_url(name) else stamp_of(Path(name))
+    return Entry(Source(name, is_url(name), stamp=stamp), named=False)
+
+
 def _read(path: Path) -> bytes:
     try:
         return read_file(path)
@@ -78,8 +85,8 @@ class Entries:
         matched, doubted = [], []
         for row, names in zip(table.rows, matches, strict=True):
             if len(names) == 1:
-                known = Entry(Source(names[0], is_url(names[0])), named=False)
-                self.by_name.setdefault(names[0], known)
+                if names[0] not in self.by_name:
+                    self.by_name[names[0]] = added_before(names[0])
                 matched.append((names[0], row))
                 continue
             table.report(row.line, f"{row.name!r} matches {len(names) or 'no'} images")
@@ -97,14 +104,17 @@ class Entries:
             if name not in listed and not os.path.lexists(_expected_name(table, row)):
                 self._note_age(name, row)
         if not matched:
-            example = f" ({table.problems[-1].message})" if table.problems else ""
+            # A row that fits several files says more than one that fits none.
+            said = sorted((p.message for p in table.problems), key=lambda m: " no " in m)
+            said = [message for message in said if message.endswith(" images")] or said
+            example = f" ({said[0]})" if said else ""
             raise CurateError(
                 f"No row of {path_text(table.path)} matches an image{example}. "
                 "Its `file` column must hold the images' names, or paths relative to the table."
             )
         self._apply(table, witness, matched)
 
-    def age_statements(self) -> list[tuple[str, str | None, str | None]]:
+    def age_statements(self) -> list[AgeStatement]:
         return [
             (id_, subject, MINOR_BY_TABLE if is_minor else None)
             for id_, (subject, is_minor) in self.ages.items()

@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from curate.corpus.blocklist import Forgotten, creator_mark
 from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
 from curate.corpus.minors import objection_to
+from curate.db.ages import AgeStatement
 from curate.db.images import FaceRow, ImageRow
 from curate.erasure.minors import erase_pixels
 from curate.ingest.analysis import Analysis, analyse
@@ -72,6 +74,7 @@ class Intake:
         self._batch: list[Arrival] = []
         self._batch_bytes, self._committed_at = 0, time.monotonic()
         self._minors: dict[int, str] = {}
+        self._waiting_ages: dict[str, AgeStatement] = {}
         self.step: int | None = None
         self.in_flight = self.done = self.blocked = 0
         self.partly_read: dict[str, int] = {}
@@ -84,10 +87,14 @@ class Intake:
         withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
-    def record_ages(self, statements: Collection[tuple[str, str | None, str | None]]) -> None:
-        """Each is a source's id, its subject, and why it may show a minor or None for an adult."""
+    def record_ages(self, statements: Collection[AgeStatement], changed: Collection[str] = ()) -> None:
+        """The sources whose ids are in `changed` may no longer hold the photo that they did.
+
+        Their ages wait until they are read, so as not to be taken for the earlier photo's.
+        """
+        self._waiting_ages = {s[0]: s for s in statements if s[0] in changed}
         with self._db.transaction():
-            touched = self._db.ages.record(statements)
+            touched = self._db.ages.record([s for s in statements if s[0] not in changed])
             self._settle(touched, Clusters(self._db, self._workspace.settings))
 
     def submit(
@@ -152,15 +159,16 @@ class Intake:
 
     def _examine(self, source: Source, read: Callable[[], bytes], done: Analysis | None) -> Arrival:
         listed_as = source.provenance.manifest_id
+        if listed_as and self._forgotten.holds(listed_as):
+            return Arrival(source, is_forgotten=True)
         if listed_as and (known := self._db.releases.content_of(listed_as)):
             return Arrival(source, known)
         try:
             data = read()
         except RefusalError as refusal:
             return Arrival(source, refusal=refusal)
-        content = hashlib.sha256(data)
-        sha256 = content.hexdigest()
-        if content.digest() in self._forgotten.contents:
+        sha256 = hashlib.sha256(data).hexdigest()
+        if self._forgotten.holds(sha256):
             return Arrival(source, is_forgotten=True)
         if self._db.images.is_measured(sha256, self._finder):
             return Arrival(source, sha256)
@@ -195,22 +203,28 @@ class Intake:
         image_id, touched = self._image_id(arrival.sha256, arrival.analysis, clusters), set()
         if arrival.analysis and arrival.analysis.frames > 1:
             self.partly_read[source.name] = arrival.analysis.frames
-        self._moves.follow(source, image_id)
-        former = db.sources.image_of(source.id)
-        if former not in (None, image_id) and former not in clusters.copies_of(
-            [image_id], retouched=False
-        ):
+        same_photo = partial(clusters.copies_of, retouched=False)
+        former, doubt = db.sources.image_of(source.id), db.ages.objection(source.id)
+        if former and former != image_id and former not in same_photo([image_id]):
             # The labels, credit and subject of one photo say nothing of another.
-            touched = db.sources.drop(source.id)
+            touched = {former}
+            if source.crawled:
+                db.sources.drop(source.id)
+            else:
+                self._moves.set_aside(source, former)
+        self._moves.follow(source, image_id, arrival.sha256)
+        if touched and doubt and not db.sources.get(source.id):
+            # What is new at a child's path may be that photo, edited past recognition.
+            db.ages.record([(source.id, None, doubt)])
         return touched | self._record(source, image_id)
 
     def _record(self, source: Source, outcome: int | RefusalError | None) -> set[int]:
         touched = self._db.sources.record(source, outcome, self.step)
-        return (
-            touched | self._db.ages.name_subject(source.id)
-            if source.provenance.subject
-            else touched
-        )
+        if age := self._waiting_ages.pop(source.id, None):
+            touched |= self._db.ages.record([age])
+        if source.provenance.subject:
+            touched |= self._db.ages.name_subject(source.id)
+        return touched
 
     def _image_id(self, sha256: str, analysis: Analysis | None, clusters: Clusters) -> int:
         images = self._db.images

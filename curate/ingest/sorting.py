@@ -1,7 +1,9 @@
 """What the user's own sorting of photos says: `--attribute`, and class or subject folders."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from curate.common.names import path_text, subject_name
@@ -10,8 +12,14 @@ from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
 
 BY_FOLDER = ("attribute", "subject")
-_YES, _NO = ("yes", "y", "true", "1", "positive"), ("no", "n", "false", "0", "negative")
-_NEGATIONS = ("no", "not", "non", "without")
+_YES = ("yes", "y", "true", "1", "positive", "positives", "pos", "present", "on", "with")
+_NO = ("no", "n", "false", "0", "negative", "negatives", "neg", "absent", "off", "none", "without")
+_UNKNOWN = ("unknown", "unsure", "not sure", "unclear", "maybe", "unlabelled", "unlabeled")
+_NEGATIONS = ("without", "non", "not", "no")
+_SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing", "images")
+_FOLDERS = "table", "folders"
+# More subfolders than this in an attribute's folder are people or sittings, and no classes.
+_MOST_CLASSES = 3
 
 
 def attribute_claim(
@@ -39,6 +47,7 @@ def by_folder(
     if kind not in BY_FOLDER:
         raise CurateError(f"Folders can stand for an attribute or a subject, not for {kind!r}.")
     sorted_sources = {}
+    claims_of = cache(partial(_claims_of, catalogue))
     for path, source in sources.items():
         root = next((root for root in roots if root in path.parents), path.parent)
         # A folder that is named with photos directly in it is itself the class or the subject.
@@ -48,8 +57,9 @@ def by_folder(
                 raise CurateError(f"{path_text(path)} is in no subject's folder. Move it into one.")
             subject = subject_name(path_text(folders[0]))
             source = replace(source, provenance=replace(source.provenance, subject=subject))
-        elif claims := _claims_of(catalogue, (root.name, *folders)):
-            source = replace(source, claims={**source.claims, ("table", "folders"): claims})
+        elif claims := claims_of(root, path.parent):
+            known = {name: value for name, value in claims.items() if value is not None}
+            source = replace(source, claims={**source.claims, _FOLDERS: known})
         else:
             raise CurateError(
                 f"No folder of {path_text(path)} is named after an attribute. "
@@ -60,15 +70,51 @@ def by_folder(
     return sorted_sources
 
 
-def _claims_of(catalogue: Catalogue, folders: tuple[str, ...]) -> dict[str, bool]:
-    claims: dict[str, bool] = {}
+def tally(sources: Iterable[Source]) -> dict[str, int]:
+    """How many of the sources their folders gave each label."""
+    claims = (claim for source in sources for claim in source.claims.get(_FOLDERS, {}).items())
+    return {f"{name}={'yes' if yes else 'no'}": n for (name, yes), n in Counter(claims).items()}
+
+
+def _claims_of(catalogue: Catalogue, root: Path, folder: Path) -> dict[str, bool | None]:
+    """What the folders from `root` down to this one say."""
+    claims: dict[str, bool | None] = {}
     latest = None
-    for words in map(words_of, folders):
-        is_negated = len(words) > 1 and (words[0] in _NEGATIONS or words[-1] in _NO)
-        bare = words[1:] if words and words[0] in _NEGATIONS else words
-        bare = bare[:-1] if len(bare) > 1 and bare[-1] in _YES + _NO else bare
-        if latest and len(words) == 1 and words[0] in (*_YES, *_NO, "with", "without"):
-            claims[latest] = words[0] in (*_YES, "with")
-        elif name := catalogue.find(" ".join(bare[1:] if bare[:1] == ["with"] else bare)):
-            latest, claims[name] = name, not is_negated
+    for step in reversed([p for p in (folder, *folder.parents) if p.is_relative_to(root)]):
+        answer = _answer_in(step.name)
+        if latest and answer in (*_YES, *_NO, *_UNKNOWN):
+            claims[latest] = None if answer in _UNKNOWN else answer in _YES
+        elif claim := _attribute_in(catalogue, step.name):
+            latest, claims[claim[0]] = claim
+        elif latest and _may_be_a_class(step):
+            raise CurateError(
+                f"It is unclear whether the photos in {path_text(step)} have {latest}. Name that "
+                "folder yes, no or unknown, or add it alone with an attribute and its value."
+            )
     return {name: value for name, value in claims.items() if name in catalogue}
+
+
+def _answer_in(name: str) -> str:
+    """Without the number that often leads a class's name, as in 0_no."""
+    words = words_of(name)
+    return " ".join(words[1:] if len(words) > 1 and words[0].isdigit() else words)
+
+
+def _attribute_in(catalogue: Catalogue, name: str) -> tuple[str, bool] | None:
+    text = _answer_in(name)
+    start, _, last = text.rpartition(" ")
+    readings = [
+        (text.removeprefix("with "), True),
+        *((text.removeprefix(word), False) for word in _NEGATIONS if text.startswith(word)),
+        *([(start, last in _YES)] if last in _YES + _NO else []),
+    ]
+    return next(((found, yes) for rest, yes in readings if (found := catalogue.find(rest))), None)
+
+
+def _may_be_a_class(folder: Path) -> bool:
+    """Such as `other` beside `yes`, or a pair of words in another language."""
+    names = [_answer_in(p.name) for p in folder.parent.iterdir() if p.is_dir() and p.name[0] != "."]
+    if set(names) & {*_YES, *_NO, *_UNKNOWN} - {"0", "1"}:
+        return True
+    name = _answer_in(folder.name)
+    return len(names) <= _MOST_CLASSES and name not in _SPLITS and not any(map(str.isdigit, name))

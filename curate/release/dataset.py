@@ -28,7 +28,8 @@ def to_dataframe(workspace: Workspace) -> "pd.DataFrame":
     Returns
     -------
     pandas.DataFrame
-        A row for each kept face, indexed by its record's id. Each attribute has a nullable boolean
+        A row for each kept face, indexed by its record's `id`; `export_id` is its id in exports.
+        Each attribute has a nullable boolean
         column, in which unknown is `pd.NA`, and a column `NAME_origin`. The other columns are the
         split, source, subject, credit, landmarks as (points, 2) arrays, and quality measures.
 
@@ -54,7 +55,8 @@ def to_dataframe(workspace: Workspace) -> "pd.DataFrame":
         lists = table[name].combine_chunks()
         points = lists.flatten().flatten().to_numpy().reshape(-1, 2)
         frame[name] = pd.Series(np.split(points, lists.offsets.to_numpy()[1:])[:-1], dtype=object)
-    return frame.set_index("record_id")
+    frame.insert(1, "export_id", frame["id"])
+    return frame.assign(id=frame["record_id"]).set_index("record_id")
 
 
 class FaceDataset:

@@ -13,11 +13,12 @@ import pyarrow.parquet as pq
 from curate.common.names import absolute, path_text
 from curate.common.templating import render
 from curate.corpus.decisions import follow_settings
+from curate.discovery import MANIFEST
 from curate.release import formats
 from curate.release.croissant import About, croissant
 from curate.release.dataset import labelled_attributes
 from curate.release.folder import drafting, require_empty
-from curate.release.items import Item, choose_items
+from curate.release.items import UNREVIEWED, Item, choose_items
 from curate.release.pictures import each_jpeg
 from curate.release.table import face_table
 from curate.workspace import Workspace
@@ -121,10 +122,15 @@ def _why_nothing(withheld: dict[str, int]) -> str:
     if not withheld:
         return "There is no kept face to export. `curate list` says why each was rejected."
     causes = "; ".join(f"for {number:,}, {reason}" for reason, number in withheld.items())
+    remedy = (
+        "Crawled faces can be published once they are reviewed: `curate review push`."
+        if set(withheld) == {UNREVIEWED}
+        else "If you may publish your own photos, add them again with their terms: "
+        "`curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
+    )
     return (
         f"No kept face may be published: {causes}. For your own work, make a private export: "
-        "`curate export --private`. If you may publish your own photos, add them again with their "
-        "terms: `curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
+        f"`curate export --private`. {remedy}"
     )
 
 
@@ -144,7 +150,7 @@ def _content(
         yield from ((item.files[kind], jpeg) for kind, jpeg in jpegs.items())
     # So that the matchers refuse these crops, as they do the crawled files.
     workspace.db.blocklist.add("exported", from_web)
-    yield "manifest.csv", formats.manifest(items, attributes, private)
+    yield MANIFEST, formats.manifest(items, attributes, private)
 
 
 def _descriptions(
@@ -180,4 +186,12 @@ def _descriptions(
     yield terms, render("dataset_terms.md", **facts).encode()
     if not about.private:
         manifest = formats.manifest(items, attributes, private=False)
-        yield "croissant.json", croissant(about, definitions, list(licences), manifest, bool(shown))
+        # Our definition holds only for labels that people gave with it before them.
+        given = {
+            name: {i.labels[name].origin for i in items if name in i.labels} for name in attributes
+        }
+        meanings = {
+            name: text if given[name] & {"annotator", "correction"} else "As its source defined it"
+            for name, text in definitions.items()
+        }
+        yield "croissant.json", croissant(about, meanings, list(licences), manifest, bool(shown))

@@ -7,6 +7,7 @@ from typing import Any
 
 from attributes.consensus import Label
 from curate.common.licences import allows_derivatives, licence_url
+from curate.common.names import face_id
 from curate.corpus.splits import place_faces
 from curate.db import Row
 from curate.workspace import Workspace
@@ -14,6 +15,7 @@ from periocular.alignment import FACE
 from periocular.named_crops import CROP_NAMES
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
+UNREVIEWED = "no person has reviewed it, so it is left out altogether"
 # The Hugging Face Hub takes fewer than 10,000 entries in a folder.
 _MOST_IN_A_FOLDER = 9000
 
@@ -36,7 +38,7 @@ class Item:
     @property
     def id(self) -> str:
         """From the content, since a record's id would give away a guessed path."""
-        return self.source["manifest_id"] or self.source["sha256"][:16]
+        return self.source["manifest_id"] or face_id(self.source["sha256"])
 
     @property
     def url(self) -> str | None:
@@ -46,7 +48,7 @@ class Item:
     def url_hash(self) -> str | None:
         """That of the bytes at the URL. It is unknown if a manifest's crop stood in for them."""
         is_crop = (self.source["width"], self.source["height"]) == (FACE.width, FACE.height)
-        stood_in = is_crop and self.source["sha256"][:16] != self.id
+        stood_in = is_crop and face_id(self.source["sha256"]) != self.id
         return self.source["sha256"] if self.url and not stood_in else None
 
     @property
@@ -101,7 +103,7 @@ def choose_items(
 
 def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:
     if row["from_web"] and not is_reviewed:
-        return "no person has reviewed it, so it is left out altogether"
+        return UNREVIEWED
     if not allows_derivatives(row["licence"]):
         return "its licence does not allow it" if row["licence"] else "no licence is recorded"
     return None

@@ -71,8 +71,14 @@ def test_an_edit_goes_through_while_a_crawl_waits(workspace, host, waits_for):
         try:
             curate.label(workspace, "a.jpg", "old", True)
             with pytest.raises(curate.CurateError, match="Another curate command"):
-                curate.redecide(workspace)
+                curate.redecide(curate.Workspace(workspace.root))
         finally:
             released.set()
         assert crawling.result().kept == 1
     assert curate.status(workspace).labels["old"].yes == 1
+
+
+def test_the_jobs_of_one_workspaces_threads_take_turns(workspace, tmp_path):
+    photos = [save(tmp_path / f"{n}.jpg", jpeg(n)) for n in (1, 2, 3)]
+    with ThreadPoolExecutor(3) as threads:
+        assert [a.kept for a in threads.map(lambda p: curate.add(workspace, p), photos)] == [1] * 3

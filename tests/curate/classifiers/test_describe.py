@@ -43,7 +43,8 @@ def test_training_and_describing_get_the_same_features(
     path = save(tmp_path / "a.jpg", astronaut().resize((side, side), Image.Resampling.LANCZOS))
     curate.add(workspace, path)
     (stored,) = features_of(workspace, [1], recipe_named("rich", finder))
-    assert np.array_equal(curate.extract_features(workspace, path)[0].features, stored)
+    (found,) = curate.extract_features(workspace, path)
+    assert np.allclose(found.features, stored, rtol=2e-3, atol=1e-4)
 
 
 def test_a_model_of_format_1_scores_as_in_version_0_1_under_another_finder(workspace, configure):

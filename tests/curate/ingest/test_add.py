@@ -182,3 +182,54 @@ def test_the_users_sorting_gives_labels_as_a_table_does(workspace, cli):
 def test_subject_folders_name_subjects(workspace, cli):
     cli("add", subject_folders(Path("p"), (1, 2), (1, 4)), "--by-folder", "subject")
     assert len(curate.forget(workspace, subjects="s01").sources) == 2
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (("noglasses", "neg", "0_no", "absent", "1_yes"), [False, False, False, False, True]),
+        (("unknown", "not sure", "pos"), [None, None, True]),
+        (("ann", "bo", "cy", "di"), [True] * 4),
+        (("train", "test"), [True] * 2),
+    ],
+)
+def test_the_subfolders_of_an_attributes_folder(workspace, names, expected):
+    for subject, name in enumerate(names, 1):
+        save(Path("p/eyeglasses", name, "a.jpg"), jpeg(subject))
+    added = curate.add(workspace, "p", by_folder="attribute")
+    found = labels_of(workspace, "eyeglasses")
+    assert [found[f"p/eyeglasses/{name}/a.jpg"] for name in names] == expected
+    assert added.sorted_as["eyeglasses=yes"] == expected.count(True)
+
+
+@pytest.mark.parametrize("names", [("mit", "ohne"), ("yes", "no", "other", "rejected")])
+def test_a_subfolder_that_may_be_a_class_is_not_taken_for_a_yes(cli, names):
+    for name in names:
+        save(Path("p/eyeglasses", name, "a.jpg"), jpeg(1))
+    assert "unclear" in cli.error("add", "p", "--by-folder", "attribute")
+
+
+def test_a_table_alone_labels_what_was_added_before(workspace, cli):
+    cli("add", save(Path("a.jpg"), jpeg(1)))
+    cli("add", "--labels", *table("file,old\na.jpg,yes"))
+    assert labels_of(workspace, "old") == {"a.jpg": True}
+
+
+def test_undo_takes_back_a_licence_and_a_subject(workspace):
+    subject_folders(Path("p"), [1], [1])
+    curate.add(workspace, "p", licence="CC-BY-NC-4.0")
+    curate.add(workspace, "p", licence="CC0", by_folder="subject")
+    curate.undo(workspace)
+    assert "by-nc" in curate.list_records(workspace)[0].licence_url
+    assert curate.to_dataframe(workspace).subject.isna().all()
+    curate.undo(workspace)
+    with pytest.raises(curate.CurateError, match="no licence"):
+        curate.export(workspace, "release")
+
+
+def test_an_exports_crops_are_not_taken_for_photos(workspace):
+    curate.add(workspace, subject_folders(Path("study/p"), (1, 2), [1]))
+    curate.export(workspace, "study/mine", private=True)
+    assert list(curate.add(workspace, "study").skipped) == [str(Path("study/mine").resolve())]
+    rebuilt = curate.add(curate.Workspace("other"), "study/mine")
+    assert (rebuilt.sources, rebuilt.kept) == (2, 2)

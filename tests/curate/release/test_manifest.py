@@ -11,7 +11,7 @@ from tests.support.providers import Hit, offer
 
 
 def corpus(workspace):
-    faces = curate.to_dataframe(workspace).set_index("id").sort_index()
+    faces = curate.to_dataframe(workspace).set_index("export_id").sort_index()
     return faces[["split", *(n + end for n in workspace.catalogue for end in ("", "_origin"))]]
 
 
@@ -85,3 +85,19 @@ def test_a_private_manifest_outlives_its_urls_and_publishes_nothing_unreviewed(
     host.put("/a.jpg", Reply(status=404))
     assert cli.json("add", "mine/manifest.csv", "-w", "rebuilt")["kept"] == 1
     assert "no person has reviewed it" in cli.error("export", "-w", "rebuilt")
+
+
+@pytest.mark.parametrize("as_a_minor", [False, True])
+def test_an_imported_model_is_stale_once_the_crop_of_a_training_photo_is_out(trained, as_a_minor):
+    curate.export(trained, "release")
+    curate.export_model(trained, "model.npz")
+    colleague = curate.Workspace("colleague")
+    curate.add(colleague, "release")
+    curate.import_model(colleague, "model.npz")
+    crop = min(Path("release/train").glob("*.jpg"))
+    if as_a_minor:
+        curate.add(colleague, labels=save(Path("t.csv"), f"file,age\n{crop},10-19".encode()))
+    else:
+        curate.forget(colleague, crop)
+    with pytest.raises(curate.CurateError, match="learnt from a photo"):
+        curate.export_model(colleague, "again.npz")
