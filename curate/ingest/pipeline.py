@@ -87,7 +87,9 @@ class Intake:
         withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
-    def record_ages(self, statements: Collection[AgeStatement], changed: Collection[str] = ()) -> None:
+    def record_ages(
+        self, statements: Collection[AgeStatement], changed: Collection[str] = ()
+    ) -> None:
         """The sources whose ids are in `changed` may no longer hold the photo that they did.
 
         Their ages wait until they are read, so as not to be taken for the earlier photo's.
