@@ -14,8 +14,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from data_manifests.errors import CurateError
 
 MAX_TABLE_BYTES = 200_000_000
@@ -55,6 +53,8 @@ def open_document(path: Path) -> Document:
         return Document(path, sheets=[_parquet_grid(path, data)])
     if data.startswith(b"PK\x03\x04"):
         return Document(path, sheets=_workbook_grids(path, data) if b"xl/workbook" in data else ())
+    from charset_normalizer import from_bytes  # Slow to load, and most commands read no table.
+
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # Valid UTF-8 is never an accident, though the library may rank a short one as Windows-1252.
     text = max(readings, key=lambda r: "utf_8" in r.could_be_from_charset, default=None)
