@@ -43,10 +43,12 @@ class Analysis:
     frames: int = 1
 
 
-def analyse(data: bytes, finder: str, pupils: np.ndarray | None = None) -> Analysis | str:
+def analyse(
+    data: bytes, finder: str, pupils: np.ndarray | None = None, raw_preview: bool = False
+) -> Analysis | str:
     """The analysis, or the reason why the bytes cannot be read."""
     try:
-        return analyse_picture(Picture(data), finder, pupils)
+        return analyse_picture(Picture(data, raw_preview=raw_preview), finder, pupils)
     except UnreadableImageError as error:
         return str(error)
 

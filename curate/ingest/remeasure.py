@@ -143,7 +143,8 @@ def _measure(
         # A face that a person has seen is there, whether or not the new finder sees it.
         scheme = finder_named(row["finder"]).scheme
         eyes = scheme.eye_centres(scheme.from_bytes(row["landmarks"]))
-    analysis = workers.run(analyse, data, finder, eyes)
+    # Format 1 took a camera raw file for the preview inside it, and such a face stays.
+    analysis = workers.run(analyse, data, finder, eyes, is_stored)
     return None if isinstance(analysis, str) else (row, b"" if is_stored else data, analysis)
 
 
