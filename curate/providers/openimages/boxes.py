@@ -49,6 +49,7 @@ def lone_faces(boxes: pa.Table) -> dict[str, str]:
 
     Each comes with the attributes that its other boxes give that face, parted by spaces.
     """
+    boxes = _with_one_face(boxes)
     ids = boxes["ImageID"].dictionary_encode().combine_chunks()
     picture, count = ids.indices.to_numpy(), len(ids.dictionary)
     kind, is_plain = boxes["kind"].to_numpy(), boxes["is_plain"].to_numpy()
@@ -63,10 +64,10 @@ def lone_faces(boxes: pa.Table) -> dict[str, str]:
     faces = rows_of(_FACE)
     face = np.zeros((count, 4), np.float32)
     face[picture[faces]] = edges[faces]
-    is_lone = (per_picture(faces) == 1) & (per_picture(faces[is_plain[faces]]) == 1)
-    is_wanted = (
-        is_lone & (_area(face) >= _SMALLEST_FACE**2) & ~(per_picture(rows_of(*_CHILDREN)) > 0)
+    is_real, has_child = (
+        per_picture(rows) > 0 for rows in (faces[is_plain[faces]], rows_of(*_CHILDREN))
     )
+    is_wanted = is_real & ~has_child & (_area(face) >= _SMALLEST_FACE**2)
 
     def has(belongs: Callable[[np.ndarray, np.ndarray], np.ndarray], *classes: str) -> np.ndarray:
         rows = rows_of(*classes)
@@ -82,6 +83,13 @@ def lone_faces(boxes: pa.Table) -> dict[str, str]:
             ids.dictionary.filter(is_wanted).to_pylist(), marks.tolist(), strict=True
         )
     }
+
+
+def _with_one_face(boxes: pa.Table) -> pa.Table:
+    """The boxes of the pictures that have exactly one face. They are about a tenth of all."""
+    faces = pc.value_counts(boxes["ImageID"].filter(pc.equal(boxes["kind"], _CLASSES.index(_FACE))))
+    lone = faces.field("values").filter(pc.equal(faces.field("counts"), 1))
+    return boxes.filter(pc.is_in(boxes["ImageID"], lone))
 
 
 def _sides(boxes: np.ndarray) -> np.ndarray:

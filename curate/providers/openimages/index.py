@@ -94,6 +94,7 @@ def _build(
         ).read()
 
     marks = boxes.lone_faces(read("boxes", boxes.BOX_COLUMNS, boxes.relevant_boxes))
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the boxes took.
     # These labels only add to what the boxes say, so a mirror may do without them.
     with suppress(MissingTableError):
         for (image_id,) in _rows(read("labels", boxes.LABEL_COLUMNS, boxes.child_labels)):
