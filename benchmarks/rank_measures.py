@@ -15,7 +15,7 @@ import curate
 from attributes.measures import MEASURED, measure
 from benchmarks.common import arguments, table
 from benchmarks.labelled import workspace_of
-from curate.classifiers.ranking import band_of
+from curate.classifiers.feature_cache import band_of
 
 _BEST = 0.05
 _LAST_FOR_CHOOSING = 5000

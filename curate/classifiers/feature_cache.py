@@ -31,6 +31,12 @@ def each_vector(
         yield np.frombuffer(workspace.db.features.vector(image_id, recipe.key), "<f2")
 
 
+def band_of(data: bytes, finder_name: str, landmarks: bytes) -> Band:
+    """The eye band of a stored picture, from the landmarks that were stored with it."""
+    finder, picture = finder_named(finder_name), Picture(data, raw_preview=True)
+    return Band.of(picture, finder.locate(picture, finder.scheme.from_bytes(landmarks)))
+
+
 def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Recipe) -> None:
     cache = workspace.db.features
     missing = cache.missing(image_ids, recipe.key)
@@ -56,6 +62,4 @@ def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Rec
 
 
 def _describe(data: bytes, landmarks: bytes, recipe: Recipe) -> bytes:
-    finder, picture = finder_named(recipe.finder), Picture(data, raw_preview=True)
-    location = finder.locate(picture, finder.scheme.from_bytes(landmarks))
-    return recipe(Band.of(picture, location)).astype("<f2").tobytes()
+    return recipe(band_of(data, recipe.finder, landmarks)).astype("<f2").tobytes()

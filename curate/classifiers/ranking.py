@@ -10,13 +10,12 @@ import numpy as np
 
 from attributes import measures
 from attributes.models import AttributeModels
+from curate.classifiers.feature_cache import band_of
 from curate.classifiers.saved import load_attribute_models
 from curate.common.workers import start_workers
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Band
-from periocular.finders import finder_named
-from periocular.image import Picture
 
 DEFAULT_LIMIT = 50
 _COMMIT_EVERY = 500
@@ -137,12 +136,6 @@ def cached_scores(workspace: Workspace, ranker: Ranker, image_ids: Sequence[int]
     joined = b"".join(known.get(image, faceless)[len(stamp) :] for image in image_ids)
     table = np.frombuffer(joined, "<f4").reshape(-1, len(ranker.names))
     return table[:, ranker.names.index(ranker.attribute)].astype(float)
-
-
-def band_of(data: bytes, finder_name: str, landmarks: bytes) -> Band:
-    """The eye band of a stored picture, from the landmarks that were stored with it."""
-    finder, picture = finder_named(finder_name), Picture(data, raw_preview=True)
-    return Band.of(picture, finder.locate(picture, finder.scheme.from_bytes(landmarks)))
 
 
 def _require_ranker(workspace: Workspace, name: str) -> Ranker:

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import curate
-from curate.classifiers.ranking import band_of, ranker_for, scores_of
+from curate.classifiers.feature_cache import band_of
+from curate.classifiers.ranking import ranker_for, scores_of
 from data_manifests.demo_labels import demo_labels
 from tests.support.database import sql
 from tests.support.faces import subject_folders
