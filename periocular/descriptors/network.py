@@ -6,6 +6,7 @@ everyone, apart from a tint that comes from the crops themselves.
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,9 +16,28 @@ from periocular.crops import Eyes
 from periocular.descriptors import resnet
 from periocular.descriptors.base import Descriptor
 
-# The eyes' distance and height in the network's picture. The first is close to what it learnt
-# from, and the second shows it more detail. Their values are averaged.
-_PLACES = (56, 47), (66, 50)
+
+class _View(NamedTuple):
+    """Where the eyes lie in the network's picture, and whether the cheeks are cut short."""
+
+    eye_distance: int
+    eye_height: int
+    stops_at_mask: bool
+
+
+# The first view is close to what the network learnt from. The second shows it more detail, and
+# leaves out the part that a face mask may cover, whether or not there is one.
+_VIEWS = _View(56, 47, False), _View(66, 50, True)
+_MIDDLE = resnet.SIDE // 2
+# A high mask's upper edge, in eye distances: how far from the nose, and how far below the eyes.
+_MASK_EDGE = (0, 0.45, 1), (0.09, 0.22, 0.25)
+# Skin that a mask leaves bare, in eye distances from an eye: just under it, and beside the nose.
+_SKIN = np.vstack(
+    [
+        np.mgrid[-0.15:0.16:12j, 0.1:0.16:4j].reshape(2, -1).T,
+        np.mgrid[0.38:0.5:5j, -0.19:0.02:10j].reshape(2, -1).T,
+    ]
+)
 # Which values of the descriptor come from which depth of the network. The maps of two inner
 # blocks keep local detail that the last layer has learnt to ignore.
 _MIDDLE_BLOCK, _LATE_BLOCK = 7, 12
@@ -37,9 +57,9 @@ _NOSE_AND_MOUTH = (
 
 
 def network_views(eyes: Eyes) -> np.ndarray:
-    """(places, 150, 150, 3): all that the network sees. A single eye stands in for both."""
+    """(views, 150, 150, 3): all that the network sees. A single eye stands in for both."""
     present = [crop for crop in eyes.frontal if crop is not None]
-    return np.array([_set_in_face(present[0], present[-1], eyes.frame, *p) for p in _PLACES])
+    return np.array([_set_in_face((present[0], present[-1]), eyes.frame, view) for view in _VIEWS])
 
 
 def _describe(faces: Sequence[Eyes]) -> np.ndarray:
@@ -53,26 +73,44 @@ def _describe(faces: Sequence[Eyes]) -> np.ndarray:
     # The lower rows of the maps see only the drawn face.
     layers = [part.reshape(len(part), -1) for part in (embedding, late[:, :3], middle[:, :5])]
     values = np.full((len(faces), 2, MIDDLE_MAPS.stop), np.nan, np.float32)
-    values[present] = np.hstack(layers).reshape(len(pictures), len(_PLACES), -1).mean(axis=1)
+    values[present] = np.hstack(layers).reshape(len(pictures), len(_VIEWS), -1).mean(axis=1)
     return values
 
 
-def _set_in_face(
-    right: np.ndarray, left: np.ndarray, frame: Frame, distance: int, height: int
-) -> np.ndarray:
-    scale, middle = distance / frame.eye_distance, resnet.SIDE // 2
-    width, rows = round(frame.width * scale), round(frame.height * scale)
-    top, start = round(height - frame.eye_height * scale), middle - (distance + width) // 2
-    place = np.s_[top : top + rows, start : start + width]
-    margins = top, resnet.SIDE - top - rows, start, middle - start - width
-    small = [cv2.resize(c, (width, rows), interpolation=cv2.INTER_AREA) for c in (right, left)]
-    halves = [cv2.copyMakeBorder(crop, *margins, cv2.BORDER_REPLICATE) for crop in small]
-    shown = np.zeros((resnet.SIDE, middle), np.float32)
-    shown[place][2:-2, 3:] = 1
-    shown = cv2.GaussianBlur(np.hstack([shown, shown[:, ::-1]]), (0, 0), 1.3)[..., None]
-    cheeks = np.array(small)[:, 3 * rows // 4 : -2, width // 3 : 2 * width // 3]
-    drawn = _drawn_face() * np.median(cheeks.reshape(-1, 3), axis=0).astype(np.float32)
-    return np.minimum(shown * np.hstack([halves[0], halves[1][:, ::-1]]) + (1 - shown) * drawn, 255)
+def _skin_colour(crops: Sequence[np.ndarray], frame: Frame) -> np.ndarray:
+    samples = _SKIN * frame.eye_distance + (frame.width / 2, frame.eye_height)
+    columns, rows = samples.clip(0, (frame.width - 1, frame.height - 1)).astype(int).T
+    return np.median(np.vstack([crop[rows, columns] for crop in crops]), axis=0).astype(np.float32)
+
+
+def _set_in_face(crops: Sequence[np.ndarray], frame: Frame, view: _View) -> np.ndarray:
+    left, top, width, height = _place(frame, view)
+    margins = top, resnet.SIDE - top - height, left, _MIDDLE - left - width
+    small = (cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA) for crop in crops)
+    first, second = (cv2.copyMakeBorder(crop, *margins, cv2.BORDER_REPLICATE) for crop in small)
+    shown, drawn = _opacity(frame, view), _drawn_face() * _skin_colour(crops, frame)
+    return np.minimum(shown * np.hstack([first, second[:, ::-1]]) + (1 - shown) * drawn, 255)
+
+
+def _place(frame: Frame, view: _View) -> tuple[int, int, int, int]:
+    """The left, top, width and height of the first crop in the network's picture."""
+    scale = view.eye_distance / frame.eye_distance
+    width, height = round(frame.width * scale), round(frame.height * scale)
+    top = round(view.eye_height - frame.eye_height * scale)
+    return _MIDDLE - (view.eye_distance + width) // 2, top, width, height
+
+
+@cache
+def _opacity(frame: Frame, view: _View) -> np.ndarray:
+    """(150, 150, 1): 1 where the crops show, fading to 0 where the drawn face does."""
+    left, top, width, height = _place(frame, view)
+    shown = np.zeros((resnet.SIDE, _MIDDLE), np.float32)
+    shown[top + 2 : top + height - 2, left + 3 : left + width] = 1
+    if view.stops_at_mask:
+        rows, columns = np.indices(shown.shape)
+        edge = np.interp((_MIDDLE - columns) / view.eye_distance, *_MASK_EDGE)
+        shown[rows > view.eye_height + edge * view.eye_distance] = 0
+    return cv2.GaussianBlur(np.hstack([shown, shown[:, ::-1]]), (0, 0), 1.3)[..., None]
 
 
 @cache
