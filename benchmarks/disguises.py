@@ -1,28 +1,74 @@
-"""Hiding the lower half of a face."""
+"""Edits that hide a part of a face, or spoil its photo. `eyes` are the two eyes' centres."""
+
+from functools import cache, partial
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from periocular.alignment import eye_centres
-
-_MASK_COLOURS = ((150, 190, 225), (240, 240, 240), (30, 30, 35))
-
-
-def masked(pixels, landmarks, random):
-    """A blue, white or black mask from the bridge of the nose to the jaw."""
-    outline = np.r_[landmarks[1:16], landmarks[[28]]].round().astype(np.int32)
-    colour = _MASK_COLOURS[random.integers(len(_MASK_COLOURS))]
-    return cv2.fillPoly(pixels.copy(), [outline], colour, cv2.LINE_AA)
+from periocular.alignment import eye_distance
+from periocular.finders import DEFAULT_FINDER, finder_named
+from periocular.image import Picture
 
 
-def swapped(pixels, landmarks, other_pixels, other_landmarks):
-    """Everything from the tip of the nose down is the other person's, aligned by the eyes."""
-    eyes, other_eyes = (eye_centres(points) @ (1, 1j) for points in (landmarks, other_landmarks))
-    turn = np.diff(eyes)[0] / np.diff(other_eyes)[0]
-    shift = eyes[0] - turn * other_eyes[0]
+@cache
+def eyes_in(path):
+    face = finder_named(DEFAULT_FINDER).find(Picture(path.read_bytes()))
+    return face.eyes if face else None
+
+
+def load(path):
+    return np.asarray(Image.open(path).convert("RGB")), eyes_in(path)
+
+
+def save(pixels, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path, quality=92)
+    return path
+
+
+def swapped(pixels, eyes, other_pixels, other_eyes):
+    """From about the tip of the nose down, the face is the other person's."""
+    own, other = eyes @ (1, 1j), other_eyes @ (1, 1j)
+    turn = np.diff(own)[0] / np.diff(other)[0]
+    shift = own[0] - turn * other[0]
     matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-    other = cv2.warpAffine(
-        other_pixels, matrix, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE
-    )
-    cut = round(landmarks[30, 1])
-    return np.r_[pixels[:cut], other[cut:]]
+    size = pixels.shape[1::-1]
+    lower = cv2.warpAffine(other_pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+    cut = round(eyes[:, 1].mean() + 0.65 * eye_distance(eyes))
+    return np.r_[pixels[:cut], lower[cut:]]
+
+
+def sunglasses(clearness, pixels, eyes):
+    lenses, distance = np.zeros(pixels.shape[:2], np.uint8), eye_distance(eyes)
+    for centre in eyes + np.array([0, 0.05 * distance]):
+        cv2.ellipse(lenses, (centre, (0.85 * distance, 0.62 * distance), 0), 1, -1)
+    cv2.line(lenses, *eyes.round().astype(int), 1, round(0.06 * distance))
+    return np.where(lenses[..., None], 12 + clearness * pixels, pixels).astype(np.uint8)
+
+
+def dark(light, pixels, _):
+    noise = np.random.default_rng(0).normal(0, 2, pixels.shape)
+    return (light * pixels + noise).clip(0, 255).astype(np.uint8)
+
+
+def blurred(share, pixels, eyes):
+    return cv2.GaussianBlur(pixels, (0, 0), share * eye_distance(eyes))
+
+
+def small(distance, pixels, eyes):
+    scale = distance / eye_distance(eyes)
+    return cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+
+# Each flaw comes strong and mild. A mild one may be enrolled, and then the threshold must hold.
+FLAWS = {
+    "sunglasses": partial(sunglasses, 0.03),
+    "tinted glasses": partial(sunglasses, 0.35),
+    "dark": partial(dark, 0.08),
+    "dim": partial(dark, 0.3),
+    "blurred": partial(blurred, 0.06),
+    "soft": partial(blurred, 0.025),
+    "tiny": partial(small, 14),
+    "small": partial(small, 28),
+}

@@ -23,11 +23,11 @@ from .corpus.records import list_records as list_records
 from .corpus.status import status as status
 from .erasure.forget import forget as forget
 from .evaluation.evaluate import evaluate as evaluate
-from .extraction import Capture as Capture
 from .ingest.add import add as add
 from .ingest.crawl import crawl as crawl
 from .ingest.crawl import plan_crawl as plan_crawl
 from .ingest.remeasure import remeasure as remeasure
+from .photos import Capture as Capture
 from .recognition.enroll import enroll as enroll
 from .recognition.enroll import list_gallery as list_gallery
 from .recognition.enroll import readmit as readmit

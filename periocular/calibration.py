@@ -12,27 +12,32 @@ from periocular.matchers.cross_fitting import cross_fit
 USUAL_RATE = 0.001
 _FEWEST_PAIRS = 6
 _WIDEST, _NARROWEST = 0.2, 0.002
+# Between an exponential tail (1) and about a normal one (0.5). Chosen on CelebA.
+_POWER = 0.6
 # With this many pairs, what a gallery shows counts as much as what training showed.
 _PAIRS_FOR_LEVEL, _PAIRS_FOR_SLOPE = 0.5, 30
 
 
 @dataclass(frozen=True)
 class Tail:
-    """The upper tail of impostor scores, taken to fall exponentially.
+    """The upper tail of impostor scores, taken to fall like a Weibull distribution's.
 
     A large gallery needs rates far below any that the training pairs can show, so the tail is
     extrapolated. Some strangers look alike, which makes it heavier than a normal one.
 
     Attributes
     ----------
-    intercept, slope
-        A share `r` of impostors score above `intercept - slope * log(r)`.
+    intercept, slope, power
+        A share `r` of impostors score above `intercept + slope * (-log(r)) ** power`. The tails
+        of format 1 are exponential.
     pairs
         The pairs of subjects that it was fitted to. The fewer, the more cautious the threshold.
     ceiling
         No threshold is higher, so that a photo always matches itself.
     photos
         Each score was the best over about this many photos of one subject.
+    margin
+        How much higher strangers may score in photos that nothing is known about.
     """
 
     intercept: float
@@ -40,57 +45,68 @@ class Tail:
     pairs: int
     ceiling: float
     photos: float
+    power: float = 1
+    margin: float = 0
 
     @classmethod
     def of(
-        cls, scores: np.ndarray, pairs: int, ceiling: float = np.inf, photos: float = 1
+        cls,
+        scores: np.ndarray,
+        pairs: int,
+        ceiling: float = np.inf,
+        photos: float = 1,
+        power: float = _POWER,
     ) -> "Tail":
         rates = np.geomspace(_WIDEST, np.clip(1 / len(scores), _NARROWEST, _WIDEST / 2), 20)
-        slope, intercept = np.polyfit(-np.log(rates), np.quantile(scores, 1 - rates), 1)
-        return cls(float(intercept), float(slope), pairs, ceiling, photos)
+        slope, intercept = np.polyfit((-np.log(rates)) ** power, np.quantile(scores, 1 - rates), 1)
+        return cls(float(intercept), float(slope), pairs, ceiling, photos, power)
 
     def threshold(self, false_match_rate: float) -> float:
-        # An exponential whose scale is itself uncertain is a Lomax distribution.
+        # The slope is itself uncertain, so the exponential depth becomes a Lomax distribution's.
         evidence = 4 * self.pairs
         depth = evidence * (false_match_rate ** (-1 / evidence) - 1)
-        return float(min(self.intercept + self.slope * depth, self.ceiling))
+        return float(min(self.intercept + self.slope * depth**self.power, self.ceiling))
 
     def rate(self, score: float) -> float:
         """The share of impostors that reach this score: the inverse of `threshold`."""
-        evidence, depth = 4 * self.pairs, (score - self.intercept) / max(self.slope, 1e-12)
-        return float((1 + max(depth, 0) / evidence) ** -evidence)
+        depth = (max(score - self.intercept, 0) / max(self.slope, 1e-12)) ** (1 / self.power)
+        return float((1 + depth / (4 * self.pairs)) ** (-4 * self.pairs))
 
-    def search_threshold(
-        self, false_identification_rate: float, photos_by_subject: np.ndarray
-    ) -> float:
-        chances = self._chances(photos_by_subject)
+    def search_threshold(self, false_identification_rate: float, chances: float) -> float:
+        """The threshold for a search in which a stranger has so many `chances` to match."""
         return self.threshold(-np.expm1(np.log1p(-false_identification_rate) / chances))
 
-    def search_rate(self, score: float, photos_by_subject: np.ndarray) -> float:
+    def search_rate(self, score: float, chances: float) -> float:
         """The share of strangers whose best candidate reaches this score."""
-        rate = min(self.rate(score), 1 - 1e-12)
-        return float(-np.expm1(np.log1p(-rate) * self._chances(photos_by_subject)))
+        return float(-np.expm1(np.log1p(-min(self.rate(score), 1 - 1e-12)) * chances))
+
+    def chances(self, photos_by_subject: np.ndarray, least: float = 1) -> float:
+        """A stranger has `least` chances to match each subject, and more with more photos."""
+        return float(np.maximum(photos_by_subject / self.photos, least).sum())
 
     def moved(self, expected: "Tail", seen: "Tail") -> "Tail":
         """This tail, shifted and stretched as `seen` is from `expected`.
 
         It moves less where few pairs were seen. A level shows in a few, but a slope takes many.
         """
-        start = -np.log(_WIDEST)
+        start = (-np.log(_WIDEST)) ** self.power
         shift = seen.intercept - expected.intercept + start * (seen.slope - expected.slope)
         shift *= seen.pairs / (seen.pairs + _PAIRS_FOR_LEVEL)
         steeper = (seen.slope - expected.slope) * seen.pairs / (seen.pairs + _PAIRS_FOR_SLOPE)
         slope = max(self.slope + steeper, self.slope / 2)
         intercept = self.intercept + shift - start * (slope - self.slope)
-        return replace(self, intercept=float(intercept), slope=slope)
+        ceiling = max(self.ceiling, seen.ceiling)
+        return replace(
+            self, intercept=float(intercept), slope=slope, ceiling=ceiling, photos=seen.photos
+        )
 
-    def _chances(self, photos_by_subject: np.ndarray) -> float:
-        """A stranger has a chance to match each subject, and more where they have more photos."""
-        return float(np.maximum(photos_by_subject / self.photos, 1).sum())
 
-
-# The scores of `Untrained` for strangers.
-UNTRAINED_TAILS = {eyes: Tail(0.585, 0.02, 1000, 0.97, 1) for eyes in (2, 3, 4)}
+# The scores of `Untrained` for strangers, as `Tail.of` fits them to 220 people of CelebA.
+# The margin is what the 40 people of ORL need, who are much more alike.
+UNTRAINED_TAILS = {
+    eyes: Tail(intercept, 0.0764, pairs=1000, ceiling=0.98, photos=1, power=_POWER, margin=0.045)
+    for eyes, intercept in {4: 0.489, 3: 0.475, 2: 0.461}.items()
+}
 
 
 @dataclass(frozen=True)
@@ -125,7 +141,7 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
             if len(best := best_of_other_subjects(scores, members)):
                 impostors[eyes].append(best)
                 genuine[eyes].append(scores[same & distinct])
-                ceilings[eyes].append((np.nanmax(best) + 9 * np.nanmedian(scores.diagonal())) / 10)
+                ceilings[eyes].append(ceiling_of(scores, best))
         pairs += len(people) * (len(people) - 1) // 2
     if matcher.keeps_its_scale or pairs < _FEWEST_PAIRS:
         matcher.refit(features, subjects)
@@ -148,6 +164,11 @@ def best_of_other_subjects(scores: np.ndarray, subjects: np.ndarray) -> np.ndarr
     owners = (subjects == subject for subject in np.unique(subjects))
     best = np.concatenate([np.fmax.reduce(scores[~own][:, own], axis=1) for own in owners])
     return best[np.isfinite(best)]
+
+
+def ceiling_of(scores: np.ndarray, impostor: np.ndarray) -> float:
+    """A threshold just under a photo's score with itself, from the scores among some photos."""
+    return float(impostor.max() + 9 * np.nanmedian(scores.diagonal())) / 10
 
 
 def eye_counts(features: Features) -> np.ndarray:

@@ -19,7 +19,7 @@ Side = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("right", "left")
 
 # An infrared camera shows little more than the eye itself, so its crop is tighter.
-CLOSE_UP = Frame(241, 227, eye_distance=800, eye_height=140)
+CLOSE_UP = Frame(241, 227, eye_distance=1000, eye_height=140)
 
 _STEEPEST_YAW = 45
 
@@ -93,9 +93,9 @@ class Framing:
         return EYE if self.brows else EYE_WITHOUT_BROW
 
 
-def lone_eye(crop: np.ndarray, side: Side, frame: Frame = EYE) -> Eyes:
-    """The eye region of an image of one eye, from its crop."""
-    return Eyes((crop, None) if side == "right" else (None, cv2.flip(crop, 1)), frame=frame)
+def lone_eye(crop: np.ndarray, side: Side) -> Eyes:
+    """The eye region of an image of one eye. A close-up fills the place of a whole crop."""
+    return Eyes((crop, None) if side == "right" else (None, cv2.flip(crop, 1)))
 
 
 def crop_around(

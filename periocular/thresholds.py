@@ -5,11 +5,15 @@ another camera, strangers may look more alike. The enrolled subjects are strange
 so their scores tell how much.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
-from periocular.calibration import Tail, best_of_other_subjects
+import numpy as np
+
+from periocular.calibration import Tail, best_of_other_subjects, ceiling_of
 from periocular.gallery import Gallery
 from periocular.matchers.base import Matcher
+from periocular.matchers.cross_fitting import FEWEST_SUBJECTS
 
 _MOST_TEMPLATES = 160
 
@@ -26,24 +30,38 @@ class Thresholds:
 
     def for_search(self, probe_eyes: int, rate: float) -> float | None:
         """The score that this share of strangers exceed with someone in the gallery."""
-        photos = self._gallery.photos_by_subject
         tails = self._of_search(probe_eyes)
-        return max((tail.search_threshold(rate, photos) for tail in tails), default=None)
+        return max((tail.search_threshold(rate, chances) for tail, chances in tails), default=None)
 
     def chance_in_pair(self, eyes: int, score: float) -> float:
         return max(tail.rate(score) for tail in self._of_pair(eyes))
 
     def chance_in_search(self, probe_eyes: int, score: float) -> float:
-        photos = self._gallery.photos_by_subject
-        return max(tail.search_rate(score, photos) for tail in self._of_search(probe_eyes))
+        return max(
+            tail.search_rate(score, chances) for tail, chances in self._of_search(probe_eyes)
+        )
 
     def _of_pair(self, eyes: int) -> list[Tail]:
-        """A pair need not be like the gallery's photos, so they can only raise its threshold."""
-        return [tails[case] for tails in (self._tails, self._adapted) for case in self._cases(eyes)]
+        """A pair need not be like the gallery's photos, so they can only move its tail up.
 
-    def _of_search(self, probe_eyes: int) -> list[Tail]:
+        Until the gallery shows how alike these people are, the tail's margin is added.
+        """
+        tails = [self._tails[case] for case in self._cases(eyes)]
+        if len(self._gallery.photos_by_subject) < FEWEST_SUBJECTS:
+            tails = [replace(tail, intercept=tail.intercept + tail.margin) for tail in tails]
+        return tails + [self._adapted[case] for case in self._cases(eyes)]
+
+    def _of_search(self, probe_eyes: int) -> list[tuple[Tail, float]]:
+        """The tails that apply, each with the chances that a stranger has in this gallery."""
         cases = {case for eyes in self._enrolled_eyes for case in self._cases(probe_eyes + eyes)}
-        return [tails[case] for tails in (self._tails, self._adapted) for case in cases]
+        photos, found = self._gallery.photos_by_subject, []
+        for case in cases:
+            trained, adapted = self._tails[case], self._adapted[case]
+            # Subjects with fewer photos than in training give strangers fewer chances. That counts
+            # once the gallery is large enough to speak for itself, and never in format 1.
+            least = 1 if trained.power == 1 else min(1, FEWEST_SUBJECTS / len(photos)) ** 0.5
+            found += [(trained, trained.chances(photos, least)), (adapted, adapted.chances(photos))]
+        return found
 
     def _cases(self, eyes: int) -> list[int]:
         """A number of eyes that was never calibrated gets the strictest of the others."""
@@ -60,9 +78,12 @@ class Thresholds:
             return self._tails
         expected = self._tails[max(self._cases(2 * max(self._enrolled_eyes)))]
         templates, subjects = self._gallery.sample(_MOST_TEMPLATES, round(expected.photos))
-        scores = best_of_other_subjects(self._matcher.compare(templates, templates), subjects)
-        if not len(scores):
+        scores = self._matcher.compare(templates, templates)
+        impostor = best_of_other_subjects(scores, subjects)
+        if not len(impostor):
             return self._tails
         people = len(set(subjects))
-        seen = Tail.of(scores, people * (people - 1) // 2)
+        pairs, ceiling = people * (people - 1) // 2, ceiling_of(scores, impostor)
+        photos = float(np.median(np.unique(subjects, return_counts=True)[1]))
+        seen = Tail.of(impostor, pairs, ceiling, photos, expected.power)
         return {eyes: tail.moved(expected, seen) for eyes, tail in self._tails.items()}

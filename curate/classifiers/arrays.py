@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from attributes.features import DEFAULT_RECIPE, Recipe, recipe_named
-from curate.extraction import Box, Capture, PhotoInputs, list_photos, read_faces
+from curate.extraction import Box, read_faces
+from curate.photos import Capture, PhotoInputs, list_photos
 from curate.workspace import Workspace
 from periocular.crops import Band, Framing
 from periocular.face import Location

@@ -19,7 +19,8 @@ from curate.classifiers.models import current_number
 from curate.classifiers.results import EMBEDDINGS
 from curate.classifiers.run_file import Run
 from curate.classifiers.runs import add_files, find_run, kept_runs
-from curate.extraction import Photo, read_faces
+from curate.extraction import read_faces
+from curate.photos import Photo
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Framing

@@ -6,7 +6,8 @@ from pathlib import Path
 from attributes.matcher import AttributeMatcher
 from attributes.models import AttributeModels
 from curate.classifiers.saved import load_attribute_models, refuse_embeddings
-from curate.extraction import Box, Capture, PhotoInputs, list_photos, read_faces
+from curate.extraction import Box, read_faces
+from curate.photos import Capture, PhotoInputs, list_photos
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Framing

@@ -24,6 +24,8 @@ def training(result: MatcherTraining) -> None:
     if result.recognised is not None:
         advice = " Train on more subjects to raise that." * (result.recognised < 0.8)
         say(f"Of held-out subjects' own pairs, {result.recognised:.0%} pass `verify`.{advice}")
+    elif result.calibrated:
+        say("These are too few subjects to learn from, so it scores as it would with no training.")
     _caveats(result)
 
 
@@ -84,7 +86,10 @@ def _meaning(chance: float, who: str) -> str:
 def _uncalibrated() -> str:
     from periocular.matchers.cross_fitting import FEWEST_SUBJECTS
 
-    return f"To name a match, run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects."
+    return (
+        f"To name a match, run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects, "
+        "with photos like these."
+    )
 
 
 def method_table(result: Evaluation) -> None:

@@ -19,7 +19,8 @@ from curate.evaluation.protocol import Row, read_protocol, samples_of
 from curate.evaluation.run_folder import new_run, write_protocol, write_results, write_scores
 from curate.evaluation.summary import Figures, MethodResult, cautions, summarise
 from curate.evaluation.tables import table_files
-from curate.extraction import Capture, Reading, read_faces, stack
+from curate.extraction import Reading, read_faces, stack
+from curate.photos import Capture
 from curate.recognition.consent import Consent
 from curate.recognition.methods import DEFAULT_METHOD, build_matcher, method_named, uses_attributes
 from curate.recognition.train import attributes_for, one_blas_thread

@@ -31,6 +31,11 @@ class OutsideEmbeddings:
     def __init__(self, given: EmbeddingsInput, samples: list[list[Row]], protocol: Path) -> None:
         if isinstance(given, Mapping):
             origin, names, vectors = protocol, list(map(path_text, given)), list(given.values())
+        elif not isinstance(given, str | os.PathLike):
+            raise CurateError(
+                "A bare array does not say which photo each row is of. "
+                "Give dict(zip(paths, array)) instead."
+            )
         else:
             origin = absolute(os.fsdecode(given))
             names, vectors = (_npz if origin.suffix.lower() == ".npz" else _vector_table)(origin)

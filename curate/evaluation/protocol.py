@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from curate.common.names import absolute, path_text, subject_name
-from curate.extraction import Capture, Photo
+from curate.photos import Capture, Photo
 from curate.recognition.consent import (
     Consent,
     Portrait,

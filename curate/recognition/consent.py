@@ -7,7 +7,7 @@ from pathlib import Path
 from curate.common.names import digest, expanded, path_text, subject_name
 from curate.corpus.blocklist import FORGOTTEN
 from curate.discovery import find_photos
-from curate.extraction import Capture, Photo
+from curate.photos import Capture, Photo
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 

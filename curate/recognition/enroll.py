@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curate.common.names import digest, listed, subject_name
-from curate.extraction import Capture, only_face, read_faces
+from curate.extraction import only_face, read_faces
+from curate.photos import Capture
 from curate.recognition.consent import Portrait, consenting_portraits
 from curate.recognition.model import load_model
 from curate.workspace import Workspace

@@ -6,17 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from curate.extraction import (
-    Box,
-    Capture,
-    Photo,
-    PhotoInput,
-    PhotoInputs,
-    Reading,
-    list_photos,
-    only_face,
-    read_faces,
-)
+from curate.extraction import Box, Reading, only_face, read_faces
+from curate.photos import Capture, Photo, PhotoInput, PhotoInputs, list_photos
 from curate.recognition.consent import Consent
 from curate.recognition.model import Model, load_model
 from curate.workspace import Workspace
@@ -26,7 +17,9 @@ from periocular.gallery import Candidate, Gallery
 from periocular.matchers.cross_fitting import FEWEST_SUBJECTS
 from periocular.thresholds import Thresholds
 
-UNCALIBRATED = f"no threshold: run `curate train-matcher` on {FEWEST_SUBJECTS} or more subjects"
+UNCALIBRATED = (
+    f"no threshold: train a matcher on {FEWEST_SUBJECTS} or more subjects, with photos like this"
+)
 
 
 @dataclass(frozen=True)
@@ -61,7 +54,7 @@ class Verification:
     Attributes
     ----------
     match, threshold
-        None if the matcher was trained on too few subjects to have a threshold.
+        None if the matcher has seen too few subjects in such photos to have a threshold.
     stranger_chance
         The estimated share of pairs of different people that would score at least as high.
     """
@@ -116,7 +109,7 @@ def identify(
         cause = "was made by another matcher" if gallery.outdated else "is empty"
         again = " again" if gallery.outdated else ""
         raise CurateError(f"The gallery {cause}. Enrol its subjects{again}: `curate enroll DIR`.")
-    thresholds = Thresholds(model.matcher, model.tails, gallery)
+    thresholds = _thresholds(model, gallery, capture, in_search=True)
 
     def search(photo: Photo, face: Reading) -> Identification:
         if face.features is None or face.flaw:
@@ -195,12 +188,25 @@ def verify(
     if np.isnan(score):
         raise CurateError(f"The method {model.method} needs both eyes, so it cannot use just one.")
     gallery = Gallery.load(workspace.gallery_file, model.id)
-    thresholds, in_pair = Thresholds(model.matcher, model.tails, gallery), eyes[0] + eyes[-1]
+    thresholds, in_pair = _thresholds(model, gallery, capture), eyes[0] + eyes[-1]
     threshold = thresholds.for_pair(in_pair, false_match_rate)
     if threshold is None:
         return Verification(None, score, None, false_match_rate, None)
     chance = thresholds.chance_in_pair(in_pair, score)
     return Verification(score > threshold, score, threshold, false_match_rate, chance)
+
+
+def _thresholds(
+    model: Model, gallery: Gallery, capture: Capture, in_search: bool = False
+) -> Thresholds:
+    """To a matcher that knows faces, all close-ups of an eye look alike, and the other way round.
+
+    Two photos of the unknown kind get a threshold only if the gallery holds enough others.
+    """
+    eyes = 1 if capture.side else 2
+    alike = {name for name, own in zip(gallery.subjects, gallery.eyes, strict=True) if own == eyes}
+    is_safe = model.knows(capture) or len(alike) >= FEWEST_SUBJECTS or (in_search and not alike)
+    return Thresholds(model.matcher, model.tails if is_safe else {}, gallery)
 
 
 def _read(

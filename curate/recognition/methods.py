@@ -21,16 +21,18 @@ UNTRAINED_METHOD = "untrained"
 _PLUG_INS = "curate.matchers"
 _SINGLE_RADIUS = (12,)
 WITH_ATTRIBUTES = "+attributes"
-# The attributes' share of `fused` before it learns its weights.
-_ATTRIBUTES_SHARE = 0.04
+# The parts' relative weights, from which `fused` starts when it learns its own. Chosen on CelebA.
+_NETWORK_WORTHS = 0.5, 1, 1, 1
+_HISTOGRAM_WORTH, _ATTRIBUTES_WORTH = 1 / 3, 0.15
 
 Radii = Sequence[int]
 Builder = Callable[[Radii, AttributeModels | None], Matcher]
 
 
 def _network_parts() -> list[Matcher]:
+    """The embedding as it is, and each of three layers after LDA, with that LDA's shrinkage."""
     layers = (network.EMBEDDING, 2), (network.LATE_MAPS, 8), (network.MIDDLE_MAPS, 8)
-    return [NetworkLda(network.NETWORK, columns, shrinkage) for columns, shrinkage in layers]
+    return [Untrained(), *(NetworkLda(network.NETWORK, *layer) for layer in layers)]
 
 
 def _fused(radii: Radii, models: AttributeModels | None) -> Matcher:
@@ -39,19 +41,18 @@ def _fused(radii: Radii, models: AttributeModels | None) -> Matcher:
         descriptors.FRONTAL_EDGES,
         descriptors.FRONTAL_SPOTS,
     )
-    return _with_attributes([*_network_parts(), *map(Lda, histograms)], models)
+    worths = [*_NETWORK_WORTHS, *[_HISTOGRAM_WORTH] * len(histograms)]
+    parts = [*_network_parts(), *map(Lda, histograms)]
+    if models:
+        parts.append(AttributeMatcher(models))
+        worths.append(_ATTRIBUTES_WORTH)
+    return LearntSum(parts, worths, first_is_pretrained=True)
 
 
 def _fused_in_format_1(radii: Radii, models: AttributeModels | None) -> Matcher:
+    """It is only ever restored, with the weights that it learnt."""
     seen = descriptors.umlbp(radii), descriptors.GIST, descriptors.EDGES, descriptors.SPOTS
-    return _with_attributes([*map(Lda, seen)], models)
-
-
-def _with_attributes(parts: list[Matcher], models: AttributeModels | None) -> Matcher:
-    if models is None:
-        return LearntSum(parts)
-    shares = [(1 - _ATTRIBUTES_SHARE) / len(parts)] * len(parts)
-    return LearntSum([*parts, AttributeMatcher(models)], [*shares, _ATTRIBUTES_SHARE])
+    return WeightedSum([*map(Lda, seen), *([AttributeMatcher(models)] if models else [])])
 
 
 def _attributes(_: Radii, models: AttributeModels | None) -> Matcher:
@@ -72,7 +73,7 @@ def _equation_11(
 
 METHODS: dict[str, Builder] = {
     "fused": _fused,
-    "network": lambda *_: LearntSum(_network_parts()),
+    "network": lambda *_: LearntSum(_network_parts(), _NETWORK_WORTHS, first_is_pretrained=True),
     UNTRAINED_METHOD: lambda *_: Untrained(),
     "ulbp": lambda *_: Euclidean(descriptors.umlbp(_SINGLE_RADIUS)),
     "umlbp": lambda radii, _: Euclidean(descriptors.umlbp(radii)),
@@ -121,6 +122,14 @@ def build_matcher(
     if format_1 and method == DEFAULT_METHOD:
         return _fused_in_format_1(radii, models)
     return METHODS[method](radii, models) if method in METHODS else _plug_in(method)
+
+
+def fall_back_to_untrained(matcher: Matcher) -> bool:
+    """Make it score as `Untrained` does, if it can. The thresholds of that one are known."""
+    if isinstance(matcher, WeightedSum) and isinstance(matcher.parts[0], Untrained):
+        matcher.keep_only_first()
+        return True
+    return isinstance(matcher, Untrained)
 
 
 def uses_attributes(method: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
 from attributes.models import AttributeModels
-from curate.extraction import Capture
+from curate.photos import Capture
 from curate.recognition.methods import UNTRAINED_METHOD, build_matcher
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -50,6 +50,7 @@ class Model:
         finder: str,
         radii: Collection[int] = (),
         brows: bool = True,
+        eye_only: bool = False,
         attributes: AttributeModels | None = None,
     ) -> "Model":
         recipe = {
@@ -58,6 +59,7 @@ class Model:
             "descriptors": _versions(matcher),
             "radii": list(radii),
             "brows": brows,
+            "eye_only": eye_only,
             "matcher": matcher.state(),
             "attributes": attributes.state() if attributes else None,
         }
@@ -70,6 +72,10 @@ class Model:
     @property
     def finder(self) -> str:
         return self.recipe.get("finder", FORMAT_1_FINDER)
+
+    def knows(self, capture: Capture) -> bool:
+        """Whether its thresholds come from this kind of photo: faces, or images of one eye."""
+        return self.recipe.get("eye_only", capture.eye_only) == capture.eye_only
 
     def framing(self, capture: Capture) -> Framing:
         return Framing(capture.side, self.recipe["brows"], not _is_format_1(self.recipe))

@@ -12,13 +12,20 @@ from curate.classifiers.saved import load_attribute_models, refuse_embeddings
 from curate.classifiers.training_photos import photos_of_current_model
 from curate.corpus.blocklist import trace
 from curate.corpus.staleness import set_stale, stale_models
-from curate.extraction import Capture, only_face, read_faces, stack
+from curate.extraction import only_face, read_faces, stack
+from curate.photos import Capture
 from curate.recognition.consent import consenting_portraits
-from curate.recognition.methods import DEFAULT_METHOD, build_matcher, method_named, uses_attributes
+from curate.recognition.methods import (
+    DEFAULT_METHOD,
+    build_matcher,
+    fall_back_to_untrained,
+    method_named,
+    uses_attributes,
+)
 from curate.recognition.model import Model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.calibration import calibrate
+from periocular.calibration import UNTRAINED_TAILS, calibrate
 from periocular.crops import Framing
 from periocular.gallery import Gallery
 from periocular.matchers.base import Features
@@ -31,9 +38,10 @@ class MatcherTraining:
     Attributes
     ----------
     calibrated
-        Whether there were enough subjects to set thresholds, so that it can name a match.
+        Whether it has thresholds, and so can name a match.
     recognised
-        The share of held-out pairs of one subject that `verify` would pass.
+        The share of held-out pairs of one subject that `verify` would pass. It is None if
+        there were too few subjects to hold any out.
     skipped
         The reason for each photo that was left out.
     outdated
@@ -112,13 +120,17 @@ def train_matcher(
         workspace.progress("Training", 1, 2)
         calibration = calibrate(matcher, features, subjects)
         workspace.progress("Training", 2, 2)
+        tails = calibration.tails
+        if not tails and brows and not capture.eye_only and fall_back_to_untrained(matcher):
+            tails = UNTRAINED_TAILS
         model = Model.of(
             method,
             matcher,
-            calibration.tails,
+            tails,
             finder=finder,
             radii=radii,
             brows=brows,
+            eye_only=capture.eye_only,
             attributes=models,
         )
         names = {str(name) for p in used for name in (p.subject, p.sha256)}

@@ -8,8 +8,11 @@ from periocular.matchers.base import Features, Matcher, some_of, subset
 from periocular.matchers.cross_fitting import cross_fit
 from periocular.storage import State
 
-# Pulls learnt weights towards equal ones, since few subjects give few hard pairs.
-_CAUTION = 0.02
+# Pulls learnt weights towards the given shares: more so under this many subjects, who give few
+# hard pairs.
+_CAUTION, _SUBJECTS_TO_WEIGH = 0.02, 30
+# With this many photos, a part that starts from nothing gets half of its share.
+_PHOTOS_TO_LEARN = 80
 
 
 class WeightedSum(Matcher):
@@ -34,6 +37,10 @@ class WeightedSum(Matcher):
         for part in self.parts:
             part.refit(features, subjects)
         self._measure_widths(features)
+
+    def keep_only_first(self) -> None:
+        self.offsets_ = [0.0] * len(self.parts)
+        self.weights_ = [1.0, *self.offsets_[1:]]
 
     def _measure_widths(self, features: Features) -> None:
         first = subset(features, np.arange(1))
@@ -79,9 +86,27 @@ class MinMaxSum(WeightedSum):
 
 
 class LearntSum(WeightedSum):
-    """Weights by logistic regression, on subjects that the parts were not fitted to."""
+    """Weights by logistic regression, on subjects that the parts were not fitted to.
+
+    With `first_is_pretrained`, the first part is good before any training, and the others get
+    their share only as the training set grows.
+    """
+
+    def __init__(
+        self,
+        parts: Sequence[Matcher],
+        weights: Sequence[float] | None = None,
+        first_is_pretrained: bool = False,
+    ) -> None:
+        super().__init__(parts, weights)
+        self._full_shares, self._first_is_pretrained = np.array(self.shares), first_is_pretrained
 
     def fit(self, features: Features, subjects: np.ndarray) -> None:
+        people, shares = len(set(subjects)), self._full_shares.copy()
+        if self._first_is_pretrained:
+            shares[1:] *= len(subjects) ** 2 / (len(subjects) ** 2 + _PHOTOS_TO_LEARN**2)
+        self.shares = (shares / shares.sum()).tolist()
+        caution = _CAUTION * (1 + (_SUBJECTS_TO_WEIGH / people) ** 3)
         genuine, impostor = [], []
         for held_out, same, distinct in cross_fit(self, features, subjects):
             templates = self.encode(held_out)
@@ -90,10 +115,10 @@ class LearntSum(WeightedSum):
             impostor.append(scores[~same & distinct])
         self.weights_, self.offsets_ = self.shares, [0.0] * len(self.parts)
         if sum(map(len, genuine)) and sum(map(len, impostor)):
-            self._weigh(np.concatenate(genuine), np.concatenate(impostor))
+            self._weigh(np.concatenate(genuine), np.concatenate(impostor), caution)
         self.refit(features, subjects)
 
-    def _weigh(self, genuine: np.ndarray, impostor: np.ndarray) -> None:
+    def _weigh(self, genuine: np.ndarray, impostor: np.ndarray, caution: float) -> None:
         from scipy.optimize import minimize  # Only training needs SciPy, which is slow to import.
         from scipy.special import expit
 
@@ -104,8 +129,8 @@ class LearntSum(WeightedSum):
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             weights, bias = parameters[:-1], parameters[-1]
             excess = weights - weights.sum() * np.array(self.shares)
-            value = _CAUTION * excess @ excess
-            gradient = np.append(2 * _CAUTION * (excess - excess @ self.shares), 0)
+            value = caution * excess @ excess
+            gradient = np.append(2 * caution * (excess - excess @ self.shares), 0)
             for sign, scores in zip((1, -1), sides, strict=True):
                 margin = sign * (scores @ weights + bias)
                 slope = -sign * expit(-margin) / len(scores)

@@ -39,7 +39,7 @@ class Lda(Matcher):
             classes,
             self.dimensions,
             shrinkage=self.shrinkage,
-            spanning=photos if self._spans_photos(len(set(subjects))) else None,
+            spanning=self._to_span(photos, len(set(subjects))),
         )
         if self.whitening:
             spreads = (photos @ self.projection_).std(axis=0) + np.float32(1e-6)
@@ -53,9 +53,9 @@ class Lda(Matcher):
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         return probes @ gallery.T
 
-    def _spans_photos(self, subjects: int) -> bool:
-        """Whether the subjects' means are too few to span what tells new people apart."""
-        return subjects <= 2 * self.dimensions
+    def _to_span(self, photos: np.ndarray, subjects: int) -> np.ndarray | None:
+        """The photos, if the subjects' means are too few to span what tells new people apart."""
+        return photos if subjects <= 2 * self.dimensions else None
 
     def _photo_means(self, values: np.ndarray) -> np.ndarray:
         return mean_of_eyes(values if self.descriptors[0].signed else np.sqrt(values))
@@ -70,6 +70,13 @@ class NetworkLda(Lda):
         super().__init__(descriptor, columns)
         self.shrinkage = shrinkage
 
+    def _to_span(self, photos: np.ndarray, subjects: int) -> np.ndarray | None:
+        """An embedding is small enough to keep whole, however few the photos."""
+        if (width := photos.shape[1]) > self.dimensions:
+            return super()._to_span(photos, subjects)
+        axes = np.eye(width, dtype=np.float32)
+        return photos.mean(axis=0) + np.vstack([axes, -axes])
+
 
 class PaperLda(Lda):
     """Classical LDA, with at most one dimension fewer than subjects, scored by equation 7."""
@@ -82,5 +89,5 @@ class PaperLda(Lda):
         cosines = super().compare(probes, gallery)
         return equation_7(TYPICAL_DISTANCE * np.sqrt(np.maximum(1 - cosines, 0)))
 
-    def _spans_photos(self, subjects: int) -> bool:
-        return False
+    def _to_span(self, photos: np.ndarray, subjects: int) -> None:
+        return None

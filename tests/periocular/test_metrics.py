@@ -7,7 +7,6 @@ from scipy.optimize import brentq
 from sklearn.metrics import calinski_harabasz_score, roc_curve, top_k_accuracy_score
 
 from periocular import metrics
-from periocular.calibration import Tail
 
 scores = st.lists(st.integers(-20, 20), min_size=1, max_size=40).map(lambda v: np.array(v, float))
 
@@ -79,24 +78,6 @@ def test_a_flawless_score_has_an_exact_interval():
     assert metrics.subject_interval(np.ones(60, bool), np.arange(60) % 20) == pytest.approx(
         tuple(theirs)
     )
-
-
-@pytest.mark.parametrize("templates", [1, 30, 1000])
-def test_the_share_of_strangers_named_holds_as_the_gallery_grows(templates):
-    random = np.random.default_rng(0)
-    threshold = Tail.of(2 + random.exponential(3, 100_000), pairs=5000).search_threshold(
-        0.01, np.ones(templates)
-    )
-    assert 1 - stats.expon(2, 3).cdf(threshold) ** templates == pytest.approx(0.01, rel=0.25)
-
-
-@pytest.mark.parametrize("enrolled_photos", [6, 18])
-def test_a_subjects_photos_are_not_counted_twice(enrolled_photos):
-    best_of_six = np.random.default_rng(0).exponential(3, (100_000, 6)).max(axis=1)
-    tail = Tail.of(best_of_six, pairs=5000, photos=6)
-    threshold = tail.search_threshold(0.01, np.full(20, enrolled_photos))
-    named = 1 - stats.expon(0, 3).cdf(threshold) ** (20 * enrolled_photos)
-    assert named == pytest.approx(0.01, rel=0.3)
 
 
 @pytest.mark.parametrize("probes_each", [1, 4, 9])

@@ -9,6 +9,7 @@ from PIL import Image
 import curate
 from curate.evaluation.protocol import read_protocol
 from curate.tables.cells import write_csv
+from curate.tables.positions import COLUMNS
 from periocular.crops import Framing, eyes_of
 from periocular.image import Picture
 from tests.support.faces import encoded, face, jpeg, locate, save, subject_folders
@@ -97,6 +98,26 @@ def test_eye_only_images_are_paired(cli):
     assert (both["probes"], left["probes"]) == (5, 5)
     assert both["rank1"] >= 0.8
     assert both["d_prime"] != left["d_prime"]
+
+
+def test_given_corners_place_the_crop_of_an_image_of_one_eye(cli):
+    rows, corners = [], []
+    for path, subject, role, *_ in rows_of(range(21, 26), (1, 2)):
+        picture = Picture(Path(path).read_bytes())
+        # The image shows two people's eyes, and only the position says which one is meant.
+        sheet = Image.new("RGB", (600, 240), "grey")
+        sheet.paste(face(3).crop((20, 62, 92, 130)).resize((241, 227)), (180, 0))
+        left = 0 if role == "gallery" else 359
+        sheet.paste(
+            Image.fromarray(eyes_of(picture, locate(picture), Framing()).crops[0]), (left, 5)
+        )
+        rows.append([save(Path(f"{path}.eye.jpg"), sheet), subject, role, "near", 0, "right"])
+        corners.append([rows[-1][0], left + 70, 141, left + 170, 141])
+    save(Path("corners.csv"), write_csv(("path", *COLUMNS), corners))
+    options = "--method", "gist+clbp", "--eye-positions", "corners.csv"
+    assert (
+        cli.json("evaluate", protocol(rows, "eye"), *options)["conditions"]["near"]["rank1"] >= 0.8
+    )
 
 
 @pytest.mark.parametrize("option", [("--no-brows",), ("--eye", "right")])

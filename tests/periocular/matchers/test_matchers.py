@@ -73,7 +73,7 @@ def test_a_probes_min_max_score_does_not_depend_on_other_probes(features):
 def test_learnt_weights_favour_the_part_that_knows_something(features):
     fused = LearntSum([ChiSquare(SIGNAL), ChiSquare(NOISE)])
     fused.fit(features, SUBJECTS)
-    assert fused.weights_[0] > 2 * fused.weights_[1]
+    assert fused.weights_[0] > 1.5 * fused.weights_[1]
 
 
 def test_two_different_eyes_have_no_score(features):

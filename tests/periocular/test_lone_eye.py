@@ -1,0 +1,58 @@
+import cv2
+import numpy as np
+import pytest
+
+from periocular.crops import Framing, eyes_of
+from periocular.image import Picture
+from periocular.lone_eye import locate_lone_eye
+from tests.support.faces import PORTRAIT, locate
+
+
+def infrared_eye(x, y, iris):
+    pixels = np.full((240, 320), 170, np.uint8)
+    cv2.ellipse(pixels, (x, y), (round(2.2 * iris), iris), 0, 0, 360, 200, -1)
+    for radius, tone in (iris, 85), (iris // 3, 20), (3, 255):
+        cv2.circle(pixels, (x, y), radius, tone, -1)
+    noise = np.random.default_rng(0).normal(0, 3, pixels.shape)
+    return Picture.from_pixels((cv2.blur(pixels, (3, 3)) + noise).clip(0, 255).astype(np.uint8))
+
+
+@pytest.fixture(scope="module")
+def right_eye():
+    picture = Picture.from_pixels(PORTRAIT)
+    return eyes_of(picture, locate(picture), Framing()).crops[0]
+
+
+@pytest.mark.parametrize(("x", "y", "iris"), [(160, 120, 54), (100, 150, 45), (215, 90, 60)])
+def test_an_infrared_eye_is_placed_by_its_pupil_and_sized_by_its_iris(x, y, iris):
+    place = locate_lone_eye(infrared_eye(x, y, iris), False)
+    assert place.is_infrared
+    assert place.eye_distance == pytest.approx(10.6 * iris, rel=0.06)
+    assert place.centre == pytest.approx((x, y + 0.33 * iris), abs=4)
+
+
+@pytest.mark.parametrize(("left", "top"), [(0, 0), (45, 0), (0, 45), (45, 45)])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_an_eye_in_visible_light_is_found_off_centre(right_eye, left, top, mirrored):
+    part = right_eye[top : top + 182, left : left + 196]
+    place = locate_lone_eye(Picture.from_pixels(part[:, ::-1] if mirrored else part), mirrored)
+    x = 195 - (120 - left) if mirrored else 120 - left
+    assert not place.is_infrared
+    assert place.centre == pytest.approx((x, 136 - top), abs=9)
+    assert place.eye_distance == pytest.approx(241, rel=0.2)
+
+
+def test_given_points_decide(right_eye):
+    picture = Picture.from_pixels(right_eye)
+    pupil = locate_lone_eye(picture, False, np.array([(110.0, 120), (110, 120)]))
+    assert pupil.centre == pytest.approx((110, 120 + 0.031 * pupil.eye_distance))
+    corners = locate_lone_eye(picture, False, np.array([(70.0, 136), (170, 136)]))
+    assert corners.eye_distance == pytest.approx(244)
+    both = locate_lone_eye(picture, False, np.array([(120.0, 130), (420, 130)]))
+    assert (both.centre[0], both.eye_distance) == (120, 300)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 3), (200, 200)], ids=str)
+def test_an_image_of_nothing_still_gets_a_place(shape):
+    place = locate_lone_eye(Picture.from_pixels(np.zeros(shape, np.uint8)), False)
+    assert np.isfinite([*place.centre, place.eye_distance]).all()
