@@ -1,17 +1,14 @@
-"""uMLBP against scikit-image's, the search of a large gallery, and LDA on 10,000 photos."""
+"""The time that matching takes for a photo, and the cost of its heaviest parts."""
 
 import numpy as np
 from skimage.feature import local_binary_pattern
 
 import curate
-from benchmarks.common import arguments, run_python, scratch, table, timed
-from benchmarks.disguised import lay_out, read_london
-from curate.extraction import Shot, read_shots
+from benchmarks.common import comparing, parser_of, run_python, scratch, table, timed
+from benchmarks.people import lay_out, read_london
 from curate.recognition.model import load_model
-from periocular.crops import Framing, eyes_of, locate
 from periocular.descriptors.lbp import umlbp
 from periocular.gallery import Entry, Gallery
-from periocular.image import Picture, grey
 
 _TEMPLATES = 100_000
 # The whole default matcher, on random features of the true sizes.
@@ -21,7 +18,7 @@ from curate.recognition.methods import METHODS
 from periocular.crops import Eyes
 matcher, random = METHODS["fused"]((1, 3, 9, 12), None), np.random.default_rng(0)
 blank = Eyes((np.zeros((227, 241, 3), np.uint8),) * 2)
-shapes = {d.name: (10_000, *d.compute(blank).shape) for d in matcher.descriptors}
+shapes = {d.name: (10_000, *d.describe([blank])[0].shape) for d in matcher.descriptors}
 features = {name: random.random(shape, np.float32) for name, shape in shapes.items()}
 matcher.fit(features, np.arange(10_000) // 20)
 print(0)
@@ -39,52 +36,52 @@ def scikit_image(eye):
     return np.concatenate(histograms)
 
 
-def descriptor(probe):
-    picture = Picture(probe.read_bytes())
-    eye = grey(eyes_of(picture, locate(picture), Framing()).crops[0])
+def descriptor():
+    eye = np.random.default_rng(0).integers(256, size=(227, 241), dtype=np.uint8)
     ours, theirs = (timed(function, eye, repeats=51) for function in (umlbp, scikit_image))
-    return (
-        "uMLBP of one eye",
-        f"{1000 * ours:.2f} ms; scikit-image takes {theirs / ours:.0f} times as long",
-    )
+    cost = f"{1000 * ours:.2f} ms; scikit-image takes {theirs / ours:.0f} times as long"
+    return "uMLBP of one eye", cost
 
 
-def search(rows, folder):
-    workspace, probe = curate.Workspace(folder / "workspace"), rows.path[1]
-    curate.train_matcher(workspace, lay_out(rows[rows.fold != "0"], folder / "train"))
-    matcher = load_model(workspace).matcher
-
-    def encode():
-        (reading,) = read_shots(workspace, [Shot(probe)], matcher.descriptors, Framing())
-        return matcher.encode(reading.features)[0]
-
-    template, names = encode(), list(map(str, range(_TEMPLATES)))
+def search(workspace):
+    model, names = load_model(workspace), list(map(str, range(_TEMPLATES)))
+    template = Gallery.load(workspace.gallery_file, model.id).templates[0]
     templates = np.random.default_rng(0).random((_TEMPLATES, len(template)), np.float32)
-    gallery = Gallery("").adding(
-        [Entry(n, n, "", 2, t) for n, t in zip(names, templates, strict=True)]
-    )
-    searching = timed(gallery.search, matcher, template, 5, repeats=21)
-    return [
-        (f"Searching 100,000 templates of {len(template):,} values", f"{1000 * searching:.0f} ms"),
-        ("Reading and encoding the probe", f"{1000 * timed(encode, repeats=21):.0f} ms"),
-    ]
+    entries = [Entry(name, name, "", 2, own) for name, own in zip(names, templates, strict=True)]
+    seconds = timed(Gallery("").adding(entries).search, model.matcher, template, 5, repeats=21)
+    return f"Searching 100,000 templates of {len(template):,} values", f"{1000 * seconds:.0f} ms"
+
+
+def identifying(version, method, folder, probes):
+    """The seconds of `identify` for one photo, and for each further one, start-up included."""
+    workspace = folder / f"{version.name}-{method}"
+    version.run(workspace, "train-matcher", folder / "train", "--method", method)
+    version.run(workspace, "enroll", folder / "gallery")
+    one = np.median([version.run(workspace, "identify", probes[0]).seconds for _ in range(5)])
+    many = version.run(workspace, "identify", *probes).seconds
+    return one, (many - one) / (len(probes) - 1)
 
 
 def main():
-    rows = read_london(arguments(__doc__, "london").london)
+    parser = parser_of(__doc__, "london", photos=200)
+    parser.add_argument("--large", action="store_true", help="also train on 10,000 photos")
+    options = comparing(parser)
+    rows, times = read_london(options.london), []
+    probes = list(rows.path[rows.fold != "0"][: options.photos])
     with scratch() as folder:
-        results = [descriptor(rows.path[1]), *search(rows, folder)]
-    run = run_python("-c", _LARGE_FIT)
-    table(
-        ("Work", "Cost"),
-        [
-            *results,
-            (
-                "Training `fused` on 10,000 photos' features",
-                f"{run.seconds:.0f} s, {run.peak:.1f} GB",
-            ),
-        ],
-    )
+        lay_out(rows[rows.fold == "0"].groupby("subject").head(3), folder / "train")
+        lay_out(rows[(rows.fold == "1") & (rows.role == "gallery")], folder / "gallery")
+        for method in "fused", "umlbp-lda":
+            for version in options.versions:
+                one, each = identifying(version, method, folder, probes)
+                times.append((method, version.name, f"{one:.2f} s", f"{1000 * each:.0f} ms"))
+        table(("Method", "Version", "`identify`, one photo", "Each further photo"), times)
+        parts = [descriptor(), search(curate.Workspace(folder / "Current-fused"))]
+    if options.large:
+        run = run_python("-c", _LARGE_FIT)
+        cost = f"{run.seconds:.0f} s, {run.peak:.1f} GB"
+        parts.append(("Training `fused` on 10,000 photos' features", cost))
+    table(("Work", "Cost"), parts)
 
 
 if __name__ == "__main__":
