@@ -19,9 +19,10 @@ class Measures:
     washed_out: float
     eye_margin: float
     rival: float
-    # Faces that were stored in format 1 have neither.
+    # Faces that were stored in format 1 have none of these.
     brow_margin: float | None = None
     shading: float | None = None
+    focus: float | None = None
 
 
 class QualityLimits(BaseModel):
@@ -40,7 +41,10 @@ class QualityLimits(BaseModel):
     min_brow_margin: float = Field(0, description="From the brows to the edge, in eye distances")
     min_highlights: float = Field(30, description="The eye region's 99th percentile, of 255")
     max_washed_out: float = Field(0.5, description="The share of the eye region that is white")
-    min_sharpness: float = Field(0.205, description="Fine detail over coarse, in the eye region")
+    min_sharpness: float = Field(0.17, description="Fine detail over coarse, in the eye region")
+    min_focus: float = Field(
+        0.453, description="A steadier measure of blur; off if sharpness is set"
+    )
     min_shading: float = Field(
         0.012, description="Gentle slopes of tone over edges; 0 in a drawing"
     )
@@ -50,6 +54,8 @@ class QualityLimits(BaseModel):
     def for_finder(self, finder: str) -> "QualityLimits":
         """The limits in force: the user's where they are set, and otherwise the finder's."""
         defaults = _OTHER_DEFAULTS.get(finder, {})
+        if "min_sharpness" in self.model_fields_set:  # The user's limit on blur is the only one.
+            defaults = defaults | {"min_focus": 0}
         unset = defaults.keys() - self.model_fields_set
         return self.model_copy(update={setting: defaults[setting] for setting in unset})
 
@@ -77,12 +83,13 @@ def _beside(value: float, limit: float) -> str:
 
 
 # Finders measure pose and confidence on scales of their own. dlib's limits are those of format 1,
-# which had none on the brows or the shading.
+# which had none on the brows, the focus or the shading.
 _OTHER_DEFAULTS: dict[str, dict[str, float]] = {
     "dlib": {
         "max_yaw": 45,
         "min_brow_margin": -9,
         "min_sharpness": 0.21,
+        "min_focus": 0,
         "min_shading": 0,
         "min_confidence": -0.3,
         "max_fit_error": 0.08,
@@ -100,6 +107,7 @@ _CAUSES = {
     "highlights": "too dark",
     "washed_out": "too bright",
     "sharpness": "blurred",
+    "focus": "blurred",
     "confidence": "doubtful face",
     "fit_error": "poor landmarks",
 }

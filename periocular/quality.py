@@ -19,7 +19,8 @@ _LEAST_SLOPE = 0.8
 def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
     """Measure a face, given its crop in the `FACE` frame."""
     yaw, pitch = face.scheme.head_pose(face.landmarks)
-    region = _eye_region(grey(aligned))
+    tones = grey(aligned)
+    region = _eye_region(tones)
     regions = face.scheme.regions
     corner = picture.width - 1, picture.height - 1
     points = face.landmarks[:, :2]
@@ -41,6 +42,7 @@ def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
         rival=face.rival,
         brow_margin=float(brow_margin / distance),
         shading=shading(region),
+        focus=focus(tones),
     )
 
 
@@ -48,6 +50,20 @@ def sharpness(region: np.ndarray) -> float:
     """Fine detail over coarse detail. Contrast cancels, and so does the picture's size."""
     fine, middle, coarse = (
         cv2.GaussianBlur(region.astype(np.float32), (0, 0), sigma) for sigma in (1, 2, 6)
+    )
+    return float((fine - middle).std() / ((middle - coarse).std() + 1e-3))
+
+
+def focus(aligned: np.ndarray) -> float:
+    """Like `sharpness`, but of a whole grey `FACE` crop, and between two bands that lie close.
+
+    It tells heavy blur better, since deep-set eyes or a dark fringe hardly change it.
+    """
+    margin = 10
+    around = _eye_region(aligned, margin).astype(np.float32)
+    fine, middle, coarse = (
+        cv2.GaussianBlur(around, (0, 0), sigma)[margin:-margin, margin:-margin]
+        for sigma in (1.5, 2.2, 3.5)
     )
     return float((fine - middle).std() / ((middle - coarse).std() + 1e-3))
 
@@ -64,8 +80,7 @@ def shading(region: np.ndarray) -> float:
     return float((gentle + _LEAST_SLOPE) / (steepest + _LEAST_SLOPE))
 
 
-def _eye_region(aligned: np.ndarray) -> np.ndarray:
-    x, y, unit = FACE.width // 2, int(FACE.eye_height), FACE.eye_distance
-    return aligned[
-        y - int(0.4 * unit) : y + int(0.25 * unit), x - int(0.8 * unit) : x + int(0.8 * unit)
-    ]
+def _eye_region(aligned: np.ndarray, margin: int = 0) -> np.ndarray:
+    x, y = FACE.width // 2, int(FACE.eye_height)
+    up, down, across = (int(share * FACE.eye_distance) + margin for share in (0.4, 0.25, 0.8))
+    return aligned[y - up : y + down, x - across : x + across]

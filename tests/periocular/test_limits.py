@@ -34,3 +34,10 @@ def test_a_reason_shows_its_value_on_the_right_side_of_the_limit(limit, share):
     reason = QualityLimits(min_sharpness=limit).rejection(measures, "dlib")
     value, shown = re.fullmatch(r"blurred: sharpness (\S+) is below (\S+)", reason).groups()
     assert float(value) < float(shown) == limit
+
+
+def test_the_users_limit_on_sharpness_replaces_the_one_on_focus():
+    soft = replace(GOOD, focus=0.4)
+    assert QualityLimits().rejection(soft, "mediapipe").startswith("blurred: focus")
+    assert QualityLimits(min_sharpness=0).rejection(soft, "mediapipe") is None
+    assert QualityLimits(min_sharpness=0, min_focus=0.5).rejection(soft, "mediapipe")

@@ -109,7 +109,7 @@ def side_by_side(*pictures):
 @pytest.mark.parametrize(
     ("picture", "reason"),
     [
-        (face(3).filter(ImageFilter.GaussianBlur(4)), "blurred: sharpness 0.1"),
+        (face(3).filter(ImageFilter.GaussianBlur(4)), "blurred: "),
         (face(3).resize((56, 68)), "too small: eye_distance 2"),
         (ImageEnhance.Brightness(face(3)).enhance(0.1), "too dark: highlights"),
         (side_by_side(face(3), face(5)), "several faces: rival"),

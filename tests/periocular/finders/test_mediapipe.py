@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy.spatial.transform import Rotation
 
 from benchmarks import hard_kinds
@@ -117,6 +117,16 @@ def test_a_drawn_face_is_rejected(skin):
 def test_a_traced_portrait_is_rejected(draw):
     pixels, _ = draw(np.asarray(PORTRAIT), find(PORTRAIT).eyes, np.random.default_rng(0))
     assert judged(Image.fromarray(pixels))[0].startswith(("a drawing", "no face", "too bright"))
+
+
+@pytest.mark.parametrize("subject", [1, 5, 21, 33])
+def test_heavy_blur_is_rejected_and_slight_blur_is_not(subject):
+    unit = eye_distance(find(face(subject)).eyes)
+    slight, heavy = (
+        face(subject).filter(ImageFilter.GaussianBlur(s * unit)) for s in (0.015, 0.05)
+    )
+    assert judged(slight)[0] is None
+    assert judged(heavy)[0].startswith("blurred")
 
 
 def test_a_dim_and_compressed_photo_is_no_drawing():
