@@ -38,6 +38,7 @@ def scikit_image(eye):
 
 def descriptor():
     eye = np.random.default_rng(0).integers(256, size=(227, 241), dtype=np.uint8)
+    timed(umlbp, eye, repeats=100)  # By now its loops are compiled.
     ours, theirs = (timed(function, eye, repeats=51) for function in (umlbp, scikit_image))
     cost = f"{1000 * ours:.2f} ms; scikit-image takes {theirs / ours:.0f} times as long"
     return "uMLBP of one eye", cost

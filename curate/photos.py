@@ -129,6 +129,12 @@ def _entries(given: object) -> Iterator[PhotoInput]:
                 "channels first. Give a list of photos, or move the channels to the last axis."
             )
         yield from given if is_batch else [given]
+    elif (
+        hasattr(given, "__array__")
+        and getattr(given, "ndim", 2) > 1
+        and not isinstance(given, np.ndarray)
+    ):
+        yield from _entries(np.asarray(given))  # Such as a PyTorch tensor.
     elif callable(read := getattr(given, "read", None)):
         content = read()
         if not isinstance(content, bytes):

@@ -6,8 +6,6 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from periocular.compiled import compiled
-
 
 def cell_means(maps: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """(rows, columns, channels): the mean of float maps over an even grid."""
@@ -49,27 +47,20 @@ def orientation_histograms(image: np.ndarray, rows: int, columns: int, bins: int
     magnitude, angle = gradients(image)
     reach = 2 * (image.shape[0] // rows) + 1
     surroundings = cv2.blur(magnitude, (reach, reach)) + 0.3 * magnitude.mean() + 1e-3
-    return _spread(magnitude / surroundings, angle, rows, columns, bins)
+    height, width = magnitude.shape
+    turn = angle.ravel() * np.float32(bins / (2 * np.pi))
+    first, weight = turn.astype(np.intp), (magnitude / surroundings).ravel()
+    later, starts = weight * (turn - np.floor(turn)), np.arange(0, turn.size * bins, bins)
+    wrapped = np.arange(bins + 2) % bins
+    votes = np.zeros(turn.size * bins, np.float32)
+    votes[starts + wrapped[first]], votes[starts + wrapped[first + 1]] = weight - later, later
+    strips = _sharing(rows, height) @ votes.reshape(height, -1)
+    return _sharing(columns, width) @ strips.reshape(rows, width, bins)
 
 
-@compiled()
-def _spread(
-    weight: np.ndarray, angle: np.ndarray, rows: int, columns: int, bins: int
-) -> np.ndarray:
-    height, width = weight.shape
-    sums = np.zeros((rows + 2, columns + 2, bins), np.float32)
-    for y in range(height):
-        down = (y + 0.5) * rows / height + 0.5
-        row, lower = int(down), down % 1
-        for x in range(width):
-            across = (x + 0.5) * columns / width + 0.5
-            column, further = int(across), across - int(across)
-            turn = angle[y, x] * (bins / (2 * np.pi))
-            first, later = int(turn), turn - int(turn)
-            for bin_, share in ((first % bins, 1 - later), ((first + 1) % bins, later)):
-                value = weight[y, x] * share
-                sums[row, column, bin_] += value * (1 - lower) * (1 - further)
-                sums[row, column + 1, bin_] += value * (1 - lower) * further
-                sums[row + 1, column, bin_] += value * lower * (1 - further)
-                sums[row + 1, column + 1, bin_] += value * lower * further
-    return sums[1:-1, 1:-1] * np.float32(rows * columns / (height * width))
+@cache
+def _sharing(cells: int, pixels: int) -> np.ndarray:
+    """(cells, pixels): each pixel counts for the two nearest cells, by how near they are."""
+    places = (np.arange(pixels) + 0.5) * cells / pixels - 0.5
+    nearness = np.maximum(1 - np.abs(places - np.arange(cells)[:, None]), 0)
+    return (nearness * cells / pixels).astype(np.float32)

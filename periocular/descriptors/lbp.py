@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from periocular.compiled import compiled
 UNIFORM_BINS = 59
 # The first paper's patches: 74 px at half overlap, five by five in a 241x227 crop.
 _HALF_PATCH, _PATCHES = 37, 5
+# Each neighbour's bit, and its direction down and to the right.
+_STRAIGHT = (1, 0, 1), (4, -1, 0), (16, 0, -1), (64, 1, 0)
+_DIAGONAL = (2, -1, 1), (8, -1, -1), (32, 1, -1), (128, 1, 1)
 
 
 def _uniform_bins() -> np.ndarray:
@@ -64,7 +68,24 @@ def _padded(image: np.ndarray, margin: int) -> np.ndarray:
     return np.pad(image, margin, mode="edge").astype(np.float32)
 
 
-@compiled()
+def _codes_with_numpy(padded: np.ndarray, margin: int, radius: int) -> np.ndarray:
+    def at(down: int, right: int) -> np.ndarray:
+        return padded[margin + down :, margin + right :][:height, :width]
+
+    height, width = np.subtract(padded.shape, 2 * margin)
+    near, share = divmod(radius / math.sqrt(2), 1)
+    own, codes = at(0, 0), np.zeros((height, width), np.uint8)
+    for bit, dy, dx in _STRAIGHT:
+        codes |= np.uint8(bit) * (at(dy * radius, dx * radius) >= own)
+    for bit, dy, dx in _DIAGONAL:
+        y, x = dy * int(near), dx * int(near)
+        lead = (1 - share) ** 2 * (at(y, x) - own)
+        lead += share * (1 - share) * (at(y, x + dx) + at(y + dy, x) - own - own)
+        codes |= np.uint8(bit) * (lead + share**2 * (at(y + dy, x + dx) - own) >= 0)
+    return codes
+
+
+@compiled(_codes_with_numpy)
 def _codes(padded: np.ndarray, margin: int, radius: int) -> np.ndarray:
     height, width = padded.shape[0] - 2 * margin, padded.shape[1] - 2 * margin
     near = int(radius / math.sqrt(2))
@@ -78,11 +99,11 @@ def _codes(padded: np.ndarray, margin: int, radius: int) -> np.ndarray:
     for y in range(height):
         row, out = y + margin, codes[y]
         centre = padded[row, margin:]
-        for bit, dy, dx in ((1, 0, 1), (4, -1, 0), (16, 0, -1), (64, 1, 0)):
+        for bit, dy, dx in _STRAIGHT:
             other = padded[row + dy * radius, margin + dx * radius :]
             for x in range(width):
                 out[x] |= np.uint8(bit * (other[x] >= centre[x]))
-        for bit, dy, dx in ((2, -1, 1), (8, -1, -1), (32, 1, -1), (128, 1, 1)):
+        for bit, dy, dx in _DIAGONAL:
             y0, x0 = row + dy * near, margin + dx * near
             a, b = padded[y0, x0:], padded[y0, x0 + dx :]
             c, d = padded[y0 + dy, x0:], padded[y0 + dy, x0 + dx :]
@@ -96,7 +117,16 @@ def _codes(padded: np.ndarray, margin: int, radius: int) -> np.ndarray:
     return codes
 
 
-@compiled()
+def _count_with_numpy(codes: np.ndarray, *grid: Any) -> np.ndarray:
+    top, left, height, width, rows, columns, bins = grid
+    binned, size = bins[codes[top:, left:][: rows * height, : columns * width]], int(bins.max()) + 1
+    cells = binned.reshape(rows, height, columns, width).swapaxes(1, 2).reshape(rows * columns, -1)
+    places = cells + size * np.arange(len(cells))[:, None]
+    counts = np.bincount(places.ravel(), minlength=len(cells) * size)
+    return counts.reshape(rows, columns, size).astype(np.float32)
+
+
+@compiled(_count_with_numpy)
 def _count(
     codes: np.ndarray,
     top: int,

@@ -98,4 +98,4 @@ def test_identify_loads_nothing_that_only_training_needs(workspace, people):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "cv2" in loaded
-    assert not loaded & {"dlib", "matplotlib", "pandas", "sklearn", "scipy.optimize"}
+    assert not loaded & {"dlib", "matplotlib", "pandas", "sklearn", "scipy", "numba"}

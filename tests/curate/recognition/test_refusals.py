@@ -96,6 +96,14 @@ def test_each_face_of_a_group_gets_its_own_answer(enrolled, cli, tmp_path):
     assert cli("identify", path).stdout.count("face at") == 3
 
 
+def test_a_batch_may_be_anything_that_numpy_can_read(enrolled):
+    class Tensor:
+        def __array__(self, dtype=None, copy=None):
+            return np.array([face(21), face(23)])
+
+    assert [found.match for found in curate.identify(enrolled, Tensor())] == ["s21", "s23"]
+
+
 def test_verify_and_enroll_do_not_choose_among_a_group(enrolled, cli, tmp_path):
     path = save(tmp_path / "more/s30/group.jpg", group_of(30, 23))
     assert "cannot choose among 2" in cli.error("verify", "gallery/s23/2.jpg", path)

@@ -6,7 +6,7 @@ from scipy import ndimage
 from skimage.feature import local_binary_pattern
 
 from periocular.descriptors.gist import gist
-from periocular.descriptors.lbp import UNIFORM, lbp_codes, umlbp
+from periocular.descriptors.lbp import UNIFORM, cell_histograms, lbp_codes, umlbp
 from tests.support.faces import astronaut
 
 EYE = np.asarray(astronaut().convert("L"))[40:267, 100:341]
@@ -50,6 +50,16 @@ def test_umlbp_is_the_histograms_of_25_half_overlapping_patches():
 def test_codes_ignore_brightness(shift, radius):
     dim = EYE[:40, :40] // 2
     assert (lbp_codes(dim, radius) == lbp_codes(dim + shift, radius)).all()
+
+
+@pytest.mark.parametrize("image", [EYE, EYE // 64, EYE[:50, :31]], ids=["eye", "ties", "small"])
+def test_numpy_and_the_compiled_loops_agree_exactly(image, monkeypatch):
+    def histograms(calls_before_compiling):
+        monkeypatch.setattr("periocular.compiled._CALLS_BEFORE_COMPILING", calls_before_compiling)
+        codes = [lbp_codes(image, radius) for radius in range(1, 13)]
+        return np.array(codes), np.array([cell_histograms(own, 4, 3) for own in codes])
+
+    assert all(map(np.array_equal, histograms(0), histograms(10**9)))
 
 
 def test_gist_peaks_at_the_orientation_of_stripes():
