@@ -102,9 +102,9 @@ def read_labels(workspace: Workspace) -> dict[str, Labels]:
             tables[name][row_of[image_ids]] = value, ORIGINS.index(origin), drawn
     held_out, labels = faces[-1], {}
     for name, table in tables.items():
-        values, origins, drawn = table.T
+        values, origins, can_test = table.T
         checked = held_out & (origins > ORIGINS.index("keyword"))
         if checked.sum() >= _NEARLY_ALL * held_out.sum():
-            drawn[checked] = 1
-        labels[name] = Labels(*faces, values == 1, origins, drawn == 1).where(values >= 0)
+            can_test[checked] = 1
+        labels[name] = Labels(*faces, values == 1, origins, can_test == 1).where(values >= 0)
     return labels

@@ -21,7 +21,7 @@ from curate.classifiers.training_photos import TrainingPhotos
 from curate.common.formatting import now
 from curate.common.templating import render
 from curate.corpus.decisions import follow_settings
-from curate.corpus.readiness import label_tally
+from curate.corpus.readiness import crawled_attributes, label_tally
 from curate.corpus.records import FEWEST_LABELS, label_counts
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue
@@ -160,7 +160,8 @@ def gather_data(
     }
     wanted = {name: known for name, known in labels.items() if name not in skipped}
     if not wanted:
-        nearest = max(skipped, key=lambda name: len(labels[name]))
+        crawled_for = crawled_attributes(workspace)
+        nearest = max(skipped, key=lambda name: (len(labels[name]), name in crawled_for))
         cause = f" {missing:,} labelled faces have no embedding." if missing else ""
         raise CurateError(f"No attribute has enough labels.{cause} {nearest}: {skipped[nearest]}")
     fitter = Fitter(workspace, wanted, embeddings or recipe, seed)

@@ -48,8 +48,12 @@ def accuracies(result: Training) -> None:
 
 def training(result: Training) -> None:
     accuracies(result)
-    _skipped(result.skipped)
+    # Most users work on a few attributes, and a line for each of the others would bury the table.
+    unlabelled = [name for name, why in result.skipped.items() if why.startswith("0 yes and 0 no")]
+    _skipped({name: why for name, why in result.skipped.items() if name not in unlabelled})
     say()
+    if unlabelled:
+        say(f"No labels to train on, for which see `curate status`: {', '.join(unlabelled)}.")
     say(f"Kept as run {result.run}, which is now the current one.")
     if result.features == "embeddings":
         say(_ON_EMBEDDINGS)

@@ -55,6 +55,12 @@ def trained_attributes(workspace: Workspace) -> dict[str, dict[str, Any]]:
     return (workspace.db.notes.get("attribute_training") or {"attributes": {}})["attributes"]
 
 
+def crawled_attributes(workspace: Workspace) -> set[str]:
+    """The attributes that crawls have asked for. Faces from Open Images come without a label."""
+    claims = map(workspace.catalogue.claims_of, workspace.db.searches.by_query())
+    return {name for own in claims for name, value in own.items() if value}
+
+
 def readiness_of(workspace: Workspace, labels: dict[str, LabelCounts]) -> dict[str, Readiness]:
     db = workspace.db
     trained, waiting = trained_attributes(workspace), db.reviews.waiting()

@@ -2,7 +2,14 @@
 
 from dataclasses import asdict, dataclass, field, replace
 
-from curate.corpus.readiness import TRAIN, Readiness, label_tally, readiness_of, trained_attributes
+from curate.corpus.readiness import (
+    TRAIN,
+    Readiness,
+    crawled_attributes,
+    label_tally,
+    readiness_of,
+    trained_attributes,
+)
 from curate.corpus.records import Funnel, LabelCounts, funnel, label_counts
 from curate.corpus.removals import Removal, waiting_removals
 from curate.corpus.staleness import RETRAIN, stale_models
@@ -72,7 +79,7 @@ def _next_step(workspace: Workspace, found: Status) -> str:
     if can_train and workspace.db.notes.get("trained_on") != label_tally(labels):
         return TRAIN
     # The attributes that the user is working on, and about which nobody has been asked yet.
-    crawled_for = _crawled_for(workspace)
+    crawled_for = crawled_attributes(workspace)
     unreviewed = [
         name
         for name, c in labels.items()
@@ -85,9 +92,3 @@ def _next_step(workspace: Workspace, found: Status) -> str:
     if not has_matcher:
         return "curate train-matcher DIR"
     return "curate identify PHOTO" if has_gallery else "curate enroll DIR"
-
-
-def _crawled_for(workspace: Workspace) -> set[str]:
-    """The attributes that crawls have asked for. Faces from Open Images come without a label."""
-    claims = map(workspace.catalogue.claims_of, workspace.db.searches.by_query())
-    return {name for own in claims for name, value in own.items() if value}

@@ -40,7 +40,10 @@ def test_held_out_labels_do_not_touch_the_model(trained):
 def test_a_figure_against_keywords_says_so(trained, cli):
     sql(trained, "UPDATE claims SET origin = 'keyword'")
     curate.redecide(trained)
-    assert "against keywords only" in cli("train-attributes").stdout
+    output = cli("train-attributes").stdout
+    assert "against keywords only" in output
+    assert "No labels to train on" in output
+    assert "thick_eyebrows: 0 yes" not in output
 
 
 def test_the_users_own_labels_test_a_model_only_if_they_cover_the_held_out_faces(trained):

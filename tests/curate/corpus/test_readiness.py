@@ -72,6 +72,7 @@ def test_status_follows_a_crawl_that_labelled_nothing_and_its_next_crawl_adds_fa
     offer_open_images(host, [Photo(jpeg(subject)) for subject in range(1, 13)])
     cli("crawl", "thick eyebrows", "--limit", 4, "--screen", 1)
     assert curate.status(workspace).next == "curate review push thick_eyebrows"
+    assert "review push thick_eyebrows" in cli.error("train-attributes")
 
     for record in curate.list_records(workspace, "kept"):
         curate.label(workspace, record.id, "thick_eyebrows", False)
