@@ -36,14 +36,14 @@ class QualityLimits(BaseModel):
     max_rival: float = Field(0.6, description="A second face's width, as a share of the first's")
     min_eye_distance: float = Field(27, description="Pixels between the eye centres")
     min_eye_margin: float = Field(0, description="From the eyes to the edge, in eye distances")
-    max_yaw: float = Field(50, description="Degrees turned to either side")
+    max_yaw: float = Field(51, description="Degrees turned to either side")
     max_pitch: float = Field(40, description="Degrees tipped up or down")
     min_brow_margin: float = Field(0, description="From the brows to the edge, in eye distances")
     min_highlights: float = Field(30, description="The eye region's 99th percentile, of 255")
     max_washed_out: float = Field(0.5, description="The share of the eye region that is white")
-    min_sharpness: float = Field(0.17, description="Fine detail over coarse, in the eye region")
+    min_sharpness: float = Field(0.2, description="Fine detail over coarse, in the eye region")
     min_focus: float = Field(
-        0.453, description="A steadier measure of blur; off if sharpness is set"
+        0.445, description="A steadier measure of blur; off if sharpness is set"
     )
     min_shading: float = Field(
         0.012, description="Gentle slopes of tone over edges; 0 in a drawing"
