@@ -8,6 +8,7 @@ from curate.settings import LOOSEST_SIMILARITY
 
 # The similarity of a pair that is just at the limits below. It is `min_similarity`'s default.
 _AT_THE_LIMIT = 0.968
+_NEAR_MISS = 0.88
 # The movement that copies show, in `FACE` pixels: at best, for each unit of noise, and at most.
 _LEAST_MOVEMENT, _MOVEMENT_BY_NOISE, _MOST_MOVEMENT = 0.07, 0.6, 0.19
 # The least share of the face that must agree, and the most noise. The second pair is for the lower
@@ -30,6 +31,9 @@ def compare(first: Crop, second: Crop) -> Comparison:
     if faces is None:
         return Comparison(0.0, False)
     similarity = _similarity(faces, *_WHOLE_FACE)
+    if _NEAR_MISS <= similarity < _AT_THE_LIMIT:
+        # A filter's tone curve moves strong edges a little, as a turn of the head would.
+        similarity = max(similarity, _similarity(faces.with_matched_tones(), *_WHOLE_FACE))
     if similarity >= LOOSEST_SIMILARITY and eye_change(faces) <= 1:
         return Comparison(similarity, True)
     return Comparison(max(similarity, _similarity(faces.without_eyes(), *_WITHOUT_EYES)), False)

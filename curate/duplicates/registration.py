@@ -102,6 +102,15 @@ class Overlay:
         wanted[: EYE_REGION[0].stop] = 0
         return Overlay(*self._crops, self._matrix, wanted)
 
+    def with_matched_tones(self) -> "Overlay":
+        """The two fitted again, after giving each channel of the second the first's histogram."""
+        first, second = self._crops
+        wanted, found = (np.sort(pixels[self.shared > 0], axis=0) for pixels in self.colours())
+        curves = [np.interp(np.arange(256), found[:, n], wanted[:, n]) for n in range(3)]
+        table = cv2.blur(np.dstack(curves), (9, 1), borderType=cv2.BORDER_REPLICATE)
+        toned = Crop(cv2.LUT(second.pixels, table.round().astype(np.uint8)), second.inside)
+        return Overlay(first, toned, self._matrix, np.ones_like(self.area))
+
     def colours(self) -> tuple[np.ndarray, np.ndarray]:
         first, second = self._crops
         return first.pixels[_WINDOW], _warp(second.pixels, self._matrix, cv2.INTER_CUBIC)

@@ -40,6 +40,13 @@ def test_a_copy_that_was_damaged_and_then_enlarged_is_one():
     assert verdict(encoded(SOFT), encoded(scaled(damaged, 2))) == "copy"
 
 
+@pytest.mark.parametrize("gamma", [0.4, 2.5])
+@pytest.mark.parametrize("subject", [1, 28])
+def test_a_steep_tone_curve_makes_a_copy(subject, gamma):
+    toned = face(subject).point(lambda level: round(255 * (level / 255) ** gamma))
+    assert verdict(encoded(face(subject)), encoded(toned)) == "copy"
+
+
 @pytest.mark.parametrize("kind", RETOUCHES)
 def test_a_changed_eye_region_is_the_same_photograph_but_no_copy(kind):
     before, after = encoded(SOFT), encoded(retouched(kind))
