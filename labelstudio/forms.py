@@ -90,10 +90,11 @@ def without_faces(
     return data | previews | {"tiles": tiles} if asks else None
 
 
-def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
+def read_result(form: Form, result: Any, *, draft: bool = False) -> dict[int, Answer] | None:
     """The answer at each position, or None for a result that the form could not have given.
 
     A grid's result lists only its marks, so every other position, shown or not, reads as "no".
+    A `draft` need not say that every face was looked at.
     """
     try:
         chosen = {entry["from_name"]: list(entry["value"]["choices"]) for entry in result}
@@ -102,7 +103,7 @@ def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
     if form == "face":
         answer = chosen.get("answer", [])
         return {0: answer[0]} if len(answer) == 1 and answer[0] in _STRENGTH else None
-    if chosen.get("seen") != ["I looked at every face"]:
+    if not draft and chosen.get("seen") != ["I looked at every face"]:
         return None
     answers: dict[int, Any] = dict.fromkeys(range(_LARGEST_GRID), "no")
     for value in chosen.get("marks", []):

@@ -28,11 +28,15 @@ class Submission:
 
 @dataclass(frozen=True)
 class Annotation:
-    """A screen as one person first answered it, and as anyone edited it since, oldest first."""
+    """A screen as one person first answered it, and as anyone edited it since, oldest first.
+
+    `skips` hold only the faces that were marked for removal on a screen that was then skipped.
+    """
 
     id: int
     creator: str
     submissions: list[Submission]
+    skips: list[Submission] = field(default_factory=list)
 
 
 @dataclass
@@ -103,8 +107,7 @@ def _annotation(form: Form, saves: list[Save], people: Mapping[int, str]) -> Ann
 
     def submission(save: Save, user: int, time: str) -> list[Submission]:
         answers = read_result(form, save["result"])
-        stamp = f"{_time(time):%Y-%m-%dT%H:%M:%S.%fZ}"
-        return [Submission(name(user), answers, save["lead_time"], stamp)] if answers else []
+        return [Submission(name(user), answers, save["lead_time"], _stamp(time))] if answers else []
 
     first, submissions = saves[0], []
     creator, created = first["completed_by"], first["created_at"]
@@ -116,7 +119,19 @@ def _annotation(form: Form, saves: list[Save], people: Mapping[int, str]) -> Ann
         if not save["was_cancelled"]:
             submissions += submission(save, save["updated_by"] or creator, save["updated_at"])
     submissions.sort(key=lambda entry: entry.time)
-    return Annotation(first["id"], name(creator), submissions)
+    submitted = {place for s in submissions for place, a in s.answers.items() if a == "remove"}
+    skips = []
+    for save in (save for save in saves if save["was_cancelled"]):
+        ticked = (read_result(form, save["result"], draft=True) or {}).items()
+        if places := {place for place, answer in ticked if answer == "remove"} - submitted:
+            marks: dict[int, Answer] = dict.fromkeys(places, "remove")
+            author = name(save["updated_by"] or creator)
+            skips.append(Submission(author, marks, None, _stamp(save["updated_at"])))
+    return Annotation(first["id"], name(creator), submissions, skips)
+
+
+def _stamp(text: str) -> str:
+    return f"{_time(text):%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 def _time(text: str) -> datetime:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from attributes.consensus import annotator_weights
 from curate.corpus.decisions import editing, settle
 from curate.db import Database
-from curate.review.edits import follow_edits
+from curate.review.edits import SKIP, follow_edits, follow_skips
 from curate.review.link import OWN, Link
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -38,11 +38,20 @@ def collect_answers(workspace: Workspace, link: Link) -> Collected:
         after = db.reviews.answers()
         db.reviews.set_states(link.server, harvest.tasks, harvest.closed)
         db.reviews.note_deletions(link.server, harvest.tasks, workspace.catalogue)
+        if link.server == OWN:
+            db.notes.set("pulled_saves", len(saves))
         if anything_new:
             _reach_consensus(workspace)
     changed = sum(entry not in before.items() for entry in after.items())
     gone = len(before.keys() - after.keys())
     return Collected(len(after), changed, gone, harvest.skipped, harvest.invalid)
+
+
+def has_unpulled_saves(workspace: Workspace) -> bool:
+    """Whether anyone has pressed a button on the workspace's own server since the last pull."""
+    return len(Server(workspace.label_studio).saves()) > (
+        workspace.db.notes.get("pulled_saves") or 0
+    )
 
 
 def exclude(workspace: Workspace, annotator: str, *, excluded: bool = True) -> None:
@@ -74,13 +83,14 @@ def _store(db: Database, harvest: Harvest) -> bool:
     for key, annotations in harvest.tasks.items():
         known = db.reviews.edits(key)
         if key in harvest.deleted:  # What was pulled from it stays, recorded on the server or not.
-            unlisted = {edit.annotation for edit in known} - {found.id for found in annotations}
+            unlisted = {edit.annotation for edit in known} - {SKIP, *(a.id for a in annotations)}
             annotations = annotations + [Annotation(id_, "", []) for id_ in unlisted]
-        edits = follow_edits(known, annotations, db.reviews.positions(key))
+        positions = db.reviews.positions(key)
+        edits, skips = (f(known, annotations, positions) for f in (follow_edits, follow_skips))
         latest = {(edit.position, edit.annotator): edit for edit in edits}.values()
-        if set(edits) != set(known):
+        if {*edits, *skips} != set(known):
             changed = True
-            db.reviews.replace_edits(key, edits)
+            db.reviews.replace_edits(key, edits + skips)
             db.reviews.replace_answers(
                 key,
                 [
@@ -95,7 +105,8 @@ def _store(db: Database, harvest: Harvest) -> bool:
                     if edit.answer in _VALUES
                 ],
             )
-        marks = [(e.position, e.annotator, e.made_at) for e in latest if e.answer == "remove"]
+        removals = (edit for edit in (*skips, *latest) if edit.answer == "remove")
+        marks = [(edit.position, edit.annotator, edit.made_at) for edit in removals]
         changed |= db.reviews.replace_removal_marks(key, marks)
     return changed
 

@@ -5,6 +5,23 @@ from collections.abc import Mapping
 from curate.db.reviews import Edit
 from labelstudio.pull import Annotation
 
+# Stands for an annotation's id, in an edit that came with a skip.
+SKIP = -1
+
+
+def follow_skips(
+    known: list[Edit], annotations: list[Annotation], withdrawn: Mapping[int, bool]
+) -> list[Edit]:
+    """The first "remove" of each face that came with a skip. Only the researcher lifts these.
+
+    The screen comes back without its marks, so a later answer to it says nothing of them.
+    """
+    first = {edit.position: edit for edit in known if edit.annotation == SKIP}
+    for skip in (skip for annotation in annotations for skip in annotation.skips):
+        for position in skip.answers.keys() & withdrawn.keys():
+            first.setdefault(position, Edit(position, SKIP, skip.author, "remove", None, skip.time))
+    return list(first.values())
+
 
 def follow_edits(
     known: list[Edit], annotations: list[Annotation], withdrawn: Mapping[int, bool]

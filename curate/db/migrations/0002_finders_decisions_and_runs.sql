@@ -126,7 +126,7 @@ ALTER TABLE tiles ADD COLUMN example INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE edits (
     task_key TEXT,
     position INTEGER,
-    annotation INTEGER,     -- its id on the server; 0 if it was pulled before these were stored
+    annotation INTEGER,     -- its id on the server; 0 if format 1 pulled it, and -1 for a skip
     annotator TEXT REFERENCES annotators,
     answer TEXT NOT NULL,   -- 'yes', 'no', 'unsure', 'remove', or 'none' for a removal taken back
     seconds REAL,
