@@ -37,13 +37,13 @@ from .recognition.identify import verify as verify
 from .recognition.train import train_matcher as train_matcher
 from .release.dataset import FaceDataset as FaceDataset
 from .release.dataset import to_dataframe as to_dataframe
-from .release.export import export as export
 from .reports.page import report as report
 from .review.answers import exclude as exclude
 from .review.link import serve as serve
 from .review.push import push as push
 from .review.status import review_status as review_status
 from .workflows.demo import demo as demo
+from .workflows.export import export as export
 from .workflows.pull import erase_marked as erase_marked
 from .workflows.pull import pull as pull
 from .workflows.pull import restore_marked as restore_marked

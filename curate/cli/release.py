@@ -11,7 +11,7 @@ from curate.cli.text import say
 from curate.common.formatting import count
 
 if TYPE_CHECKING:
-    from curate.release.export import Exported
+    from curate.workflows.export import Exported
 
 app = group()
 
@@ -59,6 +59,8 @@ def _exported(result: "Exported") -> None:
         say(f"  {count(number, 'kept face')} gave no picture: {reason}.")
     if result.sensitive_left_out:
         say(f"  Left out, unless you add --with-ethnicity: {', '.join(result.sensitive_left_out)}.")
+    for server in result.unreached:
+        say(f"Warning: {server} was out of reach. Faces marked there since the last pull are in.")
     say(f"Version {result.version}, fingerprint {result.fingerprint}.")
     if result.private:
         say("This export is for your own work. Do not publish it.")

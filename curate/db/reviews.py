@@ -165,6 +165,15 @@ class Reviews(Queries):
             parameters,
         )
 
+    def dropped_examples(self) -> set[int]:
+        """The faces that screens show as examples, but that are no longer in the corpus."""
+        query = f"SELECT id FROM {_TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL"
+        return set(self._db.column(query))
+
+    def servers(self) -> list[str]:
+        """Those that hold screens."""
+        return self._db.column("SELECT DISTINCT server FROM tasks WHERE state IN ('open', 'done')")
+
     def set_withdrawn(self, image_ids: Iterable[int]) -> None:
         query = f"UPDATE tiles SET withdrawn = 1 WHERE NOT withdrawn AND image_id {AMONG}"
         self._db.write(query, (among(image_ids),))

@@ -38,8 +38,8 @@ class About:
     publisher: str
     url: str
     version: str
-    fingerprint: str
     private: bool
+    fingerprint: str = ""
 
 
 def croissant(

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from curate.common.names import digest
@@ -92,6 +92,22 @@ def open_link(workspace: Workspace, *, own: bool = False) -> Iterator[Link]:
         if not workspace.db.notes.get("owner"):
             workspace.db.notes.set("owner", secrets.token_hex(6))
         yield Link(connection, name, workspace.db.notes.get("owner"))
+
+
+@contextmanager
+def reach(workspace: Workspace, server: str, link: Link | None = None) -> Iterator[Link]:
+    """A link to this server. The workspace's own is started for the block if need be."""
+    if link and link.server == server:
+        yield link
+        return
+    if server not in (OWN, os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")):
+        raise CurateError(f"There is no token for {server}.")
+    with ExitStack() as stack:
+        own = Server(workspace.label_studio)
+        if server == OWN and own.is_ours() and not own.url():
+            workspace.progress("Starting Label Studio", 0, None)
+            stack.enter_context(own.running())
+        yield stack.enter_context(open_link(workspace, own=server == OWN))
 
 
 def upload_name(sha256: str) -> str:

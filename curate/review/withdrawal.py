@@ -1,12 +1,10 @@
 """Taking faces off the review servers."""
 
-import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection
 
 from curate.db import Row
-from curate.review.link import OWN, Link, open_link, upload_name
+from curate.review.link import OWN, Link, reach, upload_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import explained
@@ -54,7 +52,7 @@ def _clear(
         for name in names if server == OWN else ():
             Server(workspace.label_studio).delete_uploads(name)
         try:
-            with _reach(workspace, server, link) as reached, explained(reached.connection.url):
+            with reach(workspace, server, link) as reached, explained(reached.connection.url):
                 _clear_tasks(reached, own, names, keep_marks)
         except CurateError:  # A server that is out of reach must not keep a face in the corpus.
             where = "This workspace's Label Studio" if server == OWN else server
@@ -67,22 +65,6 @@ def _clear(
 def _place_of(tile: Row) -> str:
     which = "an example" if tile["example"] else f"face {tile['position'] + 1}"
     return f"{which} of the {tile['attribute']} task whose {KEY} is {tile['key']}"
-
-
-@contextmanager
-def _reach(workspace: Workspace, server: str, link: Link | None) -> Iterator[Link]:
-    """A link to this server. The workspace's own is started for the block if need be."""
-    if link and link.server == server:
-        yield link
-        return
-    if server not in (OWN, os.environ.get("LABEL_STUDIO_URL", "").strip().rstrip("/")):
-        raise CurateError(f"There is no token for {server}.")
-    with ExitStack() as stack:
-        own = Server(workspace.label_studio)
-        if server == OWN and own.is_ours() and not own.url():
-            workspace.progress("Starting Label Studio", 0, None)
-            stack.enter_context(own.running())
-        yield stack.enter_context(open_link(workspace, own=server == OWN))
 
 
 def _clear_tasks(link: Link, tiles: list[Row], names: tuple[str, ...], keep_marks: bool) -> None:

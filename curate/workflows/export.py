@@ -1,0 +1,128 @@
+"""Taking the corpus out: as a public release, or whole for the user's own work."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.common.names import absolute, path_text
+from curate.corpus.decisions import follow_settings
+from curate.release.croissant import About
+from curate.release.dataset import labelled_attributes
+from curate.release.folder import require_empty
+from curate.release.items import UNREVIEWED, choose_items
+from curate.release.writing import write_export
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+
+@dataclass(frozen=True)
+class Exported:
+    """What an export holds.
+
+    Attributes
+    ----------
+    faces, images
+        The faces in the manifest, and how many of them come with pictures.
+    withheld
+        For each reason, the number of kept faces that give no picture.
+    fingerprint
+        A hash of the manifest and the pictures. Two exports of the same content share it.
+    sensitive_left_out
+        The sensitive attributes that have labels, but were not asked for.
+    unreached
+        The user's own review servers that could not be asked for new marks for removal.
+    """
+
+    folder: str
+    faces: int
+    images: int
+    attributes: list[str]
+    withheld: dict[str, int]
+    private: bool
+    version: str
+    fingerprint: str
+    sensitive_left_out: list[str]
+    unreached: list[str]
+
+
+def export(
+    workspace: Workspace,
+    folder: str | Path = "curate-export",
+    *,
+    name: str = "periocular-attributes",
+    publisher: str = "Not stated",
+    url: str | None = None,
+    with_ethnicity: bool = False,
+    private: bool = False,
+    version: str = "1.0.0",
+) -> Exported:
+    """Write the faces and their eye crops as an image folder, with tables, a card and a manifest.
+
+    In a public export, a picture leaves only under a licence that allows it, and nothing of a
+    crawled one leaves until a person has seen it. No picture carries metadata. Answers are pulled
+    first, so that no face leaves which an annotator has marked for removal.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    folder : str or Path
+        A new or empty folder.
+    name, publisher, url, version : str
+        For the card and the Croissant metadata.
+    with_ethnicity : bool
+        Include the labels of ethnicity and other sensitive attributes.
+    private : bool
+        Export every kept face, with its source, subject and quality measures, marked as not for
+        release.
+
+    Returns
+    -------
+    Exported
+
+    Examples
+    --------
+    >>> curate.export(workspace, "for-training", private=True).images
+    118
+    """
+    target = absolute(folder)
+    require_empty(target)
+    if not re.fullmatch(r"\w[\w.+-]{0,39}", version, re.ASCII):
+        raise CurateError(f"A version is a short name such as 1.2.0, not {version!r}.")
+    workspace.require_corpus()
+    unreached = []
+    if workspace.db.reviews.servers():
+        from curate.workflows.pull import pull_marks  # The review client is slow to load.
+
+        unreached = pull_marks(workspace)
+    with workspace.writing():
+        follow_settings(workspace)
+        attributes = labelled_attributes(workspace, sensitive=with_ethnicity)
+        items, withheld = choose_items(workspace, attributes, private=private)
+        if not items:
+            raise CurateError(_why_nothing(withheld))
+        about = About(
+            name, publisher, url or "https://example.org/not-yet-published", version, private
+        )
+        fingerprint = write_export(workspace, target, items, attributes, about)
+    left_out = [n for n in labelled_attributes(workspace, sensitive=True) if n not in attributes]
+    images = sum(bool(item.files) for item in items)
+    return Exported(
+        *(path_text(target), len(items), images, attributes, withheld),
+        *(private, version, fingerprint, left_out, unreached),
+    )
+
+
+def _why_nothing(withheld: dict[str, int]) -> str:
+    if not withheld:
+        return "There is no kept face to export. `curate list` says why each was rejected."
+    causes = "; ".join(f"for {number:,}, {reason}" for reason, number in withheld.items())
+    remedy = (
+        "Crawled faces can be published once they are reviewed: `curate review push`."
+        if set(withheld) == {UNREVIEWED}
+        else "If you may publish your own photos, add them again with their terms: "
+        "`curate add FOLDER --licence CC-BY-4.0 --creator NAME`."
+    )
+    return (
+        f"No kept face may be published: {causes}. For your own work, make a private export: "
+        f"`curate export --private`. {remedy}"
+    )
