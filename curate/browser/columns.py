@@ -131,7 +131,8 @@ class Columns:
 
     def _read_sources(self, changes: Changes | None) -> None:
         if changes:
-            self.categories["status"].clear(changes.source_rows)
+            for column in self.categories.values():
+                column.clear(changes.source_rows)
         if not (rows := self._db.browsing.columns(changes)):
             return
         values = dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
@@ -142,8 +143,8 @@ class Columns:
         self.text.put(places, [text.casefold() for text in values["text"]])
         for name, coded in self.categories.items():
             coded.put(places, list(map(coded.code, values[name])))
-        for name, column in self.measures.items():
-            column.put(places, np.array(values[name], float))
+        for name, measure in self.measures.items():
+            measure.put(places, np.array(values[name], float))
 
     def _read_labels(self, changes: Changes | None) -> None:
         if changes:

@@ -11,6 +11,7 @@ from curate.browser import cards
 from curate.browser.access import guard
 from curate.browser.listing import PAGE, Cursor, Filters, Listing
 from curate.browser.pictures import KINDS, picture_of
+from curate.corpus.readiness import crawled_attributes
 from curate.corpus.records import cause_of, label_counts
 from curate.corpus.rejections import MARKED
 from curate.db import Row
@@ -116,9 +117,11 @@ def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
 
 
 def _likeliest_topic(workspace: Workspace) -> str | None:
-    """The attribute to label at first: the one that keywords, or else any labels, say most of."""
-    counts = label_counts(workspace)
-    return max(counts, key=lambda n: (counts[n].from_keywords, counts[n].yes), default=None)
+    """The attribute to label at first: one that was crawled for, or else has most labels."""
+    counts, wanted = label_counts(workspace), crawled_attributes(workspace)
+    return max(
+        counts, key=lambda n: (n in wanted, counts[n].from_keywords, counts[n].yes), default=None
+    )
 
 
 def _add_deciding(app: Flask, workspace: Workspace) -> None:
@@ -132,15 +135,11 @@ def _add_deciding(app: Flask, workspace: Workspace) -> None:
 
     @app.post("/api/keep")
     def keep() -> dict[str, Any]:
-        # `keep` would restore a marked face, which the page shows only in a view of its own.
+        # `keep` would restore a lone marked face, which the page shows only in a view of its own.
         records = workspace.db.records.of(existing())
-        marked = {
-            r["source"]: r["reason"] for r in records if cause_of(r["reason"] or "") == MARKED
-        }
-        if len(marked) == len(records):
+        if all(cause_of(record["reason"] or "") == MARKED for record in records):
             raise CurateError("An annotator marked it. Restore it under Marked for removal.")
-        decided = curate.keep(workspace, [r["id"] for r in records if r["source"] not in marked])
-        return vars(decided) | {"skipped": decided.skipped | marked}
+        return vars(curate.keep(workspace, [record["id"] for record in records]))
 
     @app.post("/api/exclude")
     def exclude() -> dict[str, Any]:

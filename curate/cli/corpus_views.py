@@ -61,7 +61,7 @@ def add_warnings(result: Added) -> None:
         say(f"Warning: conflicting claims made {labels} unknown ({each}).", sys.stderr)
         say(f"`curate list --value disputed` shows them{undo}.", sys.stderr)
     if result.readmitted:
-        say("Warning: these were out as possible minors', and now have an adult age:", sys.stderr)
+        say("Warning: these were out as possible minors', and are now let in:", sys.stderr)
         some_lines(result.readmitted, sys.stderr)
     left_behind(result.left_behind, sys.stderr)
 

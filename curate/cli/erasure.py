@@ -74,10 +74,9 @@ def _run(session: Session, erase: Callable[..., "Erased"], yes: bool, dry_run: b
 
 
 def _extent(result: "Erased") -> str:
-    return (
-        f"{count(len(result.sources), 'record')}, {count(result.templates, 'template')} "
-        f"and scores in {count(result.runs, 'run')}"
-    )
+    templates = [count(result.templates, "template")] * bool(result.templates)
+    runs = [f"scores in {count(result.runs, 'run')}"] * bool(result.runs)
+    return " and ".join([count(len(result.sources), "record"), *templates, *runs])
 
 
 def _erased(verb: str, result: "Erased") -> None:

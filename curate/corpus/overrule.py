@@ -1,8 +1,10 @@
 """The user's own word on which faces are in the corpus: `keep`, `exclude` and `remove`."""
 
+import os
 from collections.abc import Callable
 
 from curate.common.formatting import count
+from curate.common.names import listed
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import editing, settle
 from curate.corpus.history import Decided
@@ -20,7 +22,8 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
     """Overrule a rejection, or part a duplicate from its group.
 
     The decision outlives new limits, `remeasure` and adding again. It cannot bring in a picture
-    that has no face, or that may show a minor.
+    that has no face, or that may show a minor. It restores a face that an annotator marked for
+    removal only if that is the one target.
 
     Parameters
     ----------
@@ -38,9 +41,15 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
     'kept 1 face'
     """
 
+    targets = listed(targets)
+    is_one = len(targets) == 1 and not os.path.isdir(targets[0])  # noqa: PTH112
+    named_alone = {record["id"] for record in find_records(workspace, targets)} if is_one else ()
+
     def obstacle(record: Row) -> str | None:
         if record["image_id"] is None or cause_of(record["reason"] or "") in _BEYOND_KEEPING:
             return record["reason"]
+        if cause_of(record["reason"] or "") == MARKED and record["id"] not in named_alone:
+            return f"{record['reason']}; `curate review restore` brings it back"
         image = workspace.db.images.get(record["image_id"])
         if image and image["record_id"] != record["id"]:
             return f"it is the same file as record {image['record_id']}"
@@ -48,11 +57,12 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
 
     with editing(workspace) as db:
         records, skipped = usable_records(workspace, targets, obstacle)
-        summary = f"kept {count(len(records), 'face')}"
+        marked = [r["image_id"] for r in records if cause_of(r["reason"] or "") == MARKED]
+        overruled = ", overruling an annotator's mark for removal" * bool(marked)
+        summary = f"kept {count(len(records), 'face')}{overruled}"
         step = db.history.begin("keep", summary)
         images = {r["image_id"]: "apart" if r["status"] == "duplicate" else "keep" for r in records}
         db.history.decide(step, images.items())
-        marked = [r["image_id"] for r in records if cause_of(r["reason"] or "") == MARKED]
         db.reviews.restore(step, Clusters(db, workspace.settings).copies_of(marked))
         settle(workspace, images)
     return Decided(step, summary, [record["id"] for record in records], skipped)

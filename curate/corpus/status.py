@@ -75,19 +75,22 @@ def _next_step(workspace: Workspace, found: Status) -> str:
         return 'curate crawl "thick eyebrows"'
     if found.out_for_review:
         return "curate review pull"
-    can_train = any(not (own.needs_yes or own.needs_no) for own in readiness.values())
+    # Open Images also labels `male` and `female`, which the user need not care about.
+    crawled_for = crawled_attributes(workspace) & set(labels)
+    wanted = {name: readiness[name] for name in crawled_for or labels}
+    can_train = any(not (own.needs_yes or own.needs_no) for own in wanted.values())
     if can_train and workspace.db.notes.get("trained_on") != label_tally(labels):
         return TRAIN
     # The attributes that the user is working on, and about which nobody has been asked yet.
-    crawled_for = crawled_attributes(workspace)
     unreviewed = [
         name
         for name, c in labels.items()
-        if not c.reviewed
+        if name in wanted
+        and not c.reviewed
         and (c.from_keywords or (name in crawled_for and c.unknown and name not in found.trained))
     ]
     if found.kept and labels and (unreviewed or not can_train):
-        name = max(unreviewed or labels, key=lambda name: (labels[name].yes, name in crawled_for))
+        name = max(unreviewed or sorted(wanted), key=lambda name: labels[name].yes)
         return (None if unreviewed else readiness[name].next) or f"curate review push {name}"
     if not has_matcher:
         return "curate train-matcher DIR"

@@ -99,8 +99,11 @@ class Ages(Queries):
         )
 
     def doubted_contents(self) -> list[str]:
-        """The hashes of the pictures that a table or a caption has put in doubt."""
-        return self._db.column("SELECT CAST(hash AS TEXT) FROM marks WHERE kind = 'minor'")
+        """The hashes of the pictures that are out over a doubt about age."""
+        return self._db.column(
+            "SELECT sha256 FROM images "
+            "WHERE rejection LIKE 'minor%' OR rejection LIKE 'not stored%'"
+        )
 
     def sources_cleared_of(self, doubted: Iterable[str]) -> list[str]:
         """The sources of these contents that are no longer out as a minor's."""

@@ -144,7 +144,17 @@ class History(Queries):
         return {image for image in touched if image}
 
     def _restore_facts(self, source_id: str, before: str, step: int) -> None:
+        # That a photo is of a child's subject is part of the age, which stays.
+        is_a_minors = self._db.row(
+            """
+            SELECT 1 FROM sources JOIN ages ON ages.subject = subject_key(sources.subject)
+            WHERE id = ? AND objection NOTNULL
+            """,
+            (source_id,),
+        )
         for column, value in json.loads(before).items():
+            if column == "subject" and is_a_minors:
+                continue
             self._db.write(f"UPDATE sources SET {column} = ? WHERE id = ?", (value, source_id))
             self._db.write(
                 f"UPDATE removed_sources SET row = json_set(row, '$.{column}', ?) WHERE {_SINCE}",

@@ -152,13 +152,14 @@ class Searches(Queries):
         )
 
     def yields(self, providers: Iterable[str] | None = None) -> dict[str, tuple[int, int]]:
-        """For each query, the results tried and the distinct faces kept."""
+        """For each query, the results tried and the distinct faces kept. A fill counts apart."""
         rows = self._db.rows(
             f"""
-            SELECT searches.query, count(DISTINCT records.id), count(DISTINCT kept_id)
+            SELECT searches.query || iif(searches.provider = 'openimages', ' (Open Images)', ''),
+                count(DISTINCT records.id), count(DISTINCT kept_id)
             FROM searches JOIN hits ON search_id = searches.id
             JOIN records ON records.id = source_id
-            WHERE ? OR searches.provider {AMONG} GROUP BY searches.query
+            WHERE ? OR searches.provider {AMONG} GROUP BY 1
             """,
             (providers is None, among(providers or ())),
         )

@@ -29,8 +29,9 @@ function inTurn(work) {
 function report({ step, summary, skipped }) {
   ownSteps.push(step);
   const reasons = Object.values(skipped);
+  const example = new Set(reasons).size > 1 ? "for example, " : "";
   const left = reasons.length
-    ? ` ${count(reasons.length, "picture")} left out (${reasons[0]}).`
+    ? ` ${count(reasons.length, "picture")} left out (${example}${reasons[0]}).`
     : "";
   toast(`${spaced(summary[0].toUpperCase() + summary.slice(1))}.${left}`);
 }

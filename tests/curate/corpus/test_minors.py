@@ -98,3 +98,10 @@ def test_a_crawled_title_about_a_child_keeps_the_picture_and_its_copy_out(worksp
     )
     assert outcome(workspace) == {"1.jpg": "minor", "2.jpg": "minor", "3.jpg": "kept"}
     assert stored_pictures(workspace) == (1, 1)
+
+
+def test_undo_does_not_part_a_childs_photos_from_their_subject(workspace, photos):
+    curate.add(workspace, "p")
+    curate.undo(workspace, curate.add(workspace, labels=table(photos.format(12))).step)
+    assert curate.add(workspace, "p").readmitted == []
+    assert outcome(workspace) == OUT | IN

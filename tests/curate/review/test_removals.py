@@ -150,3 +150,38 @@ def test_a_screen_that_could_not_be_reached_is_cleared_by_the_next_pull(
         assert "face 1 of" in declare_minor(corpus, source, tmp_path / "ages.csv").left_behind[0]
     assert curate.pull(corpus).left_behind == []
     assert list(shown_in(corpus, annotator.tasks(batch)[0])) == [1]
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_a_remove_counts_although_the_screen_was_skipped(
+    corpus, annotator, use_foreign_server, foreign
+):
+    if foreign:
+        use_foreign_server()
+    (task,) = annotator.tasks(curate.push(corpus, "old", limit=4)[0])
+    source = shown_in(corpus, task)[1]
+    annotator.submit(task, grid({0: "yes", 1: "remove"})[:1], was_cancelled=True)
+    assert curate.pull(corpus).answers == 0
+    annotator.submit(task, grid({}))
+    assert [removal.source for removal in curate.pull(corpus).removals] == [source]
+    curate.restore_marked(corpus)
+    assert curate.pull(corpus).removals == []
+
+
+def test_export_leaves_out_a_face_whose_mark_was_not_yet_pulled(corpus, marked):
+    assert curate.export(corpus, "out").faces == 29
+    assert marked.source not in labels(corpus)
+
+
+def test_export_says_so_if_it_could_not_ask_for_marks(corpus, use_foreign_server, monkeypatch):
+    use_foreign_server()
+    curate.push(corpus, "old", limit=4)
+    monkeypatch.delenv("LABEL_STUDIO_URL")
+    assert len(curate.export(corpus, "out").unreached) == 1
+
+
+def test_keeping_a_folder_lifts_no_mark(corpus, marked):
+    curate.pull(corpus)
+    assert list(curate.keep(corpus, Path(marked.source).parents[1]).skipped) == [marked.source]
+    assert "overruling" in curate.keep(corpus, marked.source).summary
+    assert marked.source in labels(corpus)
