@@ -39,7 +39,7 @@ class OutsideEmbeddings:
         else:
             origin = absolute(os.fsdecode(given))
             names, vectors = (_npz if origin.suffix.lower() == ".npz" else _vector_table)(origin)
-        units = _unit_vectors(vectors, len(names), origin)
+        units = _unit_vectors(vectors, names, origin)
         self._vectors = np.zeros((len(samples), units.shape[1]))
         seen: dict[str, np.ndarray] = {}
         for photo, vector in zip(_photos_named(names, samples, origin), units, strict=True):
@@ -77,6 +77,10 @@ class OutsideScores:
                 raise CurateError(
                     f"{table.place(line)}: an earlier row scores this pair otherwise."
                 )
+        if not self._scores:
+            raise CurateError(
+                f"{table.path} has no {column} for any pair of the protocol's photos."
+            )
 
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         """(probes, gallery) scores. A pair that is given one way round serves for both."""
@@ -125,9 +129,21 @@ def _vector_table(path: Path) -> tuple[list[str], Any]:
         raise CurateError(f"{path} does not say which photo each row is of. {_HOW_TO_SAVE}")
     table = read_table(path, ("path",), PATH_ALIASES)
     table.require(())
-    columns = [name for name in table.columns if name and name not in _NOT_VALUES]
     rows = list(table.rows())
-    vectors = [[_number(table, line, cells[name]) for name in columns] for line, cells in rows]
+    columns = [
+        name
+        for name in table.columns
+        if name
+        and name not in _NOT_VALUES
+        and any(number_in(plain(cells[name])) is not None for _, cells in rows)
+    ]
+    vectors = np.array(
+        [[_number(table, line, cells[name]) for name in columns] for line, cells in rows], ndmin=2
+    )
+    # Among fractions, a column of whole numbers is a row's number or a label.
+    has_fractions = (np.nan_to_num(vectors, posinf=0.5, neginf=0.5) % 1).any(axis=0)
+    if 2 * has_fractions.sum() > len(columns):
+        vectors = vectors[:, has_fractions]
     return [plain(cells["path"]) for _, cells in rows], vectors
 
 
@@ -138,18 +154,21 @@ def _number(table: Table, line: int, text: str) -> float:
     return np.nan if number is None else number
 
 
-def _unit_vectors(vectors: Any, count: int, origin: Path) -> np.ndarray:
+def _unit_vectors(vectors: Any, names: list[str], origin: Path) -> np.ndarray:
     """Each at length 1. One that is all NaN stands for a photo that the model failed on."""
     try:
         array = np.array(vectors, float)
     except (TypeError, ValueError) as error:
         raise CurateError("The embeddings must be rows of numbers, all of one length.") from error
-    if array.ndim != 2 or len(array) != count or array.shape[1] < 2:
+    if array.ndim != 2 or len(array) != len(names) or array.shape[1] < 2:
         raise CurateError(
             f"The embeddings for {path_text(origin)} have the shape {array.shape}, and there are "
-            f"{count:,} paths. Give each path one row of two or more numbers."
+            f"{len(names):,} paths. Give each path one row of two or more numbers."
         )
     array[np.isnan(array).all(axis=1)] = 0
-    if not np.isfinite(array).all():
-        raise CurateError("An embedding has gaps or infinite values. Give it whole, or not at all.")
+    if not (is_whole := np.isfinite(array).all(axis=1)).all():
+        raise CurateError(
+            f"The embedding of {names[is_whole.argmin()]} has gaps or infinite values. "
+            "Give it whole, or not at all."
+        )
     return array / np.maximum(np.linalg.norm(array, axis=1, keepdims=True), 1e-300)

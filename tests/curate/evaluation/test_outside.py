@@ -35,7 +35,7 @@ def test_every_form_of_a_models_results_gives_the_same_figures(cli):
     cosines = cosine_similarity(VECTORS)
     np.savez("arrays.npz", paths=PATHS, embeddings=7 * VECTORS)
     pd.DataFrame(VECTORS).assign(path=PATHS)[::-1].to_csv("table.csv", index=False)
-    pd.DataFrame(VECTORS).assign(path=PATHS).to_csv("indexed.csv")
+    pd.DataFrame(VECTORS).assign(path=PATHS, id=range(8), notes="ok").to_csv("indexed.csv")
     pairs("score", cosines).to_csv("scores.csv", index=False)
     pairs("distance", 1 - cosines).to_csv("distances.csv", index=False)
     options = [f"--embeddings={name}" for name in ("arrays.npz", "table.csv", "indexed.csv")]
@@ -72,6 +72,12 @@ def test_unusable_embeddings_are_refused_before_any_work(workspace, name, given,
     with pytest.raises(curate.CurateError, match=cause):
         evaluate(workspace, embeddings={name: given})
     assert not workspace.runs.exists()
+
+
+def test_a_table_without_a_single_score_is_refused(workspace):
+    pairs("score", np.full((8, 8), np.nan)).to_csv("scores.csv", index=False)
+    with pytest.raises(curate.CurateError, match="no score for any pair"):
+        evaluate(workspace, scores={"mine": "scores.csv"})
 
 
 def test_a_run_holds_its_tables_and_plots_for_a_paper(workspace):
