@@ -1,19 +1,14 @@
-"""Every method on London's protocol, with attribute models trained on FairFace."""
+"""Every method on London's protocol, with the attribute models of a given workspace."""
 
 import curate
 from benchmarks.common import arguments, table
-from benchmarks.labelled import workspace_of
 from curate.common.formatting import percent
 from curate.recognition.methods import METHODS
 
 
 def main():
-    options = arguments(__doc__, "london", "fairface", "work")
-    workspace, protocol = (
-        workspace_of("fairface", options.fairface, options.work),
-        options.london / "protocol.csv",
-    )
-    curate.train_attributes(workspace)
+    options = arguments(__doc__, "london", "workspace")
+    workspace, protocol = curate.Workspace(options.workspace), options.london / "protocol.csv"
     everything = curate.evaluate(workspace, protocol, methods=list(METHODS))
     results = {f"`{name}`": result for name, result in everything.methods.items()}
     variants = {

@@ -62,9 +62,9 @@ class Lda(Matcher):
 
 
 class NetworkLda(Lda):
-    """For a network's values, whose axes are balanced already."""
+    """For a network's values, whose axes are nearly balanced already."""
 
-    whitening = 0
+    whitening = 0.2
 
     def __init__(self, descriptor: Descriptor, columns: slice, shrinkage: float) -> None:
         super().__init__(descriptor, columns)
