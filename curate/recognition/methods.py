@@ -10,6 +10,7 @@ from data_manifests.errors import CurateError
 from periocular.descriptors import builtin as descriptors
 from periocular.descriptors import network
 from periocular.matchers.base import Matcher
+from periocular.matchers.cohort import CohortNormalised
 from periocular.matchers.distance import ChiSquare, Euclidean, Keypoints
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
 from periocular.matchers.subspace import Lda, NetworkLda, PaperLda
@@ -46,7 +47,7 @@ def _fused(radii: Radii, models: AttributeModels | None) -> Matcher:
     if models:
         parts.append(AttributeMatcher(models))
         worths.append(_ATTRIBUTES_WORTH)
-    return LearntSum(parts, worths, first_is_pretrained=True)
+    return CohortNormalised(LearntSum(parts, worths, first_is_pretrained=True))
 
 
 def _fused_in_format_1(radii: Radii, models: AttributeModels | None) -> Matcher:
@@ -126,6 +127,9 @@ def build_matcher(
 
 def fall_back_to_untrained(matcher: Matcher) -> bool:
     """Make it score as `Untrained` does, if it can. The thresholds of that one are known."""
+    if isinstance(matcher, CohortNormalised):
+        matcher.strength_ = 0
+        return fall_back_to_untrained(matcher.inner)
     if isinstance(matcher, WeightedSum) and isinstance(matcher.parts[0], Untrained):
         matcher.keep_only_first()
         return True

@@ -6,6 +6,7 @@ from sklearn.metrics.pairwise import additive_chi2_kernel
 
 from data_manifests.errors import CurateError
 from periocular.descriptors.base import Descriptor
+from periocular.matchers.cohort import CohortNormalised
 from periocular.matchers.distance import ChiSquare, Euclidean
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
 from periocular.matchers.lda import fit_lda
@@ -74,6 +75,20 @@ def test_learnt_weights_favour_the_part_that_knows_something(features):
     fused = LearntSum([ChiSquare(SIGNAL), ChiSquare(NOISE)])
     fused.fit(features, SUBJECTS)
     assert fused.weights_[0] > 1.5 * fused.weights_[1]
+
+
+def test_a_cohort_marks_down_a_face_that_resembles_everyone(features):
+    matcher = CohortNormalised(Euclidean(SIGNAL))
+    matcher.fit(features, SUBJECTS)
+    faces = np.concatenate([features["signal"].mean(axis=0)[None], features["signal"][:20]])
+    restored = CohortNormalised(Euclidean(SIGNAL))
+    restored.restore(matcher.state())
+    templates = restored.encode({"signal": faces})
+    plain = matcher.inner.compare(templates[:, :-1], templates[:, :-1])
+    taken_off = plain - restored.compare(templates, templates)
+    assert taken_off == pytest.approx(taken_off.T, abs=1e-4)
+    assert taken_off.mean(axis=1).argmax() == 0
+    assert cdist(matcher.cohort_, matcher.inner.encode(features)).min() > 1
 
 
 def test_two_different_eyes_have_no_score(features):
