@@ -11,9 +11,7 @@ from curate.corpus.records import cause_of
 def causes(version, paths):
     """Why each file is rejected, or "kept". A duplicate has passed the limits, so it counts."""
     with scratch() as folder:
-        listing = folder / "photos.txt"
-        listing.write_text("\n".join(map(str, paths)))
-        records = version.records(folder / "workspace", listing)
+        records = version.records(folder / "workspace", *paths)
     return pd.Series([cause_of(records[str(path)]["reason"] or "kept") for path in paths])
 
 

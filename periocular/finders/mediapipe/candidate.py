@@ -15,6 +15,7 @@ _HOPELESS = -6
 _WORTH_REFITTING = 2
 _CREDIBLE = 5
 _DOUBTFUL = 9
+_LIKELY = 12
 _CERTAIN = 15
 # Fits to the chin of an upside-down face, or to a profile, differ more in the mirror image.
 _GOOD_FIT = 0.06
@@ -40,6 +41,11 @@ class Candidate:
     def is_sure(self) -> bool:
         """Whether it is not worth looking for a better fit in other views of the picture."""
         return self.confidence >= _CERTAIN and self.fit_error <= _GOOD_FIT
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it is not worth looking for a better fit with the picture turned."""
+        return self.confidence >= _LIKELY and self.fit_error <= 2 * _GOOD_FIT
 
     @property
     def rank(self) -> tuple[bool, float]:

@@ -19,15 +19,13 @@ _NEAR_REACH, _FAR_REACH = 0.11, 0.06
 _SMALLEST_USABLE, _SMALLEST_RIVAL = 54, 32
 # Other faces are sought down to this share of the main one's width.
 _RIVAL_SHARE = 0.25
-# Enlarged enough, any icon with two dots passes for a face.
-_SMALLEST_PICTURE = 24
+# Enlarged enough, any icon with two dots passes for a face. These are in pixels.
+_LEAST_SHORT_SIDE, _LEAST_LONG_SIDE = 24, 41
 # A face that fills the picture, or a close-up of its eyes, shows only with this much around it.
 _PADDED = 1.6
 # The detectors' scores from which a box is examined. A small face may get only a faint one. Taking
 # those in the first view spares most portraits the far detector's time.
 _WEAKEST, _FAINT = 0.3, 0.18
-# A face with this confidence is not sought again with the picture turned.
-_LIKELY = 12
 
 
 class Search:
@@ -44,7 +42,7 @@ class Search:
         self._waiting: list[Square] = []
         # The narrowest face that cannot have been missed so far.
         self._reach = _NEAR_REACH * self._whole.side
-        if self._size.min() >= _SMALLEST_PICTURE:
+        if self._size.min() >= _LEAST_SHORT_SIDE and self._size.max() >= _LEAST_LONG_SIDE:
             self._look_at_whole()
             if not (self._is_sure() or self._is_upright()):
                 self._look_closer(_SMALLEST_USABLE)
@@ -84,7 +82,7 @@ class Search:
         return bool(self.faces) and self.faces[0].is_sure
 
     def _is_upright(self) -> bool:
-        return any(face.is_upright or face.confidence >= _LIKELY for face in self.faces[:1])
+        return any(face.is_upright or face.is_likely for face in self.faces[:1])
 
     def _quarter_turns(self) -> int:
         """In a photo that lies on its side, the other faces do too."""

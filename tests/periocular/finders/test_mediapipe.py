@@ -134,7 +134,7 @@ def test_a_dim_and_compressed_photo_is_no_drawing():
     assert QualityLimits().rejection(analyse(dim, "mediapipe").face.measures, "mediapipe") is None
 
 
-@pytest.mark.parametrize("size", [(1, 1), (3, 4000), (4000, 30)])
+@pytest.mark.parametrize("size", [(1, 1), (32, 32), (3, 4000), (4000, 30)])
 def test_a_picture_of_any_shape_can_be_searched(size):
     assert find(PORTRAIT.resize(size)) is None
 
