@@ -21,6 +21,8 @@ _MIN_RANGE, _MIN_HIGHLIGHTS, _MAX_WASHED_OUT, _MIN_SHARPNESS = 6, 45, 0.6, 0.2
 _MIN_CONTRAST, _MIN_CONTRAST_OF_EITHER = 0.45, 0.1
 # A lens both shades the skin under the eye and flattens the eye, so this limits the sum of the two.
 _MIN_VISIBILITY = 0.15
+# Tinted lenses leave the eyes their contrast, but halve the light under both.
+_MAX_SHADE = 0.7
 _BOTH_EYES_SEEN = 20  # Degrees of yaw.
 
 # Crops are judged at this size, with 96 px between the eyes and the eye at (48, 54).
@@ -58,7 +60,9 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
         return "blurred: the eye region has too little detail"
     tones = [np.log(cv2.GaussianBlur(eye.astype(np.float32), (0, 0), 1) + 8) for eye in eyes]
     contrasts, shades = np.array([(_eye_contrast(tone), _shade(tone)) for tone in tones]).T
-    if contrasts.max() < _MIN_CONTRAST or (contrasts - shades).mean() < _MIN_VISIBILITY:
+    is_dim = (contrasts - shades).mean() < _MIN_VISIBILITY
+    is_tinted = len(eyes) == 2 and shades.min() > _MAX_SHADE
+    if contrasts.max() < _MIN_CONTRAST or is_dim or is_tinted:
         return "eyes hidden: sunglasses, shadow or something else covers them"
     if abs(yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
         return "eyes hidden: one is covered, so match on the other eye alone"

@@ -27,6 +27,7 @@ def test_ordinary_faces_pass_with_glasses_and_in_less_light(light):
     ("edit", "cause"),
     [
         (FLAWS["sunglasses"], "eyes hidden"),
+        (FLAWS["tinted glasses"], "eyes hidden"),
         (FLAWS["dark"], "too dark"),
         (FLAWS["blurred"], "blurred"),
         (lambda pixels, _: np.full_like(pixels, 128), "blank"),
