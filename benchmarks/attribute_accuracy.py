@@ -5,7 +5,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import curate
 from attributes.training import train_attribute
-from benchmarks.common import arguments, table
+from benchmarks.common import parser_of, table
 from benchmarks.labelled import ATTRIBUTES, problems, workspace_of
 
 _WRONG = 0.3
@@ -44,28 +44,38 @@ def with_errors(problem):
     )
 
 
+def default_table(name, workspace, attributes):
+    training = curate.train_attributes(workspace)
+    tested = {attribute: training.attributes[attribute].accuracy for attribute in attributes}
+    rows = [(k, a.positives, a.negatives, a.balanced_accuracy) for k, a in tested.items()]
+    title = f"{name}: {training.faces:,} faces, {training.held_out:,} held out"
+    mean = np.mean([row[-1] for row in rows])
+    table((title, "Yes", "No", "Balanced accuracy"), [*rows, ("**Mean**", "", "", mean)])
+
+
+def variants_table(name, workspace, attributes):
+    runs = [curate.train_attributes(workspace, **options).attributes for options in _RUNS.values()]
+    rows = {
+        attribute: (
+            *(run[attribute].accuracy.balanced_accuracy for run in runs),
+            *with_errors(problem),
+        )
+        for attribute, problem in problems(workspace, attributes)
+    }
+    rows["**Mean**"] = np.mean(list(rows.values()), axis=0)
+    header = name, *_RUNS, "30% wrong", "Audit precision", "Audit recall"
+    table(header, ((k, *v) for k, v in rows.items()))
+
+
 def main():
-    options = arguments(__doc__, "fairface", "celeba", "work")
+    parser = parser_of(__doc__, "fairface", "celeba", "work")
+    parser.add_argument("--variants", action="store_true", help="not only the default settings")
+    options = parser.parse_args()
     for name, attributes in ATTRIBUTES.items():
         workspace = workspace_of(name, getattr(options, name), options.work)
-        runs = [
-            curate.train_attributes(workspace, **settings).attributes for settings in _RUNS.values()
-        ]
-        rows = {
-            attribute: (
-                *(run[attribute].accuracy.balanced_accuracy for run in runs),
-                *with_errors(problem),
-            )
-            for attribute, problem in problems(workspace, attributes)
-        }
-        scored = runs[-1]["male"].accuracy
-        tested, kept = scored.positives + scored.negatives, curate.status(workspace).kept
-        title = f"{name}: {kept:,} kept, {tested:,} held out"
-        rows["**Mean**"] = np.mean(list(rows.values()), axis=0)
-        table(
-            (title, *_RUNS, "30% wrong", "Audit precision", "Audit recall"),
-            ((k, *v) for k, v in rows.items()),
-        )
+        default_table(name, workspace, attributes)
+        if options.variants:
+            variants_table(name, workspace, attributes)
 
 
 if __name__ == "__main__":
