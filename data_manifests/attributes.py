@@ -56,6 +56,11 @@ def portrait_queries() -> list[str]:
     return list(read_manifest("attributes")["portrait_queries"])
 
 
+def _singulars(text: str) -> set[str]:
+    """Its words, with parts of the face in the singular. Not any word: a glass is no eyewear."""
+    return {re.sub(r"^(eye|(?:eye)?(?:brow|lid)|bag)s$", r"\1", word) for word in words_of(text)}
+
+
 def _is_ambiguous(query: str) -> bool:
     """Whether the query rests on a word such as "black" that does not stand before a person."""
     words = words_of(query)
@@ -149,9 +154,9 @@ class Catalogue(Mapping[str, Attribute]):
 
     def _match(self, query: str, ignored: frozenset[str], names_only: bool) -> dict[str, bool]:
         def among(phrases: Iterable[str]) -> bool:
-            return any(set(words_of(phrase)) - ignored == wanted for phrase in phrases)
+            return any(_singulars(phrase) - ignored == wanted for phrase in phrases)
 
-        wanted = set(words_of(query)) - ignored
+        wanted = _singulars(query) - ignored
         claims = {}
         for name, attribute in self.items() if wanted else ():
             if among((name, *attribute.aliases)) or (not names_only and among(attribute.queries)):

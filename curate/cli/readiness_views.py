@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from curate.cli.text import table
+from curate.cli.text import say, table
 from curate.common.formatting import percent
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ def attribute_table(result: Status) -> None:
         for name, c in result.labels.items()
     )
     table((*header, "Model", "Next"), rows)
+    if any(own.stage == "needs labels" for own in result.readiness.values()):
+        say("The labels needed include the fifth that is held out for testing.")
 
 
 def _model(readiness: Readiness) -> str:

@@ -21,7 +21,7 @@ def test_each_of_the_15_has_what_crawl_and_review_need():
 
 
 @pytest.mark.parametrize(
-    "query", ["black and white photo", "old town", "thick eyebrows cat", "portrait"]
+    "query", ["black and white photo", "old town", "thick eyebrows cat", "portrait", "glass", "bag"]
 )
 def test_naming_an_attribute_is_not_meaning_it(query):
     assert not any(Catalogue().claims_of(query).values())
@@ -61,6 +61,8 @@ def test_nor_does_the_bare_core_of_a_packaged_query(query):
         ("glasses", "eyeglasses"),
         ("eyeglasses", "eyeglasses"),
         ("thick eyebrows", "thick_eyebrows"),
+        ("Thick Eyebrow", "thick_eyebrows"),
+        ("bag under eye", "bags_under_eyes"),
         ("woman", "female"),
     ],
 )
