@@ -55,6 +55,12 @@ def _reposted(image, random):
     return scaled(Image.open(io.BytesIO(jpeg(image, 50))), random.uniform(0.7, 0.9))
 
 
+def _enlarged_again(image, share, quality):
+    """Shrunk and compressed, and then enlarged to its old size with the damage in it."""
+    small = Image.open(io.BytesIO(jpeg(scaled(image, share), quality)))
+    return small.resize(image.size, Image.Resampling.LANCZOS)
+
+
 EDITS = {
     "JPEG quality 30": lambda im, r: jpeg(im, 30),
     "60% of the size": lambda im, r: jpeg(scaled(im, 0.6)),
@@ -76,4 +82,6 @@ EDITS = {
     "brightness": lambda im, r: jpeg(
         ImageEnhance.Brightness(im).enhance(r.choice([0.6, 0.75, 1.25]))
     ),
+    "halved, at quality 30, enlarged": lambda im, r: jpeg(_enlarged_again(im, 0.5, 30)),
+    "30% of the size, enlarged": lambda im, r: jpeg(_enlarged_again(im, 0.3, 88)),
 }

@@ -48,15 +48,17 @@ class Candidate:
         return self.confidence >= _LIKELY and self.fit_error <= 2 * _GOOD_FIT
 
     @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < _DOUBTFUL
+
+    @property
     def rank(self) -> tuple[bool, float]:
         """Which of two fits to one face is the better."""
         return self.is_sure, self.confidence + self.mesh.presence / 2 - 50 * self.fit_error
 
     def is_same_face(self, other: "Candidate") -> bool:
         """A poor or doubtful fit may have slid as far as the ear, or onto the mask."""
-        is_poor = any(
-            fit.fit_error > 2 * _GOOD_FIT or fit.confidence < _DOUBTFUL for fit in (self, other)
-        )
+        is_poor = any(fit.fit_error > 2 * _GOOD_FIT or fit.is_doubtful for fit in (self, other))
         return self.box.overlaps(other.box, 0.7) if is_poor else self.box.overlaps(other.box)
 
 

@@ -134,5 +134,7 @@ class Search:
         if new := examine(self._picture, replace(box, side=MARGIN * box.side)):
             same = [face for face in self.faces if face.is_same_face(new)]
             if all(new.rank > face.rank for face in same):
-                others = [face for face in self.faces if face not in same]
-                self.faces = sorted([new, *others], key=lambda face: -face.box.side)
+                faces = [new, *(face for face in self.faces if face not in same)]
+                # Beside a clear face, a doubtful one is mostly a badge or a pet.
+                faces = [face for face in faces if not face.is_doubtful] or faces
+                self.faces = sorted(faces, key=lambda face: -face.box.side)
