@@ -1,41 +1,20 @@
 """Telling from a layout of folders whether each holds one person's photos."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from functools import cache
 from pathlib import PurePath
 
 from data_manifests.attributes import Catalogue, slug, words_of
 
 # Folders with such words in their names sort photos by something other than the person.
-_OTHER_SORTING = frozenset(
-    [
-        "train",
-        "training",
-        "test",
-        "testing",
-        "val",
-        "valid",
-        "validation",
-        "yes",
-        "no",
-        "not",
-        "with",
-        "without",
-        "positive",
-        "negative",
-        "batch",
-        "part",
-        "images",
-        "photos",
-        "frontal",
-        "profile",
-        "gallery",
-        "probe",
-        "before",
-        "after",
-    ]
-)
+_OTHER_SORTING = {
+    *("train", "training", "test", "testing", "val", "valid", "validation", "gallery", "probe"),
+    *("yes", "no", "not", "with", "without", "positive", "negative", "before", "after"),
+    *("batch", "part", "images", "photos", "frontal", "profile"),
+}
 # Among few folders, large ones are batches or classes. People come in larger numbers.
 _PHOTOS_FOR_EACH_SIBLING = 15
 _FEWEST_NAMED, _FEWEST_NUMBERED = 4, 2
@@ -47,7 +26,8 @@ def person_folders(paths: Collection[str], catalogue: Catalogue) -> dict[str, st
     Taking a batch for a person only makes the split coarser. Taking a person for a batch puts
     them on both sides of it, so the doubt goes to the person.
     """
-    parents = {path: PurePath(path).parent for path in paths}
+    folder_of = cache(PurePath)  # Making a path for each photo is the slow part.
+    parents = {path: folder_of(os.path.dirname(path)) for path in paths}  # noqa: PTH120
     sizes = Counter[PurePath]()
     for parent, photos in Counter(parents.values()).items():
         for folder in parent, *parent.parents:
