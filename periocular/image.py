@@ -16,7 +16,7 @@ from pillow_heif import register_heif_opener
 
 from data_manifests.errors import CurateError
 from periocular import formats
-from periocular.pixels import image_of_array, upright_rgb
+from periocular.pixels import brightest, image_of_array, upright_rgb
 
 register_heif_opener()
 
@@ -177,7 +177,7 @@ class Picture:
             self.quantisation = float(np.mean(getattr(image, "quantization", {}).get(0, 1)))
             on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
             upright = upright_rgb(image)
-            if has_deep_colour and np.max(upright.getextrema()) < 64:
+            if has_deep_colour and brightest(np.asarray(upright)) < 64:
                 upright = _deep_colour(self._data) or upright
         full_size = (height, width) if on_its_side else (width, height)
         self.width, self.height = upright.size if reduction == 1 else full_size

@@ -43,8 +43,16 @@ def to_8_bits(values: np.ndarray) -> np.ndarray:
         if values.max() < 300:
             values = values.clip(0, 255)
     whole = np.clip(values, 0, 65535).astype(np.uint16)
-    bits = next(bits for bits in _SENSOR_BITS if int(whole.max()) < 2**bits)
-    return (whole >> (bits - 8)).astype(np.uint8)
+    top = brightest(whole)
+    bits = next(bits for bits in _SENSOR_BITS if top < 2**bits)
+    return np.minimum(whole >> (bits - 8), 255).astype(np.uint8)
+
+
+def brightest(values: np.ndarray) -> int:
+    """The highest level, leaving out a sensor's hot pixels: a few that lie far above the rest."""
+    place = values.size * 999 // 1000
+    usual = int(np.partition(values, place, axis=None)[place])
+    return int(values.max(initial=0, where=values <= min(4 * usual + 3, int(values.max()))))
 
 
 def image_of_array(array: np.ndarray) -> Image.Image:

@@ -28,6 +28,15 @@ def test_a_sensors_bits_in_a_16_bit_file_fill_the_range(bits, suffix):
         assert (pixels_of(picture) == original).all()
 
 
+@pytest.mark.parametrize("original", [GREY[..., None], RGB], ids=["grey", "colour"])
+def test_a_hot_pixel_does_not_darken_a_10_bit_picture(original):
+    deep = original[..., ::-1].astype(np.uint16) << 2
+    deep[0, :5] = 65535
+    pixels = pixels_of(Picture(cv2.imencode(".png", deep)[1].tobytes()))
+    assert (pixels[1:] == original[1:]).all()
+    assert (pixels[0, :5] == 255).all()
+
+
 def test_an_exif_tag_of_the_wrong_type_does_not_stop_the_turn():
     # The orientation, and a resolution that is text where a fraction belongs.
     tags = struct.pack("<HHII", 0x112, 3, 1, 6) + struct.pack("<HHI4s", 0x11A, 2, 4, b"abc\0")
