@@ -61,7 +61,30 @@ def small(distance, pixels, eyes):
     return cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
-# Each flaw comes strong and mild. A mild one may be enrolled, and then the threshold must hold.
+def fringe(pixels, eyes):
+    """Strands of fair hair, down to just under the eyes."""
+    distance = eye_distance(eyes)
+    tones = np.random.default_rng(0).uniform(0.5, 1, round(40 * pixels.shape[1] / distance))
+    strands = cv2.resize(tones[None], pixels.shape[1::-1])[..., None] * (225, 190, 110)
+    cut = round(eyes[:, 1].mean() + 0.15 * distance)
+    return np.r_[strands[:cut].astype(np.uint8), pixels[cut:]]
+
+
+def smeared(pixels, eyes):
+    return cv2.blur(pixels, (round(0.35 * eye_distance(eyes)), 1))
+
+
+def mosaic(pixels, eyes):
+    size = pixels.shape[1::-1]
+    return cv2.resize(small(10, pixels, eyes), size, interpolation=cv2.INTER_NEAREST)
+
+
+def noisy(pixels, eyes):
+    noise = np.random.default_rng(0).normal(0, eye_distance(eyes) / 6, (*pixels.shape[:2], 1))
+    return (blurred(0.06, pixels, eyes) + noise).clip(0, 255).astype(np.uint8)
+
+
+# Some flaws come strong and mild. A mild one may be enrolled, and then the threshold must hold.
 FLAWS = {
     "sunglasses": partial(sunglasses, 0.03),
     "tinted glasses": partial(sunglasses, 0.35),

@@ -23,11 +23,15 @@ _MIN_CONTRAST, _MIN_CONTRAST_OF_EITHER = 0.45, 0.1
 _MIN_VISIBILITY = 0.15
 # Tinted lenses leave the eyes their contrast, but halve the light under both.
 _MAX_SHADE = 0.7
+_MAX_STREAKS, _MAX_GRID = 0.8, 0.54  # Limits on `_edge_order`.
+# Noise is as strong on bare skin as at the eyes, and stronger than the eyes' larger shapes.
+_MIN_OVER_SKIN, _MIN_SHAPES = 1.3, 0.7
 _BOTH_EYES_SEEN = 20  # Degrees of yaw.
 
 # Crops are judged at this size, with 96 px between the eyes and the eye at (48, 54).
 _SIZE = 96, 90
 _EYE_AND_BROW = np.s_[16:80, 16:]
+_EYE = np.s_[42:66, 24:72]
 _UNDER_THE_EYE = np.s_[60:74, 32:68]
 _CHEEK, _FOREHEAD, _NOSE = np.s_[78:, 38:80], np.s_[4:24, 76:], np.s_[44:79, 88:]
 
@@ -66,7 +70,40 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
         return "eyes hidden: sunglasses, shadow or something else covers them"
     if abs(yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
         return "eyes hidden: one is covered, so match on the other eye alone"
+    return _false_detail(crops, eyes) if len(eyes) == 2 else None
+
+
+def _false_detail(crops: Sequence[np.ndarray], eyes: list[np.ndarray]) -> str | None:
+    """Hair, a smear, a mosaic and noise all pass for sharp, and show nothing of the eyes."""
+    streaks, grid = np.mean([_edge_order(grey(crop)) for crop in crops], axis=0)
+    if streaks > _MAX_STREAKS or grid > _MAX_GRID:
+        return "no detail: hair, movement or a mosaic leaves only straight lines at the eyes"
+    fine, middle = (
+        np.array([cv2.GaussianBlur(eye.astype(np.float32), (0, 0), sigma) for eye in eyes])
+        for sigma in (1.2, 2.2)
+    )
+    grains = np.array(eyes) - fine
+    at_eyes, shapes = (
+        np.mean([own[_EYE].std() for own in band]) for band in (grains, fine - middle)
+    )
+    on_skin = np.mean([min(own[_CHEEK].std(), own[_FOREHEAD].std()) for own in grains])
+    if at_eyes < _MIN_OVER_SKIN * on_skin and shapes < _MIN_SHAPES * at_eyes:
+        return "no detail: the eyes are lost in noise"
     return None
+
+
+def _edge_order(crop: np.ndarray) -> tuple[float, float]:
+    """From 0 to 1, how far the edges keep to one direction, and to two at right angles.
+
+    An eye's edges are curved, and so keep to neither.
+    """
+    small = cv2.resize(crop, (120, 113), interpolation=cv2.INTER_AREA)[30:95, 15:105]
+    smooth = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8)
+    slopes = cv2.Scharr(smooth, -1, 1, 0) + 1j * cv2.Scharr(smooth, -1, 0, 1)
+    sizes = np.abs(slopes) + 1e-3
+    # Doubling an angle makes opposite directions equal, and doubling again perpendicular ones.
+    streaks = abs((slopes**2).sum()) / (sizes**2).sum()
+    return float(streaks), float(abs((sizes * (slopes / sizes) ** 4).sum()) / sizes.sum())
 
 
 def _eye_contrast(tone: np.ndarray) -> float:

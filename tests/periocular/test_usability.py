@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.disguises import FLAWS
+from benchmarks.disguises import FLAWS, fringe, mosaic, noisy, smeared
 from periocular.alignment import eye_distance
 from periocular.crops import Framing, eyes_of
 from periocular.image import Picture
@@ -37,6 +37,12 @@ def test_ordinary_faces_pass_with_glasses_and_in_less_light(light):
 @pytest.mark.parametrize("photo", [PORTRAIT, face(5), face(22)], ids=["colour", "grey", "dark"])
 def test_each_flaw_is_named(photo, edit, cause):
     assert flaw_after(edit, photo).startswith(cause)
+
+
+@pytest.mark.parametrize("edit", [fringe, smeared, mosaic, noisy])
+@pytest.mark.parametrize("photo", [PORTRAIT.resize((780, 900)), face(5)], ids=["colour", "grey"])
+def test_detail_that_is_not_the_eyes_does_not_count(photo, edit):
+    assert flaw_after(edit, photo).startswith(("no detail", "eyes hidden", "blurred"))
 
 
 def test_a_covered_eye_is_no_flaw_if_only_the_other_is_used():
