@@ -14,6 +14,8 @@ _FEWEST_PAIRS = 6
 _WIDEST, _NARROWEST = 0.2, 0.002
 # Between an exponential tail (1) and about a normal one (0.5). Chosen on CelebA.
 _POWER = 0.6
+# With this many pairs, a trained tail is raised by its slope. Chosen on small labs from CelebA.
+_PAIRS_FOR_CAUTION = 20
 # With this many pairs, what a gallery shows counts as much as what training showed.
 _PAIRS_FOR_LEVEL, _PAIRS_FOR_SLOPE = 0.5, 30
 
@@ -149,7 +151,7 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
         return Calibration({}, None)
     photos = float(np.median(np.unique(subjects, return_counts=True)[1]))
     tails = {
-        eyes: Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])), photos)
+        eyes: _cautious(Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])), photos))
         for eyes, own in impostors.items()
     }
     mated = np.concatenate(genuine[max(tails)]) if tails else np.empty(0)
@@ -157,6 +159,11 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
         float(np.mean(mated > tails[max(tails)].threshold(USUAL_RATE))) if len(mated) else None
     )
     return Calibration(tails, recognised)
+
+
+def _cautious(tail: Tail) -> Tail:
+    """A few pairs often hold no look-alikes at all, so their tail lies too low."""
+    return replace(tail, intercept=tail.intercept + tail.slope * _PAIRS_FOR_CAUTION / tail.pairs)
 
 
 def best_of_other_subjects(scores: np.ndarray, subjects: np.ndarray) -> np.ndarray:

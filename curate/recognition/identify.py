@@ -126,6 +126,9 @@ def identify(
             chance = thresholds.chance_in_search(eyes, candidates[0].score)
             if candidates[0].score > threshold:
                 match = candidates[0].subject
+            elif eyes not in gallery.eyes:
+                kinds = ("one eye", "both eyes")[:: 1 if eyes == 1 else -1]
+                reason = f"no match: this uses {kinds[0]}, and the gallery was made of {kinds[1]}"
             else:
                 reason = "no match: nobody enrolled is close enough"
         return Identification(photo.name, match, candidates, threshold, reason, face.box, chance)

@@ -25,10 +25,13 @@ from curate.recognition.methods import (
 from curate.recognition.model import Model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.calibration import UNTRAINED_TAILS, calibrate
+from periocular.calibration import UNTRAINED_TAILS, Calibration, calibrate
 from periocular.crops import Framing
 from periocular.gallery import Gallery
 from periocular.matchers.base import Features
+
+# With fewer, a threshold that is safe names fewer people than the untrained matcher does.
+_SUBJECTS_TO_LEARN = 20
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class MatcherTraining:
         Whether it has thresholds, and so can name a match.
     recognised
         The share of held-out pairs of one subject that `verify` would pass. It is None if
-        there were too few subjects to hold any out.
+        there were too few subjects to learn from.
     skipped
         The reason for each photo that was left out.
     outdated
@@ -118,15 +121,16 @@ def train_matcher(
         workspace.progress("Training", 0, 2)
         matcher.fit(features, subjects)
         workspace.progress("Training", 1, 2)
-        calibration = calibrate(matcher, features, subjects)
+        is_small = len(set(subjects)) < _SUBJECTS_TO_LEARN and brows and not capture.eye_only
+        if is_small and fall_back_to_untrained(matcher):
+            calibration = Calibration(UNTRAINED_TAILS, None)
+        else:
+            calibration = calibrate(matcher, features, subjects)
         workspace.progress("Training", 2, 2)
-        tails = calibration.tails
-        if not tails and brows and not capture.eye_only and fall_back_to_untrained(matcher):
-            tails = UNTRAINED_TAILS
         model = Model.of(
             method,
             matcher,
-            tails,
+            calibration.tails,
             finder=finder,
             radii=radii,
             brows=brows,

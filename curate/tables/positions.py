@@ -66,6 +66,8 @@ def pupils_in(cells: Mapping[str, str], place: str) -> Pupils | None:
     if len(numbers) < len(COLUMNS):
         raise CurateError(f"{place}: {', '.join(COLUMNS)} must be numbers in pairs, or empty.")
     x0, y0, x1, y1 = numbers
+    if all(0 <= number <= 1 for number in numbers) and any(numbers):
+        raise CurateError(f"{place}: give the positions in pixels, not as shares of the picture.")
     if not (math.isfinite(x0 + y0 + x1 + y1) and (x1 - x0 >= 2 or (x0, y0) == (x1, y1))):
         raise CurateError(
             f"{place}: x_image_left must be less than x_image_right. They are the sides of the "

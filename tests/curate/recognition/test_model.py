@@ -85,7 +85,9 @@ def test_a_gallery_is_searched_with_the_finder_that_made_it(
 def test_training_on_too_few_subjects_decides_as_no_training_does(workspace, people):
     pair = people / "s21/1.jpg", people / "s22/1.jpg"
     before = curate.verify(workspace, *pair)
-    assert curate.train_matcher(workspace, people).calibrated
+    assert curate.train_matcher(
+        workspace, subject_folders(people, range(24, 31), (1, 2))
+    ).calibrated
     after = curate.verify(workspace, *pair)
     assert (after.match, after.threshold) == (False, before.threshold)
     assert after.score == pytest.approx(before.score, abs=1e-4)

@@ -96,6 +96,16 @@ def test_each_face_of_a_group_gets_its_own_answer(enrolled, cli, tmp_path):
     assert cli("identify", path).stdout.count("face at") == 3
 
 
+def test_a_miss_says_if_the_gallery_is_of_another_kind(enrolled):
+    (found,) = curate.identify(enrolled, face(30), capture=curate.Capture("left"))
+    assert found.reason == "no match: this uses one eye, and the gallery was made of both eyes"
+
+
+def test_positions_as_shares_of_the_picture_are_refused(enrolled, cli, tmp_path):
+    save(tmp_path / "eyes.csv", b"path,x,y\ngallery/s21/1.jpg,0.427,0.598")
+    assert "in pixels" in cli.error("identify", "gallery/s21/1.jpg", "--eye-positions", "eyes.csv")
+
+
 def test_a_batch_may_be_anything_that_numpy_can_read(enrolled):
     class Tensor:
         def __array__(self, dtype=None, copy=None):
