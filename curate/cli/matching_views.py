@@ -25,7 +25,7 @@ def training(result: MatcherTraining) -> None:
         advice = " Train on more subjects to raise that." * (result.recognised < 0.8)
         say(f"Of held-out subjects' own pairs, {result.recognised:.0%} pass `verify`.{advice}")
     elif result.calibrated:
-        say("These are too few subjects to learn from, so it scores as it would with no training.")
+        say("It takes 20 subjects to learn from, so this scores as it would with no training.")
     _caveats(result)
 
 
@@ -132,6 +132,8 @@ def evaluation(result: Evaluation) -> None:
     say()
     extent = f"{count(result.photos, 'photo')} in {count(result.folds, 'fold')}"
     say(f"{extent}, with {result.attributes_used} attributes.")
+    for name, width in result.settings["embedding_values"].items():
+        say(f"  {name}: embeddings of {count(width, 'value')}")
     for cause, number in result.failures.items():
         say(f"  {number:,} {cause}")
     for cause, number in result.flaws.items():

@@ -22,7 +22,13 @@ from curate.evaluation.tables import table_files
 from curate.extraction import Reading, read_faces, stack
 from curate.photos import Capture
 from curate.recognition.consent import Consent
-from curate.recognition.methods import DEFAULT_METHOD, build_matcher, method_named, uses_attributes
+from curate.recognition.methods import (
+    DEFAULT_METHOD,
+    UNTRAINED_METHOD,
+    build_matcher,
+    method_named,
+    uses_attributes,
+)
 from curate.recognition.train import attributes_for, one_blas_thread
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -83,7 +89,7 @@ def evaluate(
     workspace : Workspace
     protocol : str or Path
     methods : sequence of str
-        The default is `fused`.
+        The default is `fused`, or `untrained` if the protocol has nothing to train on.
     attributes : bool
         Whether the methods that can use the attribute models do.
     brows : bool
@@ -108,19 +114,23 @@ def evaluate(
     >>> result.methods["mine"].conditions["pose"].rank1
     0.93
     """
-    names = list(dict.fromkeys(map(method_named, listed(methods)))) or [DEFAULT_METHOD]
+    names = list(dict.fromkeys(map(method_named, listed(methods))))
     capture, consent = capture or Capture(), Consent(workspace)
     all_rows = read_protocol(workspace, absolute(protocol), capture, seed)
     rows = [row for row in all_rows if consent.allows(row.portrait)]
     samples = samples_of(rows)
     experiment = Experiment([sample[0] for sample in samples])
+    untrained = not all(len(fold.train) for fold in experiment.folds)
+    names = names or [UNTRAINED_METHOD if untrained else DEFAULT_METHOD]
     outside = _outside_models(embeddings or {}, scores or {}, names, samples, absolute(protocol))
+    outside_scores = {
+        name: experiment.score_outside(name, model) for name, model in outside.items()
+    }
     framing, radii = Framing(capture.side, brows), workspace.settings.matcher.radii
     has_faces = not all(row.portrait.photo.lone_eye for row in rows)
     wanted = attributes and has_faces and any(map(uses_attributes, names))
     models = attributes_for(workspace, framing) if wanted else None
     matchers = {name: build_matcher(name, radii, models) for name in names}
-    untrained = not all(len(fold.train) for fold in experiment.folds)
     if untrained and (needy := [name for name in names if matchers[name].needs_training]):
         raise CurateError(
             f"The method {needy[0]} must be trained, but the protocol has one fold and no `train` "
@@ -152,7 +162,7 @@ def evaluate(
                 done = len(results) * len(experiment.folds) + len(folds)
                 workspace.progress("Matching", done, steps)
                 if name in outside:
-                    folds.append(experiment.score_outside(outside[name], fold))
+                    folds.append(outside_scores[name][len(folds)])
                 else:
                     folds.append(experiment.score(matchers[name], fold, features, usable))
                 write_scores(draft, name, experiment, folds[-1])
@@ -172,6 +182,11 @@ def evaluate(
                 "seed": seed,
                 "radii": list(radii),
                 "finder": workspace.finder,
+                "embedding_values": {
+                    name: model.width
+                    for name, model in outside.items()
+                    if isinstance(model, OutsideEmbeddings)
+                },
                 "eye": framing.eye,
                 "brows": framing.brows,
                 "attributes": models.names if models else [],

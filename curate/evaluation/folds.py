@@ -97,10 +97,25 @@ class Experiment:
         complete = templates[:, np.isfinite(templates).all(axis=0)]
         return Scores(fold, values, scatter(complete, self.subjects[usable[tested]]))
 
-    def score_outside(self, model: OutsideEmbeddings | OutsideScores, fold: Fold) -> Scores:
-        values = model.compare(fold.probes, fold.gallery)
-        values[self._same_sitting(fold)] = np.nan
-        return Scores(fold, values)
+    def score_outside(self, name: str, model: OutsideEmbeddings | OutsideScores) -> list[Scores]:
+        """Each fold's scores. The model may have failed on a photo, but must skip no other pair."""
+        folds = []
+        for fold in self.folds:
+            values, left_out = model.compare(fold.probes, fold.gallery), self._same_sitting(fold)
+            values[left_out] = np.nan
+            scored = ~np.isnan(values)
+            gaps = np.argwhere(
+                ~scored & ~left_out & scored.any(axis=1)[:, None] & scored.any(axis=0)
+            )
+            if len(gaps):
+                pair = fold.probes[gaps[0, 0]], fold.gallery[gaps[0, 1]]
+                example = " with ".join(self.rows[row].portrait.photo.name for row in pair)
+                raise CurateError(
+                    f"{name} has no score for {len(gaps):,} of fold {fold.name}'s pairs, such as "
+                    f"{example}. Ranks need every probe scored against every gallery photo."
+                )
+            folds.append(Scores(fold, values))
+        return folds
 
     def _same_sitting(self, fold: Fold) -> np.ndarray:
         def same(column: np.ndarray) -> np.ndarray:

@@ -40,7 +40,8 @@ class OutsideEmbeddings:
             origin = absolute(os.fsdecode(given))
             names, vectors = (_npz if origin.suffix.lower() == ".npz" else _vector_table)(origin)
         units = _unit_vectors(vectors, names, origin)
-        self._vectors = np.zeros((len(samples), units.shape[1]))
+        self.width = units.shape[1]
+        self._vectors = np.zeros((len(samples), self.width))
         seen: dict[str, np.ndarray] = {}
         for photo, vector in zip(_photos_named(names, samples, origin), units, strict=True):
             if photo and not np.array_equal(seen.setdefault(photo, vector), vector):
@@ -56,7 +57,7 @@ class OutsideEmbeddings:
 
 
 class OutsideScores:
-    """A table of `probe`, `gallery` and `score` or `distance`. A pair that it lacks is unscored."""
+    """A table of `probe`, `gallery` and `score` or `distance`. A pair that it lacks is NaN."""
 
     def __init__(self, path: str | os.PathLike, samples: list[list[Row]]) -> None:
         table = read_table(absolute(os.fsdecode(path)), ("probe",), {})
@@ -120,7 +121,8 @@ def _npz(path: Path) -> tuple[list[str], Any]:
         raise CurateError(f"{path} cannot be read: {error.strerror}.") from error
     except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
         raise CurateError(
-            f"{path} does not hold the plain arrays `paths` and `embeddings`. {_HOW_TO_SAVE}"
+            f"{path} does not hold `paths` and `embeddings` as arrays of text and numbers. Arrays "
+            f"of objects, as pandas gives them, are pickled and so not read. {_HOW_TO_SAVE}"
         ) from error
 
 

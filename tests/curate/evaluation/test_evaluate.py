@@ -80,7 +80,8 @@ def test_a_sitting_does_not_match_itself_and_galleries_are_compared(cli):
     assert table["photo 2"]["photo 3"] == {"rank1": 0, "eer": None}
     assert table["photo 1"]["photo 3"]["rank1"] >= 0.5
     assert "by gallery" in cli("evaluate", "protocol.csv", *methods).stdout
-    assert "must be trained" in cli.error("evaluate", "protocol.csv")
+    assert "must be trained" in cli.error("evaluate", "protocol.csv", "--method", "fused")
+    assert list(cli.json("evaluate", "protocol.csv")["methods"]) == ["untrained"]
 
 
 def test_eye_only_images_are_paired(cli):

@@ -42,6 +42,7 @@ def test_every_form_of_a_models_results_gives_the_same_figures(cli):
     options += ["--scores=scores.csv", "--scores=distances.csv"]
     result = cli.json("evaluate", "protocol.csv", "--method", "ulbp", *options)
     assert list(result["methods"]) == ["ulbp", "arrays", "table", "indexed", "scores", "distances"]
+    assert result["settings"]["embedding_values"] == {"arrays": 4, "table": 4, "indexed": 4}
     figures = [own["conditions"]["all"] for own in result["methods"].values()][1:]
     assert [own["rank1"] for own in figures] == [0.75] * 5
     assert [own["d_prime"] for own in figures] == pytest.approx([figures[0]["d_prime"]] * 5)
@@ -78,6 +79,13 @@ def test_a_table_without_a_single_score_is_refused(workspace):
     pairs("score", np.full((8, 8), np.nan)).to_csv("scores.csv", index=False)
     with pytest.raises(curate.CurateError, match="no score for any pair"):
         evaluate(workspace, scores={"mine": "scores.csv"})
+
+
+def test_a_list_of_some_pairs_gives_no_ranks(workspace):
+    pairs("score", cosine_similarity(VECTORS))[::2].to_csv("some.csv", index=False)
+    with pytest.raises(curate.CurateError, match="every probe scored against every gallery"):
+        evaluate(workspace, scores={"mine": "some.csv"})
+    assert not workspace.runs.exists()
 
 
 def test_a_run_holds_its_tables_and_plots_for_a_paper(workspace):
