@@ -62,7 +62,8 @@ def test_the_columns_follow_an_add_an_erasure_and_a_lost_log(varied, tmp_path):
     curate.erase_marked(varied)
     assert_agrees_with_sql(listing, varied, everything)
     curate.remove(varied, new)
-    sql(varied, "UPDATE images SET split = 'test' WHERE id = 1", *[()] * 52_000)
+    (first,) = sql(varied, "SELECT min(id) FROM images")
+    sql(varied, "UPDATE images SET split = 'test' WHERE id = ?", *[first] * 52_000)
     assert sql(varied, "SELECT count(*) FROM changes WHERE source_row NOTNULL") == [(0,)]
     assert_agrees_with_sql(listing, varied, everything)
 
