@@ -50,18 +50,25 @@ class Clusters:
                 clusters.merge(own_cluster, cluster)
         index.add([image_id], fingerprint)
 
-    def decide(self, cluster: int) -> None:
-        """Store for each member whether it is kept, a duplicate or rejected."""
-        members = self._db.clusters.members(cluster)
+    def decide(self, members: list[Row]) -> bool:
+        """Store for each of a cluster's members whether it is kept, a duplicate or rejected.
+
+        Returns whether any of that changed.
+        """
         faults = {m["id"]: rejections.fault(m, self._settings.quality) for m in members}
-        members.sort(key=lambda m: (faults[m["id"]] is not None, _TURNS.get(m["decision"], 1)))
+        members = sorted(
+            members, key=lambda m: (faults[m["id"]] is not None, _TURNS.get(m["decision"], 1))
+        )
         outcomes = self._outcomes(members, faults)
         if (reordered := self._best_copies_first(members, outcomes)) != members:
             outcomes = self._outcomes(reordered, faults)
+        changed = False
         for member in members:
             decision = *outcomes[member["id"]], member["best_source"]
             if decision != (member["rejection"], member["kept_id"], member["record_id"]):
                 self._db.clusters.decide(member["id"], *decision)
+                changed = True
+        return changed
 
     def copies_of(self, image_ids: Iterable[int], *, retouched: bool = True) -> set[int]:
         """These images and all their copies, rejected ones too, and their retouched versions."""

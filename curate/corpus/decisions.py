@@ -10,7 +10,6 @@ from attributes.consensus import Claim, resolve
 from curate.corpus.clusters import Clusters
 from curate.corpus.minors import screen_stored_titles
 from curate.db import Database
-from curate.db.records import RecordFilter
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue
 
@@ -60,9 +59,9 @@ def redecide(workspace: Workspace, *, dry_run: bool = False) -> Redecision:
     """
     workspace.require_corpus()
     with workspace.writing() as db, db.transaction(commit=False) if dry_run else nullcontext():
-        before = {row["id"]: row for row in db.records.matching(RecordFilter())}
+        before = {row["id"]: row for row in db.records.statuses()}
         settle_all(workspace)
-        after = db.records.matching(RecordFilter())
+        after = db.records.statuses()
     changes = [
         Change(row["id"], row["source"], old["status"], *(row[k] for k in _AFTER))
         for row in after
@@ -98,21 +97,32 @@ def settle(
 
 
 def settle_all(workspace: Workspace) -> None:
-    rules = _rules(workspace)
-    screen_stored_titles(workspace.db)
-    everything = workspace.db.clusters.ids()
+    """Decide every cluster anew, and label anew those whose labels may have changed.
+
+    Whoever changes a claim calls `settle`, so the rest of the labels are already right.
+    """
+    db, rules = workspace.db, _rules(workspace)
+    before = db.notes.get("rules") or {}
+    if before != rules:
+        db.notes.set("rules", None)  # A job that is cut short leaves a mix of both.
+    relabel = any(before.get(key) != rules[key] for key in ("excludes", "version"))
+    screen_stored_titles(db)
+    everything = db.clusters.ids()
     for start in range(0, len(everything), _CLUSTERS_AT_ONCE):
-        _settle(workspace, everything[start : start + _CLUSTERS_AT_ONCE])
-    workspace.db.notes.set("rules", rules)
+        _settle(workspace, everything[start : start + _CLUSTERS_AT_ONCE], relabel=relabel)
+    db.notes.set("rules", rules)
 
 
-def _settle(workspace: Workspace, ids: list[int], clusters: Clusters | None = None) -> None:
+def _settle(
+    workspace: Workspace, ids: list[int], clusters: Clusters | None = None, relabel: bool = True
+) -> None:
+    """Without `relabel`, a cluster keeps its labels unless a decision on it changes."""
     db, catalogue = workspace.db, workspace.catalogue
     clusters = clusters or Clusters(db, workspace.settings)
     with db.transaction():
-        for cluster in ids:
-            clusters.decide(cluster)
-            _label(db, catalogue, cluster)
+        for cluster, members in db.clusters.members(ids).items():
+            if clusters.decide(members) or relabel:
+                _label(db, catalogue, cluster)
 
 
 def _rules(workspace: Workspace) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Images that may be copies of each other, and the decision on each."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from curate.db.connection import AMONG, Queries, Row, among
 
@@ -31,15 +33,15 @@ class Clusters(Queries):
             (image_id,),
         )
 
-    def members(self, cluster: int) -> list[Row]:
-        """A cluster's images, best first, with all that bears on whether each is kept.
+    def members(self, clusters: Iterable[int]) -> dict[int, list[Row]]:
+        """Each cluster's images, best first, with all that bears on whether each is kept.
 
         `best_source` is None if no source holds the image now. `decision` is the user's latest.
         `minor` and `marked_by` say why the image and its copies must stay out, or are None.
         """
-        return self._db.rows(
-            """
-            SELECT images.id, measures, finder, merit, fingerprint, rejection, kept_id, record_id,
+        rows = self._db.rows(
+            f"""
+            SELECT images.id, cluster, measures, finder, fingerprint, rejection, kept_id, record_id,
                 EXISTS (SELECT 1 FROM thumbnails WHERE image_id = images.id) AS has_pixels,
                 EXISTS (SELECT 1 FROM sources WHERE image_id = images.id AND manifest_id NOTNULL)
                     AS from_manifest,
@@ -64,10 +66,11 @@ class Clusters(Queries):
                             WHERE image_id = images.id))
                 ) AS minor
             FROM images LEFT JOIN faces ON image_id = images.id
-            WHERE cluster = ? ORDER BY merit DESC, sha256
+            WHERE cluster {AMONG} ORDER BY cluster, merit DESC, sha256
             """,
-            (cluster,),
+            (among(clusters),),
         )
+        return {cluster: list(own) for cluster, own in groupby(rows, itemgetter("cluster"))}
 
     def decide(
         self, image_id: int, rejection: str | None, kept_id: int | None, record_id: str | None

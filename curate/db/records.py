@@ -54,6 +54,11 @@ class Records(Queries):
         where = " AND ".join(used) or "1"
         return self._db.rows(f"SELECT * FROM records WHERE {where} ORDER BY source", vars(wanted))
 
+    def statuses(self) -> list[Row]:
+        """What became of each source, in the order of their names."""
+        query = "SELECT id, source, status, reason, duplicate_of FROM records ORDER BY source"
+        return self._db.rows(query)
+
     def outcomes(self, source_ids: Iterable[str] | None = None) -> list[Row]:
         """The number of these sources, or of all, for each status and cause."""
         only = "" if source_ids is None else f"WHERE id {AMONG}"

@@ -3,12 +3,19 @@
 import sqlite3
 from contextlib import closing
 
+from curate.corpus.decisions import settle
+
 
 def sql(workspace, query, *rows):
     """Run a query, once for each row of parameters. Returns the last result."""
     with closing(sqlite3.connect(workspace.database)) as db, db:
         db.execute("PRAGMA foreign_keys = ON")
         return [db.execute(query, row).fetchall() for row in rows or [()]][-1]
+
+
+def relabel(workspace):
+    """Bring the labels in step with claims or answers that were planted."""
+    settle(workspace, [image for (image,) in sql(workspace, "SELECT id FROM images")])
 
 
 def dump(workspace):

@@ -10,7 +10,7 @@ import curate
 from curate.browser import rankings, routes
 from curate.classifiers import ranking
 from tests.support.browsers import PATIENCE, browser_page
-from tests.support.database import sql
+from tests.support.database import relabel, sql
 from tests.support.faces import jpeg, save
 from tests.support.marks import ANNOTATOR
 from tests.support.providers import Hit, offer
@@ -305,7 +305,7 @@ def test_an_empty_corpus_says_what_to_do_and_fills_by_itself(visitor, varied, pa
 
 def test_firefox_labels_too_starting_with_the_attribute_that_keywords_speak_of(varied, cli):
     sql(varied, "UPDATE claims SET origin = 'keyword' WHERE attribute = 'eyeglasses' AND value")
-    curate.redecide(varied)
+    relabel(varied)
     with curate.browse(varied) as browsing, browser_page("firefox", browsing.url) as page:
         page.goto(f"{browsing.url}#text=person-12")
         page.wait_for_function("document.querySelector('#sheet .tile img')?.naturalWidth")

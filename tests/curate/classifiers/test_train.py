@@ -4,7 +4,7 @@ import pytest
 import curate
 from curate.corpus.splits import place_faces
 from periocular.storage import load_state, save_state
-from tests.support.database import sql
+from tests.support.database import relabel, sql
 from tests.support.faces import face, save, subject_folders
 
 
@@ -32,14 +32,14 @@ def test_held_out_labels_do_not_touch_the_model(trained):
         trained,
         "UPDATE claims SET value = NOT value FROM sources WHERE id = source_id AND split = 'test'",
     )
-    curate.redecide(trained)
+    relabel(trained)
     assert curate.train_attributes(trained).attributes["eyeglasses"].accuracy.auc < 0.1
     assert np.array_equal(load_state(trained.attributes_file)["weights"], before["weights"])
 
 
 def test_a_figure_against_keywords_says_so(trained, cli):
     sql(trained, "UPDATE claims SET origin = 'keyword'")
-    curate.redecide(trained)
+    relabel(trained)
     output = cli("train-attributes").stdout
     assert "against keywords only" in output
     assert "No labels to train on" in output
@@ -89,7 +89,7 @@ def test_audit_lists_wrong_labels_until_a_person_decides(trained, cli):
         "UPDATE claims SET value = 1 WHERE source_id = ? AND attribute = 'eyeglasses'",
         *zip(planted),
     )
-    curate.redecide(trained)
+    relabel(trained)
     curate.train_attributes(trained)
     sql(trained, "UPDATE predictions SET suspect = 1 WHERE attribute = 'white'")
     audit = cli.json("audit")

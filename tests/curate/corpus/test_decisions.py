@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageFilter
 
 import curate
+from curate.corpus.decisions import _settle
+from tests.support.database import dump, relabel
 from tests.support.faces import encoded, face, jpeg, save
 
 NAMES = ("a.jpg", "a-copy.jpg", "b.jpg", "c.jpg", "blurred.jpg", "faceless.jpg")
@@ -53,6 +55,43 @@ def test_keep_overrules_a_limit_parts_a_copy_and_outlives_new_settings(
     cli("add", photos)
     kept = [Path(record["source"]).name for record in cli.json("list", "--status", "kept")]
     assert kept == ["a-copy.jpg", "blurred.jpg"]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "[quality]\nmin_eye_distance = 500",
+        "[duplicates]\nmin_similarity = 1",
+        'disabled_attributes = ["thick_eyebrows"]',
+    ],
+)
+def test_filter_leaves_the_labels_that_making_them_all_again_would(
+    workspace, photos, configure, setting
+):
+    before = curate.list_records(workspace)
+    configure(setting)
+    curate.redecide(workspace)
+    filtered = dump(workspace)
+    relabel(workspace)
+    assert dump(workspace) == filtered
+    assert curate.list_records(workspace) != before
+
+
+def test_a_filter_that_was_cut_short_is_undone_with_its_setting(
+    workspace, photos, configure, monkeypatch
+):
+    def settle_and_stop(*arguments, **options):
+        _settle(*arguments, **options)
+        raise KeyboardInterrupt
+
+    before = curate.list_records(workspace)
+    configure('disabled_attributes = ["thick_eyebrows"]')
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr("curate.corpus.decisions._settle", settle_and_stop)
+        curate.redecide(workspace)
+    configure("")
+    curate.redecide(workspace)
+    assert curate.list_records(workspace) == before
 
 
 def test_exclude_takes_copies_along_even_later_ones_and_keep_brings_it_back(workspace, photos, cli):

@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageFilter
 
 import curate
-from tests.support.database import sql
+from tests.support.database import relabel, sql
 from tests.support.faces import encoded, face, jpeg, save
 from tests.support.hosts import Reply
 from tests.support.providers import Hit, offer
@@ -36,7 +36,7 @@ def test_export_rebuild_and_train_gives_the_same_faces_labels_and_splits(trained
         "SELECT 'k', id, id, 1 FROM images WHERE split = 'test'",
     )
     sql(trained, "INSERT INTO answers SELECT 'k', position, 'a', position % 2, 1, '' FROM tiles")
-    curate.redecide(trained)
+    relabel(trained)
     curate.export(trained, "out", private=private, with_ethnicity=True)
 
     rebuilt = curate.Workspace("rebuilt")

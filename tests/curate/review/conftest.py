@@ -4,7 +4,7 @@ import pytest
 
 import curate
 from tests.support.annotators import Annotator
-from tests.support.database import sql
+from tests.support.database import relabel, sql
 from tests.support.faces import subject_folders
 
 
@@ -18,7 +18,7 @@ def _thirty_faces(tmp_path_factory):
             built, photos.glob(f"{start}*"), attribute="old", licence="CC BY 4.0", creator="AT&T"
         )
     sql(built, "UPDATE claims SET origin = 'keyword', witness = 'elderly man portrait'")
-    curate.redecide(built)
+    relabel(built)
     built.close()
     return built.root
 

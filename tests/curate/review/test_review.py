@@ -22,7 +22,7 @@ from tests.support.annotators import (
     shown_in,
     uploads_of,
 )
-from tests.support.database import dump, sql
+from tests.support.database import dump, relabel, sql
 from tests.support.proxy import path_proxy
 
 
@@ -236,7 +236,7 @@ def test_sign_up_is_closed_without_the_invite(label_studio):
 
 def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trained, own_server):
     sql(trained, "DELETE FROM claims")
-    curate.redecide(trained)
+    relabel(trained)
     curate.push(trained, "eyeglasses", limit=20)
     tiles = sql(trained, "SELECT id, drawn, split FROM tiles JOIN images ON id = image_id")
     assert (
