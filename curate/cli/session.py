@@ -58,7 +58,7 @@ class Session:
     def show(self, result: Result, view: Callable[[Result], None]) -> None:
         self.progress.close()
         if self.as_json:
-            print(json.dumps(result, default=vars, indent=1, allow_nan=False))
+            print(_as_json(result))
         else:
             view(result)
         sys.stdout.flush()
@@ -66,6 +66,14 @@ class Session:
     def confirm(self, message: str, **facts: Any) -> None:
         """For a command whose result is only that it was done."""
         self.show(facts, lambda _: say(message))
+
+
+def _as_json(result: object) -> str:
+    if isinstance(result, list) and result:
+        # One entry a line, since indenting a corpus's worth of them takes seconds.
+        encode = json.JSONEncoder(default=vars, allow_nan=False).encode
+        return "[\n " + ",\n ".join(map(encode, result)) + "\n]"
+    return json.dumps(result, default=vars, indent=1, allow_nan=False)
 
 
 def ask_first(consequence: str) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from operator import itemgetter
 
 from curate.db import Row
 from curate.db.records import RecordFilter
@@ -111,26 +112,24 @@ def list_records(
 
 def records_of(workspace: Workspace, rows: list[Row]) -> list[Record]:
     """Rows of the `records` view, with their labels."""
-    names = list(workspace.catalogue)
-    labels = defaultdict(list)
-    for label in workspace.db.labels.of_images({r["kept_id"] or r["image_id"] for r in rows}):
-        if label["attribute"] in names:
-            labels[label["image_id"]].append(label)
-    columns = [f.name for f in fields(Record) if f.name not in ("labels", "disputed", "origins")]
+    unknown: dict[str, bool | None] = dict.fromkeys(workspace.catalogue)
+    faces = [row["kept_id"] or row["image_id"] for row in rows]
+    labels: dict[int, dict[str, bool | None]] = defaultdict(dict)
+    origins: dict[int, dict[str, str]] = defaultdict(dict)
+    disputes = defaultdict(list)
+    for name, value, origin, disputed, images in workspace.db.labels.grouped(set(faces)):
+        if name in unknown:
+            answer = None if value is None else bool(value)
+            for image in images:
+                labels[image][name], origins[image][name] = answer, origin
+                if disputed:
+                    disputes[image].append(name)
 
-    def record(row: Row) -> Record:
-        own = labels[row["kept_id"] or row["image_id"]]
-        known = {
-            label["attribute"]: bool(label["value"]) for label in own if label["value"] is not None
-        }
-        return Record(
-            **{name: row[name] for name in columns},
-            labels=dict.fromkeys(names) | known,
-            disputed=sorted(label["attribute"] for label in own if label["disputed"]),
-            origins={label["attribute"]: label["origin"] for label in own},
-        )
+    def labels_of(face: int) -> tuple:
+        return unknown | labels[face], sorted(disputes[face]), dict(origins[face])
 
-    return list(map(record, rows))
+    columns = itemgetter(*(column.name for column in fields(Record)[:-3]))  # All but those three.
+    return [Record(*columns(row), *labels_of(face)) for row, face in zip(rows, faces, strict=True)]
 
 
 def cause_of(reason: str) -> str:

@@ -1,6 +1,7 @@
 """The labels, which are derived from claims, answers and corrections."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 
 from curate.db.connection import AMONG, Queries, Row, among
 
@@ -42,6 +43,18 @@ class Labels(Queries):
 
     def of_images(self, image_ids: Iterable[int]) -> list[Row]:
         return self._db.rows(f"SELECT * FROM labels WHERE image_id {AMONG}", (among(image_ids),))
+
+    def grouped(self, image_ids: Iterable[int]) -> Iterator[tuple[str, int, str, int, list[int]]]:
+        """Each attribute, value, origin and `disputed`, with those of the images that have it."""
+        # The plus has SQLite walk the index that is in this order, and not sort a million rows.
+        rows = self._db.rows(
+            f"""
+            SELECT attribute, value, origin, disputed, json_group_array(image_id) FROM labels
+            WHERE +image_id {AMONG} GROUP BY kept, attribute, value, origin, disputed
+            """,
+            (among(image_ids),),
+        )
+        return ((row[0], row[1], row[2], row[3], json.loads(row[4])) for row in rows)
 
     def known(self) -> list[Row]:
         """The attribute, image id, value, origin and `drawn` of each yes or no on a kept face."""
