@@ -17,8 +17,9 @@ _NEAR_REACH, _FAR_REACH = 0.11, 0.06
 # Widths of faces in pixels: a little under that of one with the 27 between its eyes that a corpus
 # needs, and the least that counts as a second face.
 _SMALLEST_USABLE, _SMALLEST_RIVAL = 54, 32
-# Other faces are sought down to this share of the main one's width.
-_RIVAL_SHARE = 0.25
+# As shares of the main face's width: a second face this wide must not go unseen, and a closer look
+# for one goes down to this.
+_MUST_SEE, _RIVAL_SHARE = 0.4, 0.25
 # Enlarged enough, any icon with two dots passes for a face. These are in pixels.
 _LEAST_SHORT_SIDE, _LEAST_LONG_SIDE = 24, 41
 # A face that fills the picture, or a close-up of its eyes, shows only with this much around it.
@@ -49,7 +50,7 @@ class Search:
             if self._quarter_turns():
                 # Only upright views have been counted on so far.
                 self._reach = self._whole.side / 2
-            if self.faces:
+            if self.faces and self._reach > _MUST_SEE * self.faces[0].box.side:
                 self._look_closer(self._smallest_rival())
 
     def all_faces(self) -> list[Candidate]:
@@ -57,7 +58,7 @@ class Search:
         if not self.faces:
             return []
         main = self.faces[0]
-        self._look_closer(_SMALLEST_USABLE, lazily=False)
+        self._look_closer(min(self._smallest_rival(), _SMALLEST_USABLE), lazily=False)
         for box in self._waiting:
             self._examine(box)
         return [main, *(face for face in self.faces if not face.is_same_face(main))]

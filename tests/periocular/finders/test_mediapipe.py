@@ -156,6 +156,12 @@ def test_a_photo_on_its_side_has_the_same_rival():
     assert find(group(0.4, 1200).rotate(90, expand=True)).rival == pytest.approx(0.4, rel=0.15)
 
 
+@pytest.mark.parametrize("side", [800, 3000])
+def test_a_bystander_is_among_all_the_faces(side):
+    _, bystander = FINDER.find_all(Picture.from_pixels(group(0.28, side)))
+    assert bystander.box[0] > side - 380
+
+
 def test_every_face_of_a_group_is_found_once_and_the_main_one_first():
     scene = Image.new("RGB", (2400, 1200), "#789")
     for number, scale in enumerate([0.6, 1, 2, 0.8, 0.55]):
