@@ -103,11 +103,11 @@ class Tail:
         )
 
 
-# The scores of `Untrained` for strangers, as `Tail.of` fits them to 220 people of CelebA.
+# The untrained method's scores for strangers, as `Tail.of` fits them to people of CelebA.
 # The margin is what the 40 people of ORL need, who are much more alike.
 UNTRAINED_TAILS = {
     eyes: Tail(intercept, 0.0764, pairs=1000, ceiling=0.98, photos=1, power=_POWER, margin=0.045)
-    for eyes, intercept in {4: 0.489, 3: 0.475, 2: 0.461}.items()
+    for eyes, intercept in {4: 0.493, 3: 0.479, 2: 0.465}.items()
 }
 
 

@@ -54,11 +54,14 @@ class Eyes:
         None unless both eyes and their brows are used.
     frame
         Where the eye lies in a crop, and at what scale.
+    yaw
+        The degrees by which the head is turned. It is 0 for an image of one eye.
     """
 
     crops: Crops
     band: Band | None = None
     frame: Frame = EYE
+    yaw: float = 0
     _undo_pose: Callable[[], Crops] | None = None
 
     @cached_property
@@ -130,7 +133,7 @@ def eyes_of(picture: Picture, location: Location, framing: Framing) -> Eyes:
 
     band = Band.of(picture, location) if framing.is_whole else None
     has_depth = location.scheme.dimensions == 3
-    return Eyes(each_eye(as_seen), band, frame, undo_pose if has_depth else None)
+    return Eyes(each_eye(as_seen), band, frame, location.yaw, undo_pose if has_depth else None)
 
 
 def fill_frame(picture: Picture) -> np.ndarray:

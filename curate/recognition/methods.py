@@ -13,6 +13,7 @@ from periocular.matchers.base import Matcher
 from periocular.matchers.cohort import CohortNormalised
 from periocular.matchers.distance import ChiSquare, Euclidean, Keypoints
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
+from periocular.matchers.pose import UNTRAINED_ALLOWANCE, PoseAllowance
 from periocular.matchers.subspace import Lda, NetworkLda, PaperLda
 from periocular.matchers.untrained import Untrained
 from periocular.matchers.weighted_lbp import Mslbp, SembLbp
@@ -47,7 +48,7 @@ def _fused(radii: Radii, models: AttributeModels | None) -> Matcher:
     if models:
         parts.append(AttributeMatcher(models))
         worths.append(_ATTRIBUTES_WORTH)
-    return CohortNormalised(LearntSum(parts, worths, first_is_pretrained=True))
+    return PoseAllowance(CohortNormalised(LearntSum(parts, worths, first_is_pretrained=True)))
 
 
 def _fused_in_format_1(radii: Radii, models: AttributeModels | None) -> Matcher:
@@ -75,7 +76,7 @@ def _equation_11(
 METHODS: dict[str, Builder] = {
     "fused": _fused,
     "network": lambda *_: LearntSum(_network_parts(), _NETWORK_WORTHS, first_is_pretrained=True),
-    UNTRAINED_METHOD: lambda *_: Untrained(),
+    UNTRAINED_METHOD: lambda *_: PoseAllowance(Untrained()),
     "ulbp": lambda *_: Euclidean(descriptors.umlbp(_SINGLE_RADIUS)),
     "umlbp": lambda radii, _: Euclidean(descriptors.umlbp(radii)),
     "ulbp-lda": lambda *_: PaperLda(descriptors.umlbp(_SINGLE_RADIUS)),
@@ -126,7 +127,10 @@ def build_matcher(
 
 
 def fall_back_to_untrained(matcher: Matcher) -> bool:
-    """Make it score as `Untrained` does, if it can. The thresholds of that one are known."""
+    """Make it score as the untrained method does, if it can, since its thresholds are known."""
+    if isinstance(matcher, PoseAllowance):
+        matcher.allowance_ = UNTRAINED_ALLOWANCE
+        return fall_back_to_untrained(matcher.inner)
     if isinstance(matcher, CohortNormalised):
         matcher.strength_ = 0
         return fall_back_to_untrained(matcher.inner)

@@ -70,6 +70,22 @@ class EyeByEye(Matcher):
     def compare_eye(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray: ...
 
 
+class Wrapper(Matcher):
+    """A matcher that adjusts another's scores, and is stored along with it."""
+
+    has_vector_templates = False
+
+    def __init__(self, inner: Matcher) -> None:
+        self.inner, self.descriptors = inner, inner.descriptors
+
+    def state(self) -> State:
+        return super().state() | {"inner": self.inner.state()}
+
+    def restore(self, state: State) -> None:
+        super().restore({name: value for name, value in state.items() if name != "inner"})
+        self.inner.restore(state["inner"])
+
+
 def over_eyes(
     compare: Callable[[np.ndarray, np.ndarray], np.ndarray], probes: np.ndarray, gallery: np.ndarray
 ) -> np.ndarray:

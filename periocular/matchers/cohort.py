@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from periocular.matchers.base import Features, Matcher, some_of, subset
-from periocular.storage import State
+from periocular.matchers.base import Features, Wrapper, some_of, subset
 
 _COHORT, _NEAREST, _MOST_PHOTOS = 256, 20, 800
 # The share of each side's likeness to the cohort that is taken off a score. Chosen on CelebA.
@@ -12,7 +11,7 @@ _STRENGTH = 0.5
 _SUBJECTS_TO_LEARN = 30
 
 
-class CohortNormalised(Matcher):
+class CohortNormalised(Wrapper):
     """Another matcher's score, less both photos' scores with their nearest in a cohort.
 
     The cohort is made up. Each member is a random blend of all the training templates, with their
@@ -21,12 +20,8 @@ class CohortNormalised(Matcher):
     """
 
     needs_training = True
-    has_vector_templates = False
     cohort_: np.ndarray
     strength_: float
-
-    def __init__(self, inner: Matcher) -> None:
-        self.inner, self.descriptors = inner, inner.descriptors
 
     def fit(self, features: Features, subjects: np.ndarray) -> None:
         self.inner.fit(features, subjects)
@@ -46,13 +41,6 @@ class CohortNormalised(Matcher):
     def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         scores = self.inner.compare(probes[:, :-1], gallery[:, :-1])
         return scores - probes[:, -1:] - gallery[:, -1]
-
-    def state(self) -> State:
-        return super().state() | {"inner": self.inner.state()}
-
-    def restore(self, state: State) -> None:
-        super().restore({name: value for name, value in state.items() if name != "inner"})
-        self.inner.restore(state["inner"])
 
     def _make_cohort(self, features: Features, photos: int) -> None:
         templates = self.inner.encode(subset(features, some_of(photos, _MOST_PHOTOS)))

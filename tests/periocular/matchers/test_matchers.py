@@ -10,6 +10,8 @@ from periocular.matchers.cohort import CohortNormalised
 from periocular.matchers.distance import ChiSquare, Euclidean
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
 from periocular.matchers.lda import fit_lda
+from periocular.matchers.pose import PoseAllowance
+from periocular.matchers.subspace import Lda
 from periocular.storage import load_state, save_state
 
 SIGNAL, NOISE = Descriptor("signal", None), Descriptor("noise", None)
@@ -89,6 +91,21 @@ def test_a_cohort_marks_down_a_face_that_resembles_everyone(features):
     assert taken_off == pytest.approx(taken_off.T, abs=1e-4)
     assert taken_off.mean(axis=1).argmax() == 0
     assert cdist(matcher.cohort_, matcher.inner.encode(features)).min() > 1
+
+
+def test_a_difference_in_pose_is_made_up_for_by_at_most_one_deviation(features):
+    turns = np.resize(np.float32([0, 20, 40, 80]), 96)
+    features["turn"] = np.stack([turns, turns * np.nan], axis=1)[..., None]
+    matcher, restored = PoseAllowance(Lda(SIGNAL)), PoseAllowance(Lda(SIGNAL))
+    matcher.fit(features, SUBJECTS)
+    restored.restore(matcher.state())
+    templates = restored.encode(features)
+    plain = matcher.inner.compare(templates[:, :-1], templates[:, :-1])
+    added = (restored.compare(templates, templates) - plain) / plain[
+        SUBJECTS[:, None] != SUBJECTS
+    ].std()
+    assert added[0, :5] == pytest.approx([0, 0.25, 1, 1, 0], abs=1e-4)
+    assert added == pytest.approx(added.T, abs=1e-4)
 
 
 def test_two_different_eyes_have_no_score(features):
