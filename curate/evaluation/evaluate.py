@@ -120,9 +120,10 @@ def evaluate(
     rows = [row for row in all_rows if consent.allows(row.portrait)]
     samples = samples_of(rows)
     experiment = Experiment([sample[0] for sample in samples])
+    of_sessions = experiment.session_cautions()
     untrained = not all(len(fold.train) for fold in experiment.folds)
     names = names or [UNTRAINED_METHOD if untrained else DEFAULT_METHOD]
-    outside = _outside_models(embeddings or {}, scores or {}, names, samples, absolute(protocol))
+    outside = _outside_models(embeddings, scores, names, samples, absolute(protocol))
     outside_scores = {
         name: experiment.score_outside(name, model) for name, model in outside.items()
     }
@@ -194,7 +195,7 @@ def evaluate(
             },
             folder=str(folder),
             flaws=dict(flaws),
-            cautions=cautions(results[names[0]].conditions),
+            cautions=cautions(results[names[0]].conditions) + of_sessions,
         )
         write_protocol(draft, rows, reasons)
         write_results(draft, asdict(evaluation), table_files(results))
@@ -202,14 +203,18 @@ def evaluate(
 
 
 def _outside_models(
-    embeddings: Mapping[str, EmbeddingsInput],
-    scores: Mapping[str, str | Path],
+    embeddings: Mapping[str, EmbeddingsInput] | None,
+    scores: Mapping[str, str | Path] | None,
     methods: list[str],
     samples: list[list[Row]],
     protocol: Path,
 ) -> dict[str, OutsideEmbeddings | OutsideScores]:
+    embeddings, scores = {} if embeddings is None else embeddings, {} if scores is None else scores
     if not (isinstance(embeddings, Mapping) and isinstance(scores, Mapping)):
-        raise CurateError('Give your model a name, as in embeddings={"mine": "mine.npz"}.')
+        raise CurateError(
+            'Give your model a name, as in embeddings={"mine": dict(zip(paths, array))}, '
+            'embeddings={"mine": "mine.npz"} or scores={"mine": "scores.csv"}.'
+        )
     # Each name becomes part of a file's name, and some file systems ignore letter case.
     names = Counter(str(name).casefold() for name in (*methods, *embeddings, *scores))
     if unfit := [name for name, times in names.items() if times > 1 or not 0 < len(name) <= 60]:

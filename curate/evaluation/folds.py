@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from curate.common.formatting import count
 from curate.evaluation.outside import OutsideEmbeddings, OutsideScores
 from curate.evaluation.protocol import BOTH, Row
 from curate.recognition.train import require_training_set
@@ -67,6 +68,25 @@ class Experiment:
             remedy = "subjects a second photo" if BOTH in roles else "rows the role `probe`"
             raise CurateError(f"There is no probe to search for. Give some {remedy}.")
         return folds
+
+    def session_cautions(self) -> list[str]:
+        """Of probes whose every enrolled mate is of their own session. If all are, this raises."""
+        mated = stranded = 0
+        for fold in self.folds:
+            mates = self.subjects[fold.probes, None] == self.subjects[fold.gallery]
+            mated += int(mates.any(axis=1).sum())
+            stranded += int(
+                (mates.any(axis=1) & ~(mates & ~self._same_sitting(fold)).any(axis=1)).sum()
+            )
+        if not stranded:
+            return []
+        cause = (
+            f"For {stranded:,} of {count(mated, 'probe')}, all the subject's gallery photos are of "
+            "the probe's own `session`, and photos of one session are not compared."
+        )
+        if stranded == mated:
+            raise CurateError(f"{cause} Give the probes another session, or remove that column.")
+        return [f"{cause} Such probes count as misses."]
 
     def score(self, matcher: Matcher, fold: Fold, features: Features, usable: np.ndarray) -> Scores:
         """`features` has a row for each of the `usable` samples, in order."""

@@ -1,6 +1,7 @@
 """The embeddings or scores of the user's own model, as one more method of an evaluation."""
 
 import os
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,6 +23,7 @@ EmbeddingsInput = str | os.PathLike | Mapping[str | Path, ArrayLike]
 
 # A table of embeddings may be the protocol itself, with more columns.
 _NOT_VALUES = {"path", "subject", "role", "condition", "fold", "session", "eye", "pair"}
+_VECTOR_HEADING = re.compile("emb|vec|feat|descriptor|encoding")
 _HOW_TO_SAVE = "Save it with numpy.savez(file, paths=list_of_str, embeddings=array)."
 
 
@@ -60,6 +62,8 @@ class OutsideScores:
     """A table of `probe`, `gallery` and `score` or `distance`. A pair that it lacks is NaN."""
 
     def __init__(self, path: str | os.PathLike, samples: list[list[Row]]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise CurateError("Give scores as the path of a table of probe, gallery and score.")
         table = read_table(absolute(os.fsdecode(path)), ("probe",), {})
         column = "distance" if "score" not in table.columns else "score"
         table.require(("gallery", column if column in table.columns else "score"))
@@ -132,13 +136,21 @@ def _vector_table(path: Path) -> tuple[list[str], Any]:
     table = read_table(path, ("path",), PATH_ALIASES)
     table.require(())
     rows = list(table.rows())
+    paths = [plain(cells["path"]) for _, cells in rows]
+    others = [name for name in table.columns if name and name not in _NOT_VALUES]
     columns = [
         name
-        for name in table.columns
-        if name
-        and name not in _NOT_VALUES
-        and any(number_in(plain(cells[name])) is not None for _, cells in rows)
+        for name in others
+        if any(number_in(plain(cells[name])) is not None for _, cells in rows)
     ]
+    if column := _list_column(
+        table, [name for name in others if name not in columns], len(columns)
+    ):
+        lists = [
+            [_number(table, line, text) for text in _items(cells[column])] for line, cells in rows
+        ]
+        failed = [np.nan] * max(map(len, lists))
+        return paths, [failed if np.isnan(values).all() else values for values in lists]
     vectors = np.array(
         [[_number(table, line, cells[name]) for name in columns] for line, cells in rows], ndmin=2
     )
@@ -146,7 +158,31 @@ def _vector_table(path: Path) -> tuple[list[str], Any]:
     has_fractions = (np.nan_to_num(vectors, posinf=0.5, neginf=0.5) % 1).any(axis=0)
     if 2 * has_fractions.sum() > len(columns):
         vectors = vectors[:, has_fractions]
-    return [plain(cells["path"]) for _, cells in rows], vectors
+    return paths, vectors
+
+
+def _list_column(table: Table, names: list[str], plain_values: int) -> str | None:
+    """The column that holds a whole vector in each cell. A short list may be a face's box."""
+    widths = {}
+    for name in names:
+        first = next((cells[name] for _, cells in table.rows() if not is_unknown(cells[name])), "")
+        if len(items := _items(first)) > 1 and (
+            is_unknown(items[0]) or number_in(items[0]) is not None
+        ):
+            widths[name] = len(items)
+    found = list(filter(_VECTOR_HEADING.search, widths)) or [
+        name for name, width in widths.items() if width > plain_values
+    ]
+    if len(found) > 1:
+        raise CurateError(
+            f"{table.path}: either {found[0]} or {found[1]} may be the embedding. Keep one."
+        )
+    return found[0] if found else None
+
+
+def _items(cell: str) -> list[str]:
+    """Of a Parquet list, or of one that Python or NumPy has printed."""
+    return plain(cell).strip("[]()").replace(",", " ").split()
 
 
 def _number(table: Table, line: int, text: str) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.common.names import absolute, path_text, subject_name
+from curate.common.names import absolute, path_text
 from curate.photos import Capture, Photo
 from curate.recognition.consent import (
     Consent,
@@ -16,9 +16,11 @@ from curate.recognition.consent import (
     portraits_in,
     refuse_shared_photos,
 )
+from curate.tables.answers import is_unknown
 from curate.tables.cells import plain, read_table
 from curate.tables.columns import PATH_ALIASES
 from curate.tables.positions import pupils_in
+from curate.tables.subjects import subject_in
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import SIDES
@@ -26,6 +28,7 @@ from periocular.crops import SIDES
 # The role of each photo of a folder: in turn the probe, and otherwise in the gallery.
 BOTH = "both"
 _ROLES = ("gallery", "probe", "train")
+_OPTIONAL = ("fold", "session", "eye", "pair")
 _FOLDS = 4
 
 
@@ -90,6 +93,7 @@ def _of_table(path: Path, capture: Capture) -> list[Row]:
     rows: dict[Row, None] = {}  # A row that is typed twice counts once.
     for line, written in table.rows():
         cells = defaultdict(str, {column: plain(text) for column, text in written.items()})
+        cells.update({name: "" for name in _OPTIONAL if is_unknown(cells[name])})
         place, role, eye = table.place(line), cells["role"].lower(), cells["eye"].lower()
         fold = _key(cells["fold"])
         if role not in _ROLES:
@@ -97,11 +101,18 @@ def _of_table(path: Path, capture: Capture) -> list[Row]:
         side = next((side for side in SIDES if eye in (side, side[0])), None)
         if eye and not side:
             raise CurateError(f"{place}: the eye must be left, right or empty, not {eye!r}.")
-        if not cells["subject"] or not (fold or role == "train" or "fold" not in table.columns):
-            raise CurateError(f"{place}: its {'fold' if cells['subject'] else 'subject'} is empty.")
+        if not (subject := subject_in(written["subject"], cells["path"])):
+            fault = (
+                f"{cells['subject']!r} stands for a missing value"
+                if cells["subject"]
+                else "is empty"
+            )
+            raise CurateError(f"{place}: its subject {fault}. Name the person, or remove the row.")
+        if not fold and role != "train" and "fold" in table.columns:
+            raise CurateError(f"{place}: its fold is empty.")
         file = _photo(path, cells["path"], place)
         photo = Photo(path_text(file), file, side or capture.lone_eye, pupils_in(cells, place))
-        portrait = Portrait(photo, subject_name(cells["subject"]), photo.sha256())
+        portrait = Portrait(photo, subject, photo.sha256())
         fold = fold or ("" if role == "train" else "0")
         condition = cells["condition"] or "all"
         rows[Row(portrait, role, condition, fold, _key(cells["session"]), _key(cells["pair"]))] = (

@@ -181,7 +181,7 @@ def _parquet_grid(path: Path, data: bytes) -> Grid:
 def _holds_text_or_numbers(kind: Any) -> bool:
     from pyarrow import types
 
-    if types.is_list(kind) or types.is_large_list(kind):
+    if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
         kind = kind.value_type
     is_bytes = types.is_binary(kind) or types.is_large_binary(kind)
     return not (is_bytes or types.is_fixed_size_binary(kind) or types.is_nested(kind))

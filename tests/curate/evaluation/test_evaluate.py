@@ -182,3 +182,25 @@ def test_the_open_set_rate_counts_faceless_probes_but_not_strangers(cli):
         save(Path(f"s{subject}/2.jpg"), Image.new("RGB", (70 + subject, 99)))
     figures = cli.json("evaluate", protocol(rows), "--method", "gist")["conditions"]["photo 2"]
     assert (figures["rank1"], figures["open_set"]["0.1"]) == (2 / 5, 2 / 4)
+
+
+@pytest.mark.parametrize("missing", ["NA", "nan", "?", "-1"])
+def test_a_missing_subject_is_refused(workspace, missing):
+    rows = rows_of(range(21, 25), (1, 2))
+    rows[1][1] = missing
+    with pytest.raises(curate.CurateError, match=r"line 3: its subject .* missing value"):
+        curate.evaluate(workspace, protocol(rows))
+
+
+def test_probes_with_mates_only_in_their_own_session_are_explained(workspace):
+    rows = rows_of(range(21, 25), (1, 2))
+
+    def evaluate(sessions):
+        table = protocol([[*r, s] for r, s in zip(rows, sessions, strict=True)], "session")
+        return curate.evaluate(workspace, table, methods=["ulbp"])
+
+    with pytest.raises(curate.CurateError, match=r"4 of 4 probes.*own `session`"):
+        evaluate([1] * 8)
+    result = evaluate([1, 1, 1, 2, "NA", "NA", "", ""])
+    assert "1 of 4 probes" in result.cautions[-1]
+    assert result.conditions["photo 2"].unscored == 1

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.metrics.pairwise import cosine_similarity
 
@@ -100,3 +101,32 @@ def test_a_run_holds_its_tables_and_plots_for_a_paper(workspace):
     assert scatter.Ratio.tolist() == [round(result.methods["ulbp"].scatter_ratio, 2)]
     assert all((run / f"{plot}.pdf").read_bytes().startswith(b"%PDF") for plot in ("cmc", "det"))
     assert "only 4 subjects" in result.cautions[0]
+
+
+@pytest.mark.parametrize("form", ["list", "fixed", "python", "numpy"])
+def test_embeddings_in_one_column(workspace, form):
+    vectors = [*VECTORS[:3], None, *VECTORS[4:]] if form != "fixed" else list(VECTORS)
+    table = pd.DataFrame({"path": PATHS, "box": [[1, 2, 3, 4]] * 8, "embedding": vectors, "n": 0.5})
+    if form == "fixed":
+        table = table.astype({"embedding": pd.ArrowDtype(pa.list_(pa.float64(), 4))})
+    if form == "python":
+        table["embedding"] = [None if v is None else v.tolist() for v in vectors]
+    (table.to_parquet if form in ("list", "fixed") else table.to_csv)("mine")
+    clean = {path: v for path, v in zip(PATHS, vectors, strict=True) if v is not None}
+    methods = evaluate(workspace, embeddings={"mine": "mine", "clean": clean})
+    mine, expected = (methods[name].conditions["all"] for name in ("mine", "clean"))
+    assert (mine.rank1, mine.d_prime) == pytest.approx((expected.rank1, expected.d_prime))
+
+
+def test_two_columns_of_vectors_are_refused(workspace):
+    pd.DataFrame({"path": PATHS, "a": list(VECTORS), "b": list(VECTORS)}).to_parquet("mine")
+    with pytest.raises(curate.CurateError, match="either a or b"):
+        evaluate(workspace, embeddings={"mine": "mine"})
+
+
+@pytest.mark.parametrize(
+    "given", [{"embeddings": VECTORS}, {"scores": VECTORS}, {"scores": {"mine": VECTORS}}]
+)
+def test_a_bare_array_is_refused_with_the_form_to_use(workspace, given):
+    with pytest.raises(curate.CurateError, match=r"Give (your model a name|scores as the path)"):
+        evaluate(workspace, **given)
