@@ -125,6 +125,11 @@ def plain(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def without_comment(line: str) -> str:
+    """A line of a list of URLs. A # with no space before it is part of the URL."""
+    return re.sub(r"(?<!\S)#.*", "", line).rstrip()
+
+
 def _inert(cell: object) -> object:
     if not isinstance(cell, str | Path):
         return cell
@@ -162,6 +167,7 @@ def _text_table(path: Path, text: str, required: Collection[str], aliases: Alias
     line, headings = headers[separator]
     if column_names(headings, aliases) == ["url"]:
         separator = "\t"  # URLs may hold commas.
+        lines[line:] = map(without_comment, lines[line:])
     (_, headings), *body = _records(path, lines, line, separator)
     return _table(path, line, headings, body, aliases)
 

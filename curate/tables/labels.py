@@ -1,22 +1,23 @@
 """Label tables: ours, FairFace's, CelebA's, and public lists of URLs."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from curate.common.names import is_url, path_text, subject_name
+from curate.common.names import is_url, path_text
 from curate.common.sources import Provenance
 from curate.tables import manifests
 from curate.tables.ages import AgeColumn, age_claims, age_column
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
-from curate.tables.cells import Table, find_table, no_table_error, plain, printable
+from curate.tables.cells import Table, find_table, no_table_error, plain
 from curate.tables.columns import ALIASES, unspaced
 from curate.tables.credits import CREDITS, credits_in
 from curate.tables.documents import Document, open_document
 from curate.tables.file_names import IMAGE_SUFFIX
 from curate.tables.manifests import Listing, listing_in
+from curate.tables.subjects import subject_as_written, subject_in
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
 from data_manifests.label_tables import table_mappings
@@ -146,11 +147,17 @@ class _Reader:
             elif name in used:
                 report(f"{column} repeats {used[name]}, and is left out")
             elif name:
-                _refuse_three_values(table, column)
+                numbers = _numbers_in(table, column)
+                _refuse_three_values(table, column, numbers)
+                if point := _point_of_a_scale(numbers):
+                    report(
+                        f"{column} holds {point:g} (line {numbers[point]}), so it may be a scale "
+                        "or a code, and none of its numbers is read. Recode it as yes and no"
+                    )
                 used[name] = column
                 opposite = celeba.opposites.get(name) if celeba else None
                 self._attributes[column] = _LabelColumn(
-                    cache(partial(_read_flag, name, opposite)), ACCEPTED_ANSWERS
+                    cache(partial(_read_flag, name, opposite, bool(point))), ACCEPTED_ANSWERS
                 )
             elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS:
                 report(f"the column {column} matches no attribute")
@@ -170,18 +177,20 @@ class _Reader:
                     problem += ". It may be a child's age, so the photo stays out"
                 self._labels.report(line, problem)
         tags = (tag.strip() for c in self._tags for tag in re.split("[,;|]", cells[c].strip("[]")))
+        listing, subject = listing_in(cells), cells.get("subject", "")
         return Row(
             line,
             name,
             {attribute: yes for attribute, yes in claims.items() if attribute in self._catalogue},
             Provenance(
-                subject=_subject(cells.get("subject", "")),
+                # An export leaves the cell empty where there is no subject.
+                subject=subject_as_written(subject) if listing else subject_in(subject, name),
                 split=self._split(line, cells.get("split", "").lower()),
                 **credits_in(cells),
             ),
             is_minor=is_minor,
             sha256=cells.get("sha256", "").lower() or None,
-            listing=listing_in(cells),
+            listing=listing,
             age=age,
             url=next(filter(is_url, (cells.get("url", ""), name)), None),
             caption="\n".join(cells[column] for column in self._captions if cells[column]) or None,
@@ -230,7 +239,7 @@ class _Reader:
         # A subject is safe from shifting only if nothing but the file comes before it.
         place = columns.index("subject") if "subject" in columns[:2] else None
         is_safe = place == 0 or (place == 1 and IMAGE_SUFFIX.search(cells[0]))
-        subject = _subject(cells[place]) if place is not None and is_safe else None
+        subject = subject_in(cells[place], cells[0]) if place is not None and is_safe else None
         names = (
             name
             for key in self._keys
@@ -256,19 +265,25 @@ def _shifted_names(cells: list[str], place: int, extra: int) -> Iterator[str]:
         yield from (comma.join(reach[: end + 1]) for comma in (",", ", "))
 
 
-def _subject(cell: str) -> str | None:
-    return subject_name(printable(plain(cell)).replace("\N{NO-BREAK SPACE}", " ")) or None
-
-
 def _unreadable(column: str, text: str, accepted: str) -> str:
     return f"{column} has the unreadable value {text[:80]!r} (accepted: {accepted})"
 
 
-def _refuse_three_values(table: Table, column: str) -> None:
-    """Beside -1, a 0 might mean no or unknown; and beside 0, so might a -1."""
+def _numbers_in(table: Table, column: str) -> dict[float, int]:
+    """Each number in the column, and a line that holds it."""
     place = table.columns.index(column)
     texts = {cells[place]: line for line, cells in table.grid if place < len(cells)}
-    lines = {number_in(text): line for text, line in texts.items()}
+    return {n: line for text, line in texts.items() if (n := number_in(text)) is not None}
+
+
+def _point_of_a_scale(numbers: Collection[float]) -> float | None:
+    """A number beside which 1 need not mean yes. Among 0s and 1s, a 9 or 99 is a missing value."""
+    has_no = 0 in numbers or -1 in numbers
+    return next((n for n in numbers if n > 1 and (n < 9 or not has_no)), None)
+
+
+def _refuse_three_values(table: Table, column: str, lines: Mapping[float, int]) -> None:
+    """Beside -1, a 0 might mean no or unknown; and beside 0, so might a -1."""
     if 0 in lines and -1 in lines:
         raise CurateError(
             f"{table.path}: {column} holds both 0 (line {lines[0]}) and -1 (line {lines[-1]}), "
@@ -276,9 +291,9 @@ def _refuse_three_values(table: Table, column: str) -> None:
         )
 
 
-def _read_flag(name: str, opposite: str | None, text: str) -> Claims:
+def _read_flag(name: str, opposite: str | None, is_scale: bool, text: str) -> Claims:
     value = parse_answer(text)
-    if value is None:
+    if value is None or (is_scale and number_in(text) is not None):
         return {}
     return {name: value} | ({opposite: not value} if opposite else {})
 

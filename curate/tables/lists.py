@@ -7,7 +7,7 @@ from pathlib import Path
 from curate.common.names import absolute, is_url, path_text
 from curate.common.sources import Provenance
 from curate.discovery import is_photo
-from curate.tables.cells import no_table_error
+from curate.tables.cells import no_table_error, without_comment
 from curate.tables.documents import MAX_TABLE_BYTES, Document, open_document
 from curate.tables.labels import LabelTable, Row, labels_in
 from data_manifests.attributes import Catalogue
@@ -43,11 +43,13 @@ def read_list(path: Path, catalogue: Catalogue) -> LabelTable | None:
 
 
 def _plain_list(document: Document) -> LabelTable | None:
-    lines = (line.strip().strip('"') for line in (document.text or "").splitlines())
+    lines = (
+        without_comment(line).strip().strip('"') for line in (document.text or "").splitlines()
+    )
     rows = [
         Row(number, text, {}, Provenance(), is_minor=None, sha256=None)
         for number, text in enumerate(lines, 1)
-        if text and not text.startswith("#")
+        if text
     ]
     urls = [row.name for row in rows if is_url(row.name)]
     # A table that lacks its header must not pass for URLs with commas in them.

@@ -7,6 +7,12 @@ INSERT INTO notes VALUES ('finder', '"dlib"');
 -- These were cut at other landmarks than `describe` uses. They are a cache, and fill again.
 DELETE FROM features;
 
+-- Format 1 took a table's missing value for a person. Na and Nan are names, and so is a folder's.
+UPDATE sources SET subject = NULL
+WHERE lower(subject) IN (
+    'na', 'n/a', 'n.a.', '#n/a', '<na>', 'nan', 'null', 'none', 'unknown', 'missing', '?', '-', '.', '-1'
+) AND subject NOT IN ('Na', 'Nan') AND NOT instr(source, '/' || subject || '/');
+
 -- The latest word on whether a path or URL shows an adult. It may precede the source itself.
 CREATE TABLE ages (
     source_id TEXT PRIMARY KEY,

@@ -137,3 +137,59 @@ def test_an_unreadable_value_lists_the_accepted_ones(tmp_path):
 )
 def test_no_control_character_is_written(text, written):
     assert write_csv([text], [[text]]).decode() == f"{written}\r\n" * 2
+
+
+def subject_of(tmp_path, cell, file="a.jpg"):
+    path = save(tmp_path / "t.csv", write_csv(["file", "subject"], [[file, cell]]))
+    return read_labels(path, Catalogue()).rows[0].provenance.subject
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "NA",
+        "na",
+        "N/A",
+        "#N/A",
+        "<NA>",
+        "nan",
+        "NaN",
+        "NULL",
+        "None",
+        "unknown",
+        "Unknown",
+        "?",
+        "??",
+        "-",
+        ".",
+        "-1",
+        "-1.0",
+        "-99",
+    ],
+)
+def test_a_missing_value_is_no_subject(tmp_path, cell):
+    assert subject_of(tmp_path, cell, "./a.jpg") is None
+
+
+@pytest.mark.parametrize("cell", ["Na", "Nan", "Nana", "NA01", "0", "s-1", "李"])
+def test_a_name_is_a_subject(tmp_path, cell):
+    assert subject_of(tmp_path, cell) == cell
+
+
+def test_a_folders_name_is_no_missing_value(tmp_path):
+    assert subject_of(tmp_path, "NA", "photos\\NA\\a.jpg") == "NA"
+
+
+@pytest.mark.parametrize("cells", ["1 5 3 4", "1 2 2", "0 1 2", "1.0 2.0", "1 10 80"])
+def test_the_1_of_a_scale_or_code_is_no_yes(tmp_path, cells):
+    rows = [(f"{n}.jpg", cell, 1) for n, cell in enumerate(cells.split())]
+    claims, problems = read(tmp_path / "t.csv", write_csv(["file", "glasses", "old"], rows))
+    assert list(claims.values()) == [{"old": True}] * len(rows)
+    assert "a scale or a code" in problems[0][1]
+
+
+@pytest.mark.parametrize("odd", ["99", "0.93"])
+def test_a_missing_value_or_a_probability_leaves_1_and_0_their_meaning(tmp_path, odd):
+    claims, problems = read(tmp_path / "t.csv", f"file,old\na,1\nb,0\nc,{odd}".encode())
+    assert claims == {"a": {"old": True}, "b": {"old": False}, "c": {}}
+    assert [line for line, _ in problems] == [4]

@@ -103,3 +103,11 @@ def test_other_files_are_no_lists(tmp_path, content):
 def test_a_faulty_table_is_not_taken_for_something_else(tmp_path, name, text, cause):
     with pytest.raises(CurateError, match=cause):
         read_list(save(tmp_path / name, text.encode()), Catalogue())
+
+
+@pytest.mark.parametrize("top", ["", "url\n"])
+def test_a_comment_may_follow_a_url(tmp_path, top):
+    text = f'{top}{URL} # Ann, 2019\n# More\n"{URL}2"\t#note; x\n{URL}#rotate=90  # a, b\n'
+    table = read_list(save(tmp_path / "urls.txt", text.encode()), Catalogue())
+    assert [row.name for row in table.rows] == [URL, f"{URL}2", f"{URL}#rotate=90"]
+    assert table.problems == []
