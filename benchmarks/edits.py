@@ -5,6 +5,10 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
+from periocular.alignment import eye_distance
+from periocular.finders import DEFAULT_FINDER, finder_named
+from periocular.image import Picture
+
 
 def jpeg(image, quality=88):
     buffer = io.BytesIO()
@@ -59,6 +63,14 @@ def _enlarged_again(image, share, quality):
     """Shrunk and compressed, and then enlarged to its old size with the damage in it."""
     small = Image.open(io.BytesIO(jpeg(scaled(image, share), quality)))
     return small.resize(image.size, Image.Resampling.LANCZOS)
+
+
+def eyes_only(data, random):
+    """A close-up of both eyes and brows."""
+    eyes = finder_named(DEFAULT_FINDER).find(Picture(data)).eyes
+    reach = eye_distance(eyes) * random.uniform((0.95, 0.5, 0.95, 0.3), (1.3, 0.8, 1.3, 0.6))
+    box = np.tile(eyes.mean(axis=0), 2) + reach * (-1, -1, 1, 1)
+    return jpeg(Image.open(io.BytesIO(data)).crop(tuple(box)))
 
 
 EDITS = {

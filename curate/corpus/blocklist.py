@@ -1,8 +1,10 @@
 """The hashes that keep forgotten pictures out of the corpus."""
 
+from collections.abc import Collection, Iterable
+
 from curate.common.names import digest, face_id
 from curate.db import Database
-from curate.duplicates.hash_check import HashCheck
+from curate.duplicates.hash_check import EyeHashes, HashCheck, eye_hash
 from curate.duplicates.registration import Crop
 
 FORGOTTEN = "forgotten: this photo or its subject was erased"
@@ -17,17 +19,29 @@ def creator_mark(creator: str | None) -> bytes:
     return digest(f"creator {' '.join((creator or '').casefold().split())}")
 
 
+def eye_hashes(db: Database, image_ids: Iterable[int]) -> dict[int, bytes]:
+    """Of those images that have a face, whether or not their pixels are still stored."""
+    return {row["id"]: row["hash"] or eye_hash(row["jpeg"]) for row in db.images.eyes(image_ids)}
+
+
+def delete_pixels(db: Database, image_ids: Collection[int]) -> None:
+    """Leave only the hashes by which copies of these images are known."""
+    db.images.store_eye_hashes(eye_hashes(db, image_ids))
+    db.images.delete_pixels(image_ids)
+
+
 class Forgotten:
     def __init__(self, db: Database) -> None:
         self.sources = db.blocklist.of_kind("source")
         self._contents = {face_id(mark.hex()) for mark in db.blocklist.of_kind("content")}
         self.subjects = db.blocklist.of_kind("subject")
         self._pictures = HashCheck(db.blocklist.of_kind("picture"))
+        self._eyes = EyeHashes(db.blocklist.of_kind("eyes"))
 
     def holds(self, content: str) -> bool:
         """Whether the picture with this content hash, or this id in a manifest, was forgotten."""
         return face_id(content) in self._contents
 
-    def resembles(self, fingerprint: bytes, face: bytes | Crop | None = None) -> bool:
+    def resembles(self, fingerprint: bytes, face: bytes | Crop) -> bool:
         """Whether a face is from a forgotten photograph. `face` is its thumbnail or its crop."""
-        return self._pictures.holds(fingerprint, face)
+        return self._pictures.holds(fingerprint, face) or bool(self._eyes.find(face))

@@ -10,7 +10,7 @@ bars all its versions.
 """
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from curate.corpus import rejections
 from curate.db import Database, Row
 from curate.duplicates.choice import Contender, is_better
 from curate.duplicates.fingerprint import distances, words
-from curate.duplicates.hash_check import HashCheck
+from curate.duplicates.hash_check import EyeHashes, HashCheck
 from curate.duplicates.index import HashIndex
 from curate.duplicates.pixel_check import Comparison, compare
 from curate.duplicates.registration import Crop, decoded
@@ -42,7 +42,7 @@ class Clusters:
         """Join an image to the clusters of its likely copies, and add it to the index."""
         clusters = self._db.clusters
         clusters.record_arrival(image_id, index.made_at, edges)
-        for other in index.candidates(fingerprint):
+        for other in (*index.candidates(fingerprint), *self._unseen_with_eyes_of(image_id)):
             own_cluster, cluster = clusters.of(image_id), clusters.of(other)
             if own_cluster is None or cluster is None or cluster == own_cluster:
                 continue
@@ -159,11 +159,24 @@ class Clusters:
         return result
 
     def _hashes_agree(self, image_id: int, unseen_id: int) -> bool:
-        """For a minor's picture, of which only the fingerprint is stored."""
+        """For a minor's picture, of which only hashes are stored."""
         image, unseen = self._db.images.get(image_id), self._db.images.get(unseen_id)
         if not (image and unseen and image["fingerprint"] and unseen["fingerprint"]):
             return False
-        return HashCheck([unseen["fingerprint"]]).holds(image["fingerprint"], image["jpeg"])
+        check = HashCheck([unseen["fingerprint"]])
+        return check.holds(image["fingerprint"], image["jpeg"]) or (
+            unseen_id in self._unseen_with_eyes_of(image_id)
+        )
+
+    def _unseen_with_eyes_of(self, image_id: int) -> list[int]:
+        ids, hashes = self._unseen
+        stored = self._crop(image_id) if ids else None
+        return [ids[place] for place in hashes.find(stored[1])] if stored else []
+
+    @cached_property
+    def _unseen(self) -> tuple[list[int], EyeHashes]:
+        hashes = self._db.images.eye_hashes()
+        return list(hashes), EyeHashes(hashes.values())
 
 
 def load_index(db: Database, only: Iterable[int] | None = None) -> HashIndex:

@@ -1,4 +1,4 @@
-"""Hashes that outlive what they were taken of. `0001_initial.sql` lists their kinds."""
+"""Hashes that outlive what they were taken of. The migrations list their kinds."""
 
 from collections.abc import Iterable
 

@@ -67,6 +67,23 @@ class Images(Queries):
             self._db.write(f"DELETE FROM {table} WHERE image_id {AMONG}", ids)
         self._db.write(f"UPDATE faces SET landmarks = x'' WHERE image_id {AMONG}", ids)
 
+    def eyes(self, image_ids: Iterable[int]) -> list[Row]:
+        """For each face, its `id` and its eye region's stored `hash` or its thumbnail (`jpeg`)."""
+        return self._db.rows(
+            f"""
+            SELECT image_id AS id, hash, jpeg
+            FROM faces LEFT JOIN eye_hashes USING (image_id) LEFT JOIN thumbnails USING (image_id)
+            WHERE image_id {AMONG} AND coalesce(hash, jpeg) NOTNULL
+            """,
+            (among(image_ids),),
+        )
+
+    def eye_hashes(self) -> dict[int, bytes]:
+        return dict(map(tuple, self._db.rows("SELECT image_id, hash FROM eye_hashes")))
+
+    def store_eye_hashes(self, hashes: Mapping[int, bytes]) -> None:
+        self._db.write_many("REPLACE INTO eye_hashes VALUES (?, ?)", hashes.items())
+
     def id_of(self, sha256: str) -> int:
         """0 if there is no such image."""
         return self._db.value("SELECT id FROM images WHERE sha256 = ?", (sha256,)) or 0

@@ -35,8 +35,7 @@ def whole_view(picture: Picture) -> np.ndarray:
 def fingerprint(aligned: np.ndarray, whole: np.ndarray) -> bytes:
     left, top, right, bottom = FACE_BOX
     face = _frequencies(Image.fromarray(aligned[top:bottom, left:right]).convert("L"))
-    mirror = face * (-1) ** np.arange(_SIDE)
-    return b"".join(map(_hash, (face, mirror, _frequencies(Image.fromarray(whole)))))
+    return hashes_both_ways(face) + hash_of(_frequencies(Image.fromarray(whole)))
 
 
 def _frequencies(grey: Image.Image) -> np.ndarray:
@@ -58,26 +57,26 @@ def words(fingerprints: bytes) -> np.ndarray:
 
 def distances(first: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The differing bits, of 256, of the faces (mirrored or not) and of the whole pictures."""
-    faces = (_differing_bits(first[own], others[:, FACE]) for own in (FACE, MIRROR))
-    return np.minimum(*faces), _differing_bits(first[WHOLE], others[:, WHOLE])
+    faces = (differing_bits(first[own], others[:, FACE]) for own in (FACE, MIRROR))
+    return np.minimum(*faces), differing_bits(first[WHOLE], others[:, WHOLE])
 
 
 def distances_both_ways(first: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Like `distances`, with a row for the first picture as it is and one for its mirror image."""
     wholes = np.stack([first[WHOLE], first[WHOLE] ^ _MIRRORING])
     return (
-        _differing_bits(first[[FACE, MIRROR], None], others[:, FACE]),
-        _differing_bits(wholes[:, None], others[:, WHOLE]),
+        differing_bits(first[[FACE, MIRROR], None], others[:, FACE]),
+        differing_bits(wholes[:, None], others[:, WHOLE]),
     )
 
 
-def _differing_bits(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def differing_bits(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.bitwise_count(first ^ second).sum(axis=-1)
 
 
 def is_mirrored(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether one of two copies is the mirror image of the other."""
-    as_it_is, mirrored = _differing_bits(first[[FACE, MIRROR]], second[FACE])
+    as_it_is, mirrored = differing_bits(first[[FACE, MIRROR]], second[FACE])
     return bool(mirrored < as_it_is)
 
 
@@ -93,7 +92,12 @@ def bits_of(hashed: np.ndarray) -> np.ndarray:
     return bits.reshape(2, 2, 8, 8).swapaxes(1, 2).reshape(_SIDE, _SIDE).astype(bool)
 
 
-def _hash(coefficients: np.ndarray) -> bytes:
+def hash_of(coefficients: np.ndarray) -> bytes:
     """By quadrants, so that the first word holds the lowest, steadiest frequencies."""
     bits = coefficients > np.median(coefficients)
     return np.packbits(bits.reshape(2, 8, 2, 8).swapaxes(1, 2)).tobytes()
+
+
+def hashes_both_ways(coefficients: np.ndarray) -> bytes:
+    """The hash of a picture, then that of its mirror image."""
+    return hash_of(coefficients) + hash_of(coefficients * (-1) ** np.arange(_SIDE))

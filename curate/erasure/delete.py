@@ -9,7 +9,7 @@ from pathlib import Path
 
 from curate.common.names import digest, is_url, subject_key
 from curate.common.urls import identity
-from curate.corpus.blocklist import creator_mark
+from curate.corpus.blocklist import creator_mark, eye_hashes
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import settle
 from curate.corpus.staleness import stale_models
@@ -24,12 +24,13 @@ from periocular.gallery import Gallery
 
 @dataclass
 class Erasure:
-    """What is to go: corpus images, paths and URLs, content hashes, fingerprints and names."""
+    """What is to go: corpus images, paths and URLs, hashes of three kinds, and names."""
 
     images: set[int] = field(default_factory=set)
     sources: set[str] = field(default_factory=set)
     contents: set[str] = field(default_factory=set)
     pictures: set[bytes] = field(default_factory=set)
+    eyes: set[bytes] = field(default_factory=set)
     subjects: set[str] = field(default_factory=set)
     creators: set[str] = field(default_factory=set)
 
@@ -164,6 +165,7 @@ def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:
     db.blocklist.add("source", [*map(digest, {*urls, *map(identity, urls)}), *creators])
     db.blocklist.add("content", map(bytes.fromhex, erasure.contents))
     db.blocklist.add("picture", erasure.pictures)
+    db.blocklist.add("eyes", [*erasure.eyes, *eye_hashes(db, erasure.images).values()])
     db.blocklist.add("subject", map(digest, erasure.subjects))
     for sha256 in erasure.contents:
         db.blocklist.discard("minor", sha256.encode())

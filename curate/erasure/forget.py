@@ -11,6 +11,7 @@ from curate.corpus.blocklist import Forgotten, creator_mark, trace
 from curate.corpus.copies import CopySearch, Likeness
 from curate.corpus.targets import find_record
 from curate.duplicates.fingerprint import same_picture, words
+from curate.duplicates.hash_check import eye_hash
 from curate.erasure.delete import (
     Erased,
     Erasure,
@@ -147,6 +148,7 @@ class _Search:
             copies = CopySearch(self._workspace).of(likeness)
             self.erasure.images.update(copies)
             self.erasure.pictures.add(likeness.fingerprint)
+            self.erasure.eyes.add(eye_hash(likeness.crop))
             if same_picture(words(likeness.fingerprint)[0], self._enrolled).any():
                 return True
         is_elsewhere = trace(content.hexdigest()) in self._traces or self._forgotten.holds(

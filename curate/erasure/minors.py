@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from curate.corpus.blocklist import delete_pixels
 from curate.workspace import Workspace
 
 
@@ -24,6 +25,6 @@ def erase_pixels(workspace: Workspace, hashes: Mapping[int, str]) -> list[str]:
             workspace.original(sha256).unlink(missing_ok=True)
         traces.delete_backups(workspace)
         with workspace.db.transaction():
-            workspace.db.images.delete_pixels(hashes)
+            delete_pixels(workspace.db, hashes)
         workspace.db.compact()
     return left

@@ -20,7 +20,7 @@ from curate.common.names import digest
 from curate.common.sources import RefusalError, Source
 from curate.common.urls import spellings
 from curate.common.workers import Workers, start_workers
-from curate.corpus.blocklist import Forgotten, creator_mark
+from curate.corpus.blocklist import Forgotten, creator_mark, delete_pixels
 from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
 from curate.corpus.minors import objection_to
@@ -252,7 +252,7 @@ class Intake:
                 if arrival.analysis.face:
                     self._workspace.store_original(arrival.sha256, arrival.data)
             elif not self._workspace.original(arrival.sha256).exists():
-                self._db.images.delete_pixels([minors[arrival.sha256]])
+                delete_pixels(self._db, [minors[arrival.sha256]])
                 self._minors.pop(minors[arrival.sha256], None)
 
 

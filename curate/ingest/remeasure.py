@@ -10,7 +10,7 @@ from functools import partial
 
 from curate.common.sources import RefusalError, Source
 from curate.common.workers import Workers, start_workers
-from curate.corpus.blocklist import Forgotten
+from curate.corpus.blocklist import Forgotten, delete_pixels
 from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
 from curate.corpus.records import Funnel, funnel
@@ -180,7 +180,7 @@ def _store_all(
             minors = {image_id for image_id, _ in db.ages.stored_minors(touched)}
             for image_id, (sha256, data) in touched.items():
                 if data and image_id in minors:
-                    db.images.delete_pixels([image_id])
+                    delete_pixels(db, [image_id])
                 elif data:
                     workspace.store_original(sha256, data)
         stored += len(touched)

@@ -117,6 +117,13 @@ CREATE TABLE edge_maps (
     edges BLOB NOT NULL
 );
 
+-- Of a face whose pixels were deleted, to know a close-up of its eyes. Of a forgotten face, the same
+-- hash is a mark of the kind 'eyes'.
+CREATE TABLE eye_hashes (
+    image_id INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+    hash BLOB NOT NULL
+);
+
 -- ## Review
 
 -- A tile that was taken off its screen. Later submissions say nothing of its face.

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import curate
-from benchmarks.edits import EDITS, scaled
+from benchmarks.edits import EDITS, eyes_only, scaled
 from tests.curate.duplicates.pictures import SOFT, retouched
 from tests.support.database import sql
 from tests.support.faces import astronaut, encoded, face, jpeg, save
@@ -171,6 +171,34 @@ def test_an_edited_copy_of_a_forgotten_photo_stays_out(workspace, tmp_path, kind
     curate.forget(workspace, [tmp_path / "original"])
     copy = EDITS[kind](SOFT, np.random.default_rng(0))
     assert add(workspace, copy=copy, other=face(1)) == {"other": "kept"}
+
+
+@pytest.mark.parametrize("why", ["forgotten", "forgotten unseen", "minor", "minor later"])
+def test_a_close_up_of_a_barred_photos_eyes_stays_out(workspace, tmp_path, why):
+    original, ages = save(tmp_path / "original.jpg", SOFT), tmp_path / "ages.csv"
+    ages.write_text("file,age\noriginal.jpg,15\n")
+    if why == "forgotten unseen":
+        curate.enroll(workspace, save(tmp_path / "staff/ada/photo.jpg", SOFT).parents[1])
+    elif why != "minor":
+        curate.add(workspace, original)
+    if why.startswith("minor"):
+        curate.add(workspace, original, labels=ages)
+    else:
+        curate.forget(workspace, original)
+    close_up = eyes_only(original.read_bytes(), np.random.default_rng(0))
+    found = add(workspace, close_up=close_up, other=face(1))
+    assert [name for name, status in found.items() if status == "kept"] == ["other"]
+
+
+def test_a_close_up_is_let_in_once_its_originals_age_is_put_right(workspace, tmp_path):
+    original, ages = save(tmp_path / "original.jpg", SOFT), tmp_path / "ages.csv"
+    close_up = eyes_only(original.read_bytes(), np.random.default_rng(0))
+    for age in 15, 51:
+        ages.write_text(f"file,age\noriginal.jpg,{age}\n")
+        curate.add(workspace, original, labels=ages)
+        found = add(workspace, close_up=close_up)
+    assert found["close_up"] == "original.jpg"
+    assert not workspace.db.images.eye_hashes()
 
 
 @pytest.mark.parametrize(("saved", "label"), [("smaller", True), ("retouched", None)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.edits import EDITS
-from curate.duplicates.hash_check import HashCheck
+from curate.duplicates.hash_check import EyeHashes, HashCheck, eye_hash
 from curate.ingest.analysis import analyse
 from tests.curate.duplicates.pictures import SOFT
 from tests.support.faces import encoded, jpeg
@@ -32,3 +32,9 @@ def test_other_photos_of_the_person_are_let_in():
 
 def test_nothing_is_blocked_where_nothing_was_forgotten():
     assert not is_blocked(jpeg(1), [])
+
+
+def test_the_eyes_in_other_photos_of_the_person_are_not_known():
+    faces = [analysed(jpeg(9, photo), "mediapipe").thumbnail for photo in range(1, 7)]
+    hashes = EyeHashes(map(eye_hash, faces))
+    assert [hashes.find(face) for face in faces] == [[place] for place in range(6)]

@@ -1,0 +1,72 @@
+"""Moving a face about until the hash of a part of it is as near to a stored hash as it gets.
+
+A hash changes with the landmarks, which differ between copies and between finders. After the fit,
+a copy comes nearer than another photo can.
+"""
+
+import cv2
+import numpy as np
+
+from curate.duplicates.fingerprint import bits_of, cosines
+from curate.duplicates.registration import Crop, decoded
+
+# Left, top, right and bottom in the `FACE` frame.
+Box = tuple[int, int, int, int]
+
+_SAMPLES, _STEPS = 48, 8
+_COSINES = cosines(_SAMPLES).astype(np.float32)
+_OFFSETS = np.indices((_SAMPLES, _SAMPLES)) - (_SAMPLES - 1) / 2
+
+
+class Patch:
+    """A part of a face, which is given as its thumbnail or its crop."""
+
+    def __init__(self, face: bytes | Crop, box: Box) -> None:
+        pixels = face.pixels if isinstance(face, Crop) else cv2.pyrDown(decoded(face))
+        self._grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        left, top, right, bottom = box
+        self._step = step = np.array([right - left, bottom - top]) / (2 * _SAMPLES)
+        # From the hash's samples to offsets from the box's centre, and from those to the crop.
+        self._sampling = np.vstack([np.c_[np.diag(step), -step * (_SAMPLES - 1) / 2], [0, 0, 1]])
+        self._placing = np.c_[np.eye(2), ((left + right - 1) / 4, (top + bottom - 1) / 4)]
+
+    def frequencies(self) -> np.ndarray:
+        """The (16, 16) lowest DCT coefficients."""
+        return _COSINES @ self._view(self._placing) @ _COSINES.T
+
+    def fitted_distance(self, stored: np.ndarray, *, mirrored: bool) -> int:
+        """The fewest bits in which a stored hash differs, as the patch moves, turns and scales.
+
+        Each step is one of Newton's method on a logistic loss, with the stored bits as the labels.
+        It does not stretch, since a slight turn of the head would then pass for a copy.
+        """
+        wanted, fewest = bits_of(stored).ravel(), 256
+        placing = self._placing * (-1 if mirrored else 1, 1, 1)
+        y, x = _OFFSETS * self._step[::-1, None, None]
+        for _ in range(_STEPS):
+            view = self._view(placing)
+            dy, dx = np.gradient(view, *self._step[::-1])
+            layers = np.stack([view, dx * x + dy * y, dy * x - dx * y, dx, dy], dtype=np.float32)
+            spectra = (_COSINES @ layers @ _COSINES.T).reshape(len(layers), -1)
+            values = spectra[0] - np.median(spectra[0])
+            wrong = int(np.count_nonzero((values > 0) != wanted))
+            fewest = min(fewest, wrong)
+            # Each coefficient is weighed against its neighbours, more sharply as the fit improves.
+            sizes = np.abs(values).reshape(16, 16)
+            sizes[0, 0] = sizes[0, 1]
+            scale = (cv2.blur(sizes, (5, 5)).ravel() + 1) * max(wrong, 12) / 100
+            chance = 0.5 + 0.5 * np.tanh(values / scale / 2)
+            slopes = spectra[1:] / scale
+            hessian = (slopes * (chance * (1 - chance) + 0.02)) @ slopes.T + 1e-3 * np.eye(4)
+            zoom, turn, right, down = np.linalg.solve(hessian, slopes @ (wanted - chance))
+            placing = placing @ [[1 + zoom, -turn, right], [turn, 1 + zoom, down], [0, 0, 1]]
+        return fewest
+
+    def _view(self, placing: np.ndarray) -> np.ndarray:
+        return cv2.warpAffine(
+            self._grey,
+            placing @ self._sampling,
+            (_SAMPLES, _SAMPLES),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
