@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from curate.common.names import absolute, expanded, listed, path_text
@@ -17,6 +19,8 @@ _IMAGE_SUFFIXES = {
     *(".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2"),
 }
 MANIFEST = "manifest.csv"
+FACE_FILE = re.compile(r"(train|test)/([0-9a-f]+/)?(?P<id>[0-9a-f]{16})\.jpg")
+_EXPORTED_FACE = re.compile(rf"(?P<folder>.*/){FACE_FILE.pattern}")
 # What operating systems leave in folders, and nobody misses.
 _CLUTTER = ("thumbs.db", "desktop.ini")
 
@@ -27,7 +31,19 @@ def is_photo(path: Path) -> bool:
 
 
 def is_export(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in (MANIFEST, "faces.parquet", "README.md"))
+    """Whether it holds a manifest that some version of curate wrote."""
+    if not (folder / MANIFEST).is_file():
+        return False
+    with suppress(OSError), (folder / MANIFEST).open("rb") as file:
+        # A spreadsheet may have saved it again as UTF-16.
+        return b"keyword_labels" in file.readline(100_000).replace(b"\0", b"")
+    return False
+
+
+def exported_id(path: Path) -> str | None:
+    """The id in its manifest of an export's aligned face. None for any other file."""
+    match = _EXPORTED_FACE.fullmatch(path_text(path).replace(os.sep, "/"))
+    return match["id"] if match and is_export(Path(match["folder"])) else None
 
 
 def content_hash(path: Path) -> str | None:

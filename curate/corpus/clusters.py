@@ -111,7 +111,9 @@ class Clusters:
 
     def _best_copies_first(self, members: list[Row], outcomes: Outcomes) -> list[Row]:
         """Merit misses a watermark, and a mirror image ties. So each kept face meets its copies."""
-        free = {m["id"]: m for m in members if m["best_source"] and not m["decision"]}
+        free = {
+            m["id"]: m for m in members if m["best_source"] and not (m["decision"] or m["is_crop"])
+        }
         best: dict[int, int] = {}
         for image_id in free:
             kept_id = outcomes[image_id][1]

@@ -38,6 +38,7 @@ class Clusters(Queries):
 
         `best_source` is None if no source holds the image now. `decision` is the user's latest.
         `minor` and `marked_by` say why the image and its copies must stay out, or are None.
+        An export's crop comes after every photo, since it is enlarged and only seems better.
         """
         rows = self._db.rows(
             f"""
@@ -45,8 +46,11 @@ class Clusters(Queries):
                 EXISTS (SELECT 1 FROM thumbnails WHERE image_id = images.id) AS has_pixels,
                 EXISTS (SELECT 1 FROM sources WHERE image_id = images.id AND manifest_id NOTNULL)
                     AS from_manifest,
+                (SELECT min(manifest_id NOTNULL AND manifest_id != substr(sha256, 1, 16))
+                    FROM sources WHERE image_id = images.id) IS 1 AS is_crop,
                 (SELECT id FROM sources WHERE image_id = images.id
-                    ORDER BY licence IS NULL, length(source), source LIMIT 1) AS best_source,
+                    ORDER BY manifest_id NOTNULL AND NOT crawled, licence IS NULL, length(source),
+                        source LIMIT 1) AS best_source,
                 (EXISTS (SELECT 1 FROM corrections WHERE image_id = images.id AND seen)
                     OR EXISTS (SELECT 1 FROM votes WHERE image_id = images.id)) AS answered,
                 (SELECT decision FROM decisions WHERE image_id = images.id
@@ -66,7 +70,7 @@ class Clusters(Queries):
                             WHERE image_id = images.id))
                 ) AS minor
             FROM images LEFT JOIN faces ON image_id = images.id
-            WHERE cluster {AMONG} ORDER BY cluster, merit DESC, sha256
+            WHERE cluster {AMONG} ORDER BY cluster, is_crop, merit DESC, sha256
             """,
             (among(clusters),),
         )

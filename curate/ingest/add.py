@@ -1,8 +1,8 @@
 """Adding the user's files, folders and lists of URLs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.decisions import settle
 from curate.corpus.records import Funnel, funnel
 from curate.db import Row
-from curate.discovery import MANIFEST, find_photos, is_export
+from curate.discovery import MANIFEST, exported_id, find_photos, is_export
 from curate.ingest import sorting
 from curate.ingest.downloads import Download, downloading, downloads_at_once
 from curate.ingest.entries import Entries, Entry, added_before, with_licence
@@ -110,7 +110,7 @@ def add(
     given = with_licence(Provenance(creator=creator, licence=licence))
     skipped: dict[str, str] = {}
     found, urls, lists = _sort_out(workspace, paths, skipped)
-    files = {path: Source(path_text(path), False, given, claims, stamp_of(path)) for path in found}
+    files = {path: _file_source(path, given, claims) for path in found}
     if by_folder is not None:
         roots = [absolute(path) for path in paths if not is_url(str(path))]
         files = sorting.by_folder(catalogue, by_folder, files, roots)
@@ -172,6 +172,13 @@ def add(
         left_behind=intake.left_behind,
         step=intake.step if has_claims else None,
     )
+
+
+def _file_source(path: Path, given: Provenance, claims: Mapping) -> Source:
+    """An exported face is known as a crop even if it is named without its manifest."""
+    if listed_as := exported_id(path):
+        given = replace(given, manifest_id=listed_as)
+    return Source(path_text(path), False, given, claims, stamp_of(path))
 
 
 def _take_in(

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -12,6 +11,7 @@ from curate.common.names import absolute, is_url, path_text, source_id
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.rejections import MINOR_BY_TABLE
 from curate.db.ages import AgeStatement
+from curate.discovery import FACE_FILE
 from curate.ingest.downloads import Download
 from curate.ingest.moves import stamp_of
 from curate.tables.file_names import FileMatcher
@@ -20,8 +20,6 @@ from curate.tables.manifests import ORIGIN_COLUMNS, Listing
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file
-
-_EXPORTED_FACE = re.compile(r"(train|test)/([0-9a-f]+/)?[0-9a-f]{16}\.jpg")
 
 
 @dataclass
@@ -144,7 +142,7 @@ class Entries:
                 entry.sha256 = row.sha256
             if listing := row.listing:
                 facts |= {"manifest_id": listing.id, "reviewed": listing.reviewed or None}
-                is_own_crop = listing.private and _EXPORTED_FACE.fullmatch(listing.file)
+                is_own_crop = listing.private and FACE_FILE.fullmatch(listing.file)
                 entry.crop = table.path.parent / listing.file if is_own_crop else None
             entry.source = replace(
                 source,

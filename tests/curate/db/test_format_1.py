@@ -109,8 +109,18 @@ def test_what_was_forgotten_or_a_minors_stays_out(old, built, tmp_path):
     assert (added.forgotten, added.reasons) == (2, {"minor": 1})
 
 
-def test_its_manifest_still_rebuilds(built, workspace):
-    added = curate.add(workspace, [built[0] / "release/manifest.csv"])
+def test_its_export_displaces_no_original(old, built):
+    before = curate.list_records(old, "kept")
+    added = curate.add(old, built[0] / "release")
+    assert (added.kept, added.duplicate, added.skipped) == (0, len(before), {})
+    after = curate.list_records(old, "kept")
+    assert [(r.source, r.labels) for r in after] == [(r.source, r.labels) for r in before]
+
+
+@pytest.mark.parametrize("name", ["release", "release/manifest.csv"])
+def test_its_export_still_rebuilds(built, workspace, name):
+    added = curate.add(workspace, built[0] / name)
+    assert {record.licence for record in curate.list_records(workspace)} == {"CC0-1.0"}
     kept = sum(record["status"] == "kept" for record in built[1]["records"])
     assert (added.kept, added.problems) == (kept, ())
     assert curate.status(workspace).labels["eyeglasses"].yes >= 8

@@ -101,3 +101,23 @@ def test_an_imported_model_is_stale_once_the_crop_of_a_training_photo_is_out(tra
         curate.forget(colleague, crop)
     with pytest.raises(curate.CurateError, match="learnt from a photo"):
         curate.export_model(colleague, "again.npz")
+
+
+@pytest.mark.parametrize("named", ["x", "x/t*/*.jpg"])
+@pytest.mark.parametrize("crops_first", [False, True])
+def test_an_exports_crops_never_displace_the_originals(workspace, named, crops_first):
+    photos = [save(Path(f"a long path to the photos/{n}.jpg"), jpeg(n)) for n in (1, 2, 3)]
+    curate.add(workspace, photos, licence="CC0")
+    curate.export(workspace, "x")
+    other = curate.Workspace("other")
+    for paths in [photos, list(Path().glob(named))][:: -1 if crops_first else 1]:
+        curate.add(other, paths)
+    kept = curate.list_records(other, "kept")
+    assert [r.source for r in kept] == [str(path.resolve()) for path in photos]
+
+
+def test_another_projects_manifest_makes_no_export(workspace):
+    save(Path("p/a.jpg"), jpeg(1))
+    for name in "manifest.csv", "README.md", "croissant.json":
+        save(Path("p", name), b"file,size\nb.jpg,1\n")
+    assert curate.add(workspace, "p").kept == 1
