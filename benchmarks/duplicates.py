@@ -106,7 +106,8 @@ def before_and_after(name, photos, options):
         image = opened(photos[photo])
         if face := finder_named(DEFAULT_FINDER).find(Picture(photos[photo])):
             files |= {(photo, k): jpeg(change(image, face), 90) for k, change in RETOUCHES.items()}
-            files |= {(photo, k): EDITS[k](image, random) for k in ("watermarked", "captioned")}
+            marked = "watermarked", "captioned", "screenshot"
+            files |= {(photo, kind): EDITS[kind](image, random) for kind in marked}
             files[photo, "original"] = photos[photo]
             files[photo, "mirrored"] = EDITS["mirrored"](image, random)
     with scratch() as folder:

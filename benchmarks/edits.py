@@ -46,6 +46,16 @@ def _watermarked(image, random):
     return Image.alpha_composite(image.convert("RGBA"), layer)
 
 
+def _screenshot(image, random):
+    """The photo at its own size, somewhere on a light or dark page of text."""
+    size = (np.array(image.size) * random.uniform(1.25, 2.2, 2)).astype(int)
+    page = Image.new("RGB", tuple(size), str(random.choice(["#eee", "#f5f5dc", "#36393f"])))
+    for place in random.uniform(0, size, (12, 2)):
+        ImageDraw.Draw(page).text(tuple(place), "Share this post", "#888", font_size=size[1] / 40)
+    page.paste(image, tuple(random.uniform(0, 0.8 * (size - image.size)).astype(int).tolist()))
+    return page
+
+
 def _toned(image, random):
     """Another gamma, white balance and saturation, as a photo app's filter gives."""
     gammas = random.choice([0.75, 1.3]) * random.uniform(0.92, 1.08, (3, 1))
@@ -96,4 +106,5 @@ EDITS = {
     ),
     "halved, at quality 30, enlarged": lambda im, r: jpeg(_enlarged_again(im, 0.5, 30)),
     "30% of the size, enlarged": lambda im, r: jpeg(_enlarged_again(im, 0.3, 88)),
+    "screenshot": lambda im, r: jpeg(_screenshot(im, r), 95),
 }

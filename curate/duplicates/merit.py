@@ -4,18 +4,26 @@ import math
 
 import numpy as np
 
+from periocular.alignment import eye_distance
 from periocular.image import Picture
 from periocular.limits import Measures
 
 # A JPEG whose mean quantisation step is larger than this shows it.
 _VISIBLE_QUANTISATION = 35
+# Levels that a flat line spans at most, and that an edge rises by at least.
+_FLAT, _STEP = 8, 12
+# How much of its length, under the face, a photo's lower edge shows along.
+_PLAIN_EDGE = 0.6
 
 
-def merit(picture: Picture, measures: Measures, aligned: np.ndarray, whole: np.ndarray) -> float:
+def merit(
+    picture: Picture, eyes: np.ndarray, measures: Measures, aligned: np.ndarray, whole: np.ndarray
+) -> float:
     """A score that is higher for the better of two copies. Twice the resolution is worth 1."""
     # Borders, caption bars and the corners of a tilted copy are pure black or white.
     black, white = (np.count_nonzero(pure) / whole.size for pure in (whole <= 4, whole >= 251))
-    content = picture.width * picture.height * max(1 - black - white, 0.1) ** 2
+    inset = _inset(whole, eyes * len(whole) / picture.height)
+    content = picture.width * picture.height * min(max(1 - black - white, 0.1) ** 2, inset)
     colourless = np.ptp(aligned[::16, ::16], axis=2).mean() < 2
     return (
         0.5 * math.log2(measures.eye_distance)
@@ -25,13 +33,32 @@ def merit(picture: Picture, measures: Measures, aligned: np.ndarray, whole: np.n
         + 0.2 * math.log2(measures.highlights + 1)
         - 0.3 * bool(colourless)
         - 4 * min(black, 0.06)  # Even the slim corners of a slight tilt.
-        - 0.4 * _bar(whole)
+        - 0.4 * max(float(_bars(whole).max()), inset < 1)
     )
 
 
-def _bar(whole: np.ndarray) -> float:
-    """From 0 to 1: how plainly a row of one colour ends at an edge, as a caption's strip does."""
-    rows = whole.astype(np.int16)
-    is_flat = np.ptp(rows, axis=1) <= 8
-    steps = (np.abs(rows[3:] - rows[:-3]) > 12).mean(axis=1)
-    return float(np.max(steps * (is_flat[3:] | is_flat[:-3])))
+def _inset(whole: np.ndarray, eyes: np.ndarray) -> float:
+    """The share of the picture that the photo takes up, if it lies on a page, as in a screenshot.
+
+    A backdrop is flat too, but a body runs off the bottom of a photo, and ends at no straight edge.
+    """
+    x, y = eyes.mean(axis=0).round().clip(0, np.subtract(whole.shape[::-1], 1)).astype(int)
+    reach = max(round(eye_distance(eyes)), 4)
+    upright = whole[:, max(x - reach, 0) : x + reach]
+    if _bars(upright[y:]).max(initial=0) < _PLAIN_EDGE:
+        return 1
+    across = whole[max(y - reach, 0) : y + reach].T
+    return _run(upright, y) * _run(across, x)
+
+
+def _run(rows: np.ndarray, start: int) -> float:
+    """The share of the rows that lie between the flat ones nearest to `start`."""
+    flat = np.r_[-1, np.flatnonzero(np.ptp(rows, axis=1) <= _FLAT), len(rows)]
+    return (flat[flat > start].min() - flat[flat < start].max() - 1) / len(rows)
+
+
+def _bars(rows: np.ndarray) -> np.ndarray:
+    """For each row, from 0 to 1: how plainly one colour ends at an edge, as a caption's strip."""
+    is_flat = np.ptp(rows, axis=1) <= _FLAT
+    steps = (np.abs(rows[3:].astype(np.int16) - rows[:-3]) > _STEP).mean(axis=1)
+    return steps * (is_flat[3:] | is_flat[:-3])

@@ -68,7 +68,7 @@ def analyse_picture(picture: Picture, finder: str, pupils: np.ndarray | None = N
         shown = FACE.crop(picture, face.eyes)
         measures = measure(picture, face, shown)
         whole = whole_view(picture)
-        worth = merit(picture, measures, shown, whole)
+        worth = merit(picture, face.eyes, measures, shown, whole)
         found = FaceAnalysis(
             face.to_bytes(), measures, fingerprint(shown, whole), worth, edge_map(whole)
         )

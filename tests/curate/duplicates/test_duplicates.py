@@ -173,6 +173,12 @@ def test_an_edited_copy_of_a_forgotten_photo_stays_out(workspace, tmp_path, kind
     assert add(workspace, copy=copy, other=face(1)) == {"other": "kept"}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_an_original_displaces_a_screenshot_of_it(workspace, seed):
+    add(workspace, screenshot=EDITS["screenshot"](SOFT, np.random.default_rng(seed)))
+    assert add(workspace, original=SOFT) == {"screenshot": "original", "original": "kept"}
+
+
 @pytest.mark.parametrize("why", ["forgotten", "forgotten unseen", "minor", "minor later"])
 def test_a_close_up_of_a_barred_photos_eyes_stays_out(workspace, tmp_path, why):
     original, ages = save(tmp_path / "original.jpg", SOFT), tmp_path / "ages.csv"
