@@ -11,6 +11,8 @@ class Ages(BaseModel):
     old_from: int
     age_heading: str
     birth_heading: str
+    taken_heading: str
+    date_heading: str
     other_headings: set[str]
     units: dict[str, list[str]]
     years: list[str]

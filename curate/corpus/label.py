@@ -94,7 +94,9 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
     '50 labels on 32 faces, from a table'
     """
     workspace.require_corpus()
-    read = read_labels(absolute(table), workspace.catalogue, keys=("file", "url", "id"))
+    read = read_labels(
+        absolute(table), workspace.catalogue, ("file", "url", "id"), of_subjects=False
+    )
     if doubtful := next((row for row in read.rows if row.is_minor), None):
         raise CurateError(
             f"{read.path}, line {doubtful.line} gives an age that may be under 18. Give this table "

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from curate.db.connection import AMONG, Queries, Row, among
 
-# A source's id, its subject, and why it may show a minor or None for an adult.
+# A source's id, its subject, and why it may show a minor or None for an adult. What is said of a
+# subject as such has an id that no source has.
 AgeStatement = tuple[str, str | None, str | None]
 
 
@@ -57,6 +58,10 @@ class Ages(Queries):
 
     def objection(self, source_id: str) -> str | None:
         return self._db.value("SELECT objection FROM ages WHERE source_id = ?", (source_id,))
+
+    def subjects(self) -> list[Row]:
+        """The name, subject and stamp of each source that has a subject."""
+        return self._db.rows("SELECT source, subject, stamp FROM sources WHERE subject NOTNULL")
 
     def unscreened_titles(self) -> list[Row]:
         """The id and title of each crawled source of whose age nothing is known."""

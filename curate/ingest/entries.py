@@ -21,6 +21,8 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file
 
+TableRow = tuple[LabelTable, Row]
+
 
 @dataclass
 class Entry:
@@ -62,10 +64,14 @@ def _read(path: Path) -> bytes:
 
 @dataclass
 class Entries:
-    """`ages` gives, by source id, a row's subject and whether it may be a minor."""
+    """`ages` gives, by source id, a row's subject and whether it may be a minor.
+
+    `rows` are the tables' rows of each source, by its name.
+    """
 
     by_name: dict[str, Entry]
     ages: dict[str, tuple[str | None, bool]] = field(default_factory=dict)
+    rows: dict[str, list[TableRow]] = field(default_factory=dict)
 
     def apply_list(self, table: LabelTable, witness: str) -> None:
         self._apply(table, witness, [(row.name, row) for row in table.rows])
@@ -93,15 +99,15 @@ class Entries:
                 if row.is_minor or (
                     not names and workspace.db.ages.is_adult(source_id(name)) is False
                 ):
-                    self._note_age(name, row)
+                    self.note_age(name, row)
             if row.is_minor and not names:
                 doubted += [(name, row) for name in named.namesakes(row.name)]
         # A namesake that has a row of its own is another photo.
         listed = {name for name, _ in matched}
         for name, row in doubted:
             if name not in listed and not os.path.lexists(_expected_name(table, row)):
-                self._note_age(name, row)
-        if not matched:
+                self.note_age(name, row)
+        if not matched and (table.rows or not table.of_subjects):
             # A row that fits several files says more than one that fits none.
             said = sorted((p.message for p in table.problems), key=lambda m: " no " in m)
             said = [message for message in said if message.endswith(" images")] or said
@@ -118,7 +124,7 @@ class Entries:
             for id_, (subject, is_minor) in self.ages.items()
         ]
 
-    def _note_age(self, name: str, row: Row) -> None:
+    def note_age(self, name: str, row: Row) -> None:
         """Where two rows or tables of one command disagree, the doubt stands."""
         subject, is_minor = self.ages.get(source_id(name), (None, False))
         self.ages[source_id(name)] = (
@@ -129,6 +135,7 @@ class Entries:
     def _apply(self, table: LabelTable, witness: str, rows: list[tuple[str, Row]]) -> None:
         said: dict[str, dict[str, bool | None]] = {}
         for name, row in rows:
+            self.rows.setdefault(name, []).append((table, row))
             values = said.setdefault(name, {})
             for attribute, value in row.claims.items():
                 if values.setdefault(attribute, value) != value:
@@ -151,7 +158,7 @@ class Entries:
                 claims={**source.claims, **_claims_by_origin(witness, known, row.listing)},
             )
             if row.is_minor is not None:
-                self._note_age(name, row)
+                self.note_age(name, row)
 
 
 def _claims_by_origin(

@@ -2,19 +2,24 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, normalised, number_in, parse_answer
+from curate.tables.cells import HEADER_WITHIN
 from curate.tables.columns import heading_words
+from curate.tables.documents import Grid
 from data_manifests.label_tables import table_mappings
 
 _AGES = table_mappings().ages
+ACCEPTED_DATES = "a year such as 1990, or a date such as 1990-04-23"
 _OLDEST = 125
 # How far off an age such as "about 19" may be.
 _ROUGHLY = 2
+_SIGNS = str.maketrans({"+": " plus ", "<": " under ", ">": " over ", "≥": " over "})
 _PER_YEAR = {"month": 12, "week": 52.2, "day": 365.25}
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _YEARS = re.compile(rf" ?(?<![a-z])(?:{'|'.join(map(re.escape, _AGES.years))})\.?(?![a-z/])")
@@ -33,32 +38,111 @@ class Age:
 
 
 @dataclass(frozen=True)
+class Dates:
+    """A row's dates, or their columns: those of the photo itself, and any others."""
+
+    taken: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+
+    @classmethod
+    def among(cls, headings: Mapping[str, str]) -> "Dates":
+        words = {column: heading_words(heading) for column, heading in headings.items()}
+        taken = [c for c in words if re.fullmatch(_AGES.taken_heading, "".join(words[c]))]
+        texts = {c: " ".join(words[c]) for c in words if c not in taken}
+        others = (c for c, text in texts.items() if re.search(_AGES.date_heading, text))
+        return cls(
+            tuple(taken), tuple(c for c in others if not re.search(_AGES.birth_heading, texts[c]))
+        )
+
+    def in_row(self, cells: Mapping[str, str]) -> "Dates":
+        return Dates(
+            tuple(cells[column] for column in self.taken if not is_unknown(cells[column])),
+            tuple(cells[column] for column in self.others if is_date(cells[column])),
+        )
+
+
+NO_DATES = Dates()
+
+
+@dataclass(frozen=True)
 class AgeColumn:
-    """`read` takes a whole row. It gives None for unknown, and ValueError for unreadable."""
+    """`read` takes a whole row. It gives None for unknown, and ValueError for unreadable.
+
+    `beside` are the other columns that may be what is unreadable.
+    """
 
     read: Callable[[Mapping[str, str]], Age | None]
     accepted: str
+    beside: tuple[str, ...] = ()
+    is_birth: bool = False
 
 
-def age_column(column: str, heading: str, taken: str | None) -> AgeColumn | None:
-    """How to read a column that tells of age, or None. `taken` is the photo date's column."""
-    words = heading_words(heading)
-    if flag := _flag_reader("".join(word for word in words if word not in ("is", "age"))):
+def age_column(
+    column: str, heading: str, dates: Dates = NO_DATES, unit: str | None = None
+) -> AgeColumn | None:
+    """How to read a column that tells of age, or None. `unit` is the column of its unit."""
+    signed = heading_words(heading.translate(_SIGNS))
+    if flag := _flag_reader("".join(word for word in signed if word not in ("is", "age"))):
         return AgeColumn(lambda cells: flag(cells[column]), ACCEPTED_ANSWERS)
+    words = heading_words(heading)
     if not _AGES.other_headings.isdisjoint(words):
         return None
     if re.search(_AGES.age_heading, " ".join(words)):
-        unit = next((n for unit, n in _PER_YEAR.items() if _names_unit(unit, words)), 1)
-        read = cache(lambda text: parse_age(text, unit))
+        per_year = _per_year(words)
+
+        @cache
+        def read(text: str, its_unit: str) -> Age | None:
+            own = _per_year(heading_words(its_unit))
+            in_years = is_unknown(its_unit) or _YEARS.fullmatch(normalised(its_unit))
+            # A column that is only called `unit` may be a hospital's.
+            if unit == "age_unit" and not (own or in_years or is_unknown(text)):
+                raise ValueError(its_unit)
+            return parse_age(text, own or per_year or 1)
+
         return AgeColumn(
-            lambda cells: read(cells[column]), "25, 25 years, 20-29, 30s, 70+ or adult"
+            lambda cells: read(cells[column], cells[unit] if unit else ""),
+            "25, 25 years, 20-29, 30s, 70+ or adult",
+            (unit,) if unit else (),
         )
     if re.search(_AGES.birth_heading, " ".join(words)):
         return AgeColumn(
-            lambda cells: _age_from_birth(cells[column], cells[taken] if taken else ""),
-            "a year such as 1990, or a date such as 1990-04-23",
+            lambda cells: age_from_birth(cells[column], dates.in_row(cells)),
+            ACCEPTED_DATES,
+            dates.taken,
+            is_birth=True,
         )
     return None
+
+
+def age_from_birth(born: str, dates: Dates) -> Age | None:
+    """The youngest age at these dates. Without the photo's own, it cannot show an adult."""
+    if is_unknown(born):
+        return None
+    first_birth, last_birth = _days_meant(born)
+    days = map(_days_meant, dates.taken or (*dates.others, date.today().isoformat()))
+    first, last = min(days)
+    age = Age(_whole_years(last_birth, first), _whole_years(first_birth, last))
+    return age if dates.taken or age.may_be_minor else None
+
+
+def is_date(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(_days_meant(text))
+    return False
+
+
+def may_tell_of_a_child(grid: Grid) -> bool:
+    """Whether cells of any layout have a child's age, or a date of birth, under such a heading."""
+    for top, (_, headings) in enumerate(grid[:HEADER_WITHIN]):
+        for place, heading in enumerate(headings):
+            if len(heading) > 40 or not (column := age_column("", heading)):
+                continue
+            for text in {cells[place] for _, cells in grid[top + 1 :] if place < len(cells)}:
+                with suppress(ValueError):
+                    age = column.read({"": text})
+                    if (age and age.may_be_minor) or (column.is_birth and is_date(text)):
+                        return True
+    return False
 
 
 def parse_age(text: str, per_year: float = 1) -> Age | None:
@@ -97,8 +181,12 @@ def age_claims(ages: Iterable[Age]) -> dict[str, bool]:
     return {name: found.pop() for name, found in answers.items() if len(found) == 1}
 
 
-def _names_unit(unit: str, words: list[str]) -> bool:
-    return any(word in _AGES.units[unit] or word.endswith(f"{unit}s") for word in words)
+def _per_year(words: Sequence[str]) -> float | None:
+    """How many of the unit that these words name make a year. None for years, or no unit."""
+    for unit, per_year in _PER_YEAR.items():
+        if any(w.removeprefix("age") in _AGES.units[unit] or w.endswith(f"{unit}s") for w in words):
+            return per_year
+    return None
 
 
 def _in_digits(text: str) -> str:
@@ -139,25 +227,15 @@ def _flag_reader(heading: str) -> Callable[[str], Age | None] | None:
     """For a column of yes and no, such as `is_minor` or `over_18`."""
     child, adult = Age(0, _AGES.adult_from - 1), Age(_AGES.adult_from, math.inf)
     meanings: dict[bool | None, Age]
-    if heading in ("minor", "under", "underage", "under18"):
+    if heading in ("minor", "under", "underage", "under18", "juvenile"):
         meanings = {True: child, False: adult}
-    elif heading in ("child", "kid", "baby", "teen", "teenager"):
+    elif heading in ("child", "kid", "baby", "infant", "teen", "teenager", "adolescent"):
         meanings = {True: child}
-    elif heading in ("adult", "over18", "18plus"):
+    elif heading in ("adult", "over18", "18plus", "18orover", "18orolder"):
         meanings = {True: adult, False: child}
     else:
         return None
     return lambda text: meanings.get(parse_answer(text))
-
-
-def _age_from_birth(born: str, taken: str) -> Age | None:
-    """Without the photo's date, a birth date can show a child but cannot show an adult."""
-    if is_unknown(born):
-        return None
-    first_birth, last_birth = _days_meant(born)
-    first, last = (date.today(),) * 2 if is_unknown(taken) else _days_meant(taken)
-    age = Age(_whole_years(last_birth, first), _whole_years(first_birth, last))
-    return None if is_unknown(taken) and not age.may_be_minor else age
 
 
 def _days_meant(text: str) -> tuple[date, date]:

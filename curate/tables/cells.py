@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from curate.tables.columns import ALIASES, Aliases, column_names
 from curate.tables.documents import MAX_TABLE_BYTES, Document, Grid, open_document
 from data_manifests.errors import CurateError
 
-_HEADER_WITHIN = 30
+HEADER_WITHIN = 30
 _SEPARATORS = ",;\t|"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _FILE_OR_URL = re.compile(r"^https?://|\.(jpe?g|png|csv|tsv|xlsx)$", re.IGNORECASE)
@@ -34,6 +34,7 @@ class Table:
     headings: list[str]
     columns: list[str]
     grid: Grid
+    sheet: str = ""
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line number, and its cells by column."""
@@ -138,20 +139,21 @@ def _inert(cell: object) -> object:
 
 
 def _sheet_table(
-    document: Document, sheet: Grid, required: Collection[str], aliases: Aliases
+    document: Document, name: str, required: Collection[str], aliases: Aliases
 ) -> Table | None:
+    sheet = document.sheets[name]
     if not (header := _find_header(sheet, required, aliases)):
         return None
     line, headings = header
     # A sheet's cells cannot shift, so those beyond the header are just notes.
     rows = ((number, cells[: len(headings)]) for number, cells in sheet)
-    return _table(document.path, line, headings, rows, aliases)
+    return replace(_table(document.path, line, headings, rows, aliases), sheet=name)
 
 
 def _text_table(path: Path, text: str, required: Collection[str], aliases: Aliases) -> Table | None:
     lines = io.StringIO(text, newline=None).readlines()
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip(' ,;|"\t\n'))
-    top = list(islice(filled, _HEADER_WITHIN))
+    top = list(islice(filled, HEADER_WITHIN))
     headers = {}
     for separator in _SEPARATORS:
         # Line by line and within the reader's limit, since this may be no table at all.
@@ -201,7 +203,7 @@ def _find_header(
     """The widest of the first rows that name a required column: a note above it is narrower."""
     headers = [
         (line, cells)
-        for line, cells in islice(rows, _HEADER_WITHIN)
+        for line, cells in islice(rows, HEADER_WITHIN)
         if not any(_FILE_OR_URL.search(cell.strip()) for cell in cells)
         and any(name in required for name in column_names(cells, aliases))
     ]

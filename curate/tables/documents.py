@@ -6,9 +6,9 @@ import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, repeat
 from operator import itemgetter
 from pathlib import Path
@@ -36,11 +36,11 @@ Grid = list[tuple[int, list[str]]]
 
 @dataclass(frozen=True)
 class Document:
-    """A file's text or its sheets. It has neither if it is some other kind of file."""
+    """A file's text, or its sheets by name. It has neither if it is some other kind of file."""
 
     path: Path
     text: str | None = None
-    sheets: Sequence[Grid] = ()
+    sheets: Mapping[str, Grid] = field(default_factory=dict)
 
 
 def open_document(path: Path) -> Document:
@@ -50,9 +50,9 @@ def open_document(path: Path) -> Document:
         raise CurateError(f"{path} is over {MAX_TABLE_BYTES // 10**6} MB. Split it.")
     data = path.read_bytes()
     if data.startswith(b"PAR1"):
-        return Document(path, sheets=[_parquet_grid(path, data)])
+        return Document(path, sheets={"": _parquet_grid(path, data)})
     if data.startswith(b"PK\x03\x04"):
-        return Document(path, sheets=_workbook_grids(path, data) if b"xl/workbook" in data else ())
+        return Document(path, sheets=_workbook_grids(path, data) if b"xl/workbook" in data else {})
     from charset_normalizer import from_bytes  # Slow to load, and most commands read no table.
 
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
@@ -89,7 +89,7 @@ def _text(value: object) -> str:
     return str(value).strip()
 
 
-def _workbook_grids(path: Path, data: bytes) -> list[Grid]:
+def _workbook_grids(path: Path, data: bytes) -> dict[str, Grid]:
     from openpyxl import load_workbook
 
     budget = _Budget(path)
@@ -105,7 +105,7 @@ def _workbook_grids(path: Path, data: bytes) -> list[Grid]:
             warnings.catch_warnings(action="ignore"),
             closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
         ):
-            return [_sheet_grid(sheet, budget) for sheet in book.worksheets]
+            return {sheet.title: _sheet_grid(sheet, budget) for sheet in book.worksheets}
     except CurateError:
         raise
     except Exception as error:  # openpyxl passes on whatever zlib, XML or its own parsing raises.
@@ -152,7 +152,7 @@ def _parquet_grid(path: Path, data: bytes) -> Grid:
     try:
         plain = pq.ParquetFile(pa.BufferReader(data))
         metadata, schema = plain.metadata, plain.schema_arrow
-        wanted = [field.name for field in schema if _holds_text_or_numbers(field.type)]
+        wanted = [each.name for each in schema if _holds_text_or_numbers(each.type)]
         declared = _Budget(path)
         declared.spend(metadata.num_rows)
         for group in map(metadata.row_group, range(metadata.num_row_groups)):
@@ -167,10 +167,10 @@ def _parquet_grid(path: Path, data: bytes) -> Grid:
         for number in range(metadata.num_row_groups):
             part = file.read_row_group(number, columns=wanted)
             columns = [
-                [text for chunk in part[field.name].chunks for text in _texts(chunk, budget)]
-                if field.name in wanted
-                else repeat(f"<{field.type}>", part.num_rows)
-                for field in schema
+                [text for chunk in part[each.name].chunks for text in _texts(chunk, budget)]
+                if each.name in wanted
+                else repeat(f"<{each.type}>", part.num_rows)
+                for each in schema
             ]
             rows += map(list, zip(*columns, strict=True))
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:

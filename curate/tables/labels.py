@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
 from curate.common.names import is_url, path_text
 from curate.common.sources import Provenance
 from curate.tables import manifests
-from curate.tables.ages import AgeColumn, age_claims, age_column
+from curate.tables.ages import (
+    NO_DATES,
+    AgeColumn,
+    Dates,
+    age_claims,
+    age_column,
+    is_date,
+    may_tell_of_a_child,
+)
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
 from curate.tables.cells import Table, find_table, no_table_error, plain
 from curate.tables.columns import ALIASES, unspaced
@@ -27,7 +36,7 @@ _OWN_COLUMNS = {"", "file", "url", "sha256", "subject", "split", *CREDITS, *mani
 _EXPECTED_COLUMNS = {
     unspaced(name)
     for names in (
-        (*_MAPPINGS.unused, *_MAPPINGS.captions, *_MAPPINGS.tags, "date_taken"),
+        (*_MAPPINGS.unused, *_MAPPINGS.captions, *_MAPPINGS.tags),
         [alias for alias, column in ALIASES.items() if column in ("file", "url", *CREDITS)],
     )
     for name in names
@@ -45,7 +54,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Row:
-    """`name` is the row's file or URL, as written.
+    """`name` is the row's file or URL, as written. In a table of subjects, it is the subject.
 
     `is_minor` is True if the row's age may be under 18 or cannot be read, False if it is clearly
     an adult's, and None if the row gives none. `age` is the cell that decided it, as written.
@@ -62,32 +71,89 @@ class Row:
     url: str | None = None
     caption: str | None = None
     tags: tuple[str, ...] = ()
+    born: str | None = None
+    dates: Dates = NO_DATES
 
 
 @dataclass
 class LabelTable:
+    """`of_subjects` has, for each sheet, the rows that name a subject and no photo."""
+
     path: Path
     rows: list[Row] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    of_subjects: list["LabelTable"] = field(default_factory=list)
+    # Named only if it is not the sheet of the photos.
+    sheet: str = ""
+
+    @property
+    def name(self) -> str:
+        return path_text(self.path) + (f", sheet {self.sheet!r}" if self.sheet else "")
 
     def report(self, line: int, message: str) -> None:
-        self.problems.append(Problem(path_text(self.path), line, message))
+        self.problems.append(Problem(self.name, line, message))
+
+    def part(self, sheet: str = "") -> "LabelTable":
+        """An empty table that reports its problems to this one."""
+        return LabelTable(self.path, problems=self.problems, sheet=sheet)
 
 
 def read_labels(
-    path: Path, catalogue: Catalogue, keys: Sequence[str] = ("file", "url")
+    path: Path,
+    catalogue: Catalogue,
+    keys: Sequence[str] = ("file", "url"),
+    *,
+    of_subjects: bool = True,
 ) -> LabelTable:
     """Read a table, with what could not be used. The first filled of `keys` names each row."""
     document = open_document(path)
-    if labels := labels_in(document, catalogue, keys):
+    if labels := labels_in(document, catalogue, keys, of_subjects=of_subjects):
         return labels
     raise no_table_error(document, keys)
 
 
-def labels_in(document: Document, catalogue: Catalogue, keys: Sequence[str]) -> LabelTable | None:
-    """Like `read_labels`, but None if the document has no header that names one of `keys`."""
+def labels_in(
+    document: Document, catalogue: Catalogue, keys: Sequence[str], *, of_subjects: bool = True
+) -> LabelTable | None:
+    """Like `read_labels`, but None if the document has no table of photos or of subjects."""
     table = _celeba_table(document) or find_table(document, keys)
-    return _Reader(table, catalogue, keys).read() if table else None
+    labels, unread = LabelTable(document.path), []
+    if table:
+        _Reader(table, catalogue, keys, labels, labels.part() if of_subjects else None).read()
+    for sheet in document.sheets or [""]:
+        if table and sheet == table.sheet:
+            continue
+        if of_subjects and (found := _subject_table(document, sheet)):
+            part = labels.part(sheet)
+            _Reader(found, catalogue, (), labels, part).read()
+        elif document.sheets.get(sheet):
+            unread.append(sheet)
+    if not (table or labels.of_subjects):
+        return None
+    for sheet in unread:
+        part, grid = labels.part(sheet), document.sheets[sheet]
+        if may_tell_of_a_child(grid):
+            raise CurateError(
+                f"{part.name} may give a child's age, but cannot be used. `curate add` takes ages "
+                "beside a column named `subject` or `file`. If they are no one's, remove the sheet."
+            )
+        part.report(grid[0][0], "the sheet is not read")
+    return labels
+
+
+def _subject_table(document: Document, sheet: str) -> Table | None:
+    """A table of what holds for all of a subject's photos."""
+    if sheet:
+        document = replace(document, sheets={sheet: document.sheets[sheet]})
+    table = None
+    with suppress(CurateError) if sheet else nullcontext():  # A sheet may be anything.
+        table = find_table(document, ("subject",))
+    # With files under some other heading, its rows are about photos.
+    if not table or any(IMAGE_SUFFIX.search(c) for _, cells in table.grid[:5] for c in cells):
+        return None
+    headings = dict(zip(table.columns, table.headings, strict=True))
+    is_of_use = any(c in _MAPPINGS.categories or age_column(c, h) for c, h in headings.items())
+    return table if is_of_use or Dates.among(headings).taken else None
 
 
 @dataclass(frozen=True)
@@ -97,12 +163,24 @@ class _LabelColumn:
 
 
 class _Reader:
-    """Decides what each column of one table means, then reads the rows."""
+    """Decides what each column of one table means, then reads the rows.
 
-    def __init__(self, table: Table, catalogue: Catalogue, keys: Sequence[str]) -> None:
+    Rows of photos go to `labels`, and those that name only a subject to `subjects`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        catalogue: Catalogue,
+        keys: Sequence[str],
+        labels: LabelTable,
+        subjects: LabelTable | None,
+    ) -> None:
         self._table, self._catalogue = table, catalogue
         self._keys = [key for key in keys if key in table.columns]
-        self._labels = LabelTable(table.path)
+        self._labels, self._subjects = labels, subjects
+        self._report = (subjects or labels).report
+        self._dates = Dates.among(dict(zip(table.columns, table.headings, strict=True)))
         self._ages: dict[str, AgeColumn] = {}
         self._categories: dict[str, _LabelColumn] = {}
         self._attributes: dict[str, _LabelColumn] = {}
@@ -111,8 +189,8 @@ class _Reader:
         self._other_splits: set[str] = set()
         self._sort_columns()
 
-    def read(self) -> LabelTable:
-        table, labels = self._table, self._labels
+    def read(self) -> None:
+        table, labels, subjects = self._table, self._labels, self._subjects
         overlong = set(table.overlong_lines(even_if_empty=bool(self._ages)))
         for (line, cells), (_, in_order) in zip(table.rows(), table.grid, strict=True):
             name = next((plain(cells[key]) for key in self._keys if cells[key]), "")
@@ -120,9 +198,24 @@ class _Reader:
                 self._leave_out(line, in_order)
             elif name:
                 labels.rows.append(self._row(line, name, cells, len(in_order)))
+            elif subjects and (row := self._subject_row(line, cells, len(in_order))):
+                subjects.rows.append(row)
             else:
-                labels.report(line, f"the row has no {' or '.join(self._keys)}, and is left out")
-        return labels
+                keys = " or ".join(self._keys) or "subject"
+                self._report(line, f"the row has no {keys}, and is left out")
+        if subjects and subjects.rows:
+            labels.of_subjects.append(subjects)
+
+    def _subject_row(self, line: int, cells: Mapping[str, str], width: int) -> Row | None:
+        """Glasses or makeup differ from photo to photo, so no attribute's own column is read."""
+        if not (subject := subject_as_written(cells.get("subject", ""))):
+            return None
+        row = self._row(line, subject, {**cells, **dict.fromkeys(self._attributes, "")}, width)
+        if self._keys and row.is_minor is None and not (row.claims or row.born):
+            return None
+        if self._keys and any(cells[column] for column in self._attributes):
+            self._report(line, "the row names no photo, so only its age, gender and race are used")
+        return row
 
     def _columns_among(self, names: Sequence[str]) -> list[str]:
         wanted = set(map(unspaced, names))
@@ -130,20 +223,24 @@ class _Reader:
 
     def _sort_columns(self) -> None:
         table = self._table
-        report = partial(self._labels.report, table.header_line)
+        report = partial(self._report, table.header_line)
         celeba = _MAPPINGS.celeba if _MAPPINGS.celeba.signature <= set(table.columns) else None
-        date_taken = "date_taken" if "date_taken" in table.columns else None
+        unit = next((name for name in ("age_unit", "unit", "units") if name in table.columns), None)
         used: dict[str, str] = {}
         for column, heading in zip(table.columns, table.headings, strict=True):
-            if column in _OWN_COLUMNS:
+            if column in _OWN_COLUMNS or column in ("age_unit", *self._dates.taken):
                 continue
             name = self._catalogue.find(celeba.renamed.get(column, column) if celeba else column)
             if values := _MAPPINGS.categories.get(column):
                 self._categories[column] = _LabelColumn(
                     cache(partial(_read_category, values)), ", ".join(values).replace("_", " ")
                 )
-            elif (column == "age" or not name) and (age := age_column(column, heading, date_taken)):
+            elif (column == "age" or not name) and (
+                age := age_column(column, heading, self._dates, unit)
+            ):
                 self._ages[column] = age
+            elif name and not self._keys:
+                report(f"{column} is left out, since it needs a row for each photo")
             elif name in used:
                 report(f"{column} repeats {used[name]}, and is left out")
             elif name:
@@ -159,7 +256,7 @@ class _Reader:
                 self._attributes[column] = _LabelColumn(
                     cache(partial(_read_flag, name, opposite, bool(point))), ACCEPTED_ANSWERS
                 )
-            elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS:
+            elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS and column != unit:
                 report(f"the column {column} matches no attribute")
 
     def _row(self, line: int, name: str, cells: Mapping[str, str], width: int) -> Row:
@@ -175,8 +272,9 @@ class _Reader:
                 if lacks_age and re.search(r"\d", cells[column]):
                     is_minor, age = True, cells[column]
                     problem += ". It may be a child's age, so the photo stays out"
-                self._labels.report(line, problem)
+                self._report(line, problem)
         tags = (tag.strip() for c in self._tags for tag in re.split("[,;|]", cells[c].strip("[]")))
+        births = (cells[column] for column, reader in self._ages.items() if reader.is_birth)
         listing, subject = listing_in(cells), cells.get("subject", "")
         return Row(
             line,
@@ -195,6 +293,8 @@ class _Reader:
             url=next(filter(is_url, (cells.get("url", ""), name)), None),
             caption="\n".join(cells[column] for column in self._captions if cells[column]) or None,
             tags=tuple(filter(None, (tag.strip("'\"") for tag in tags))),
+            born=next(filter(is_date, births), None),
+            dates=self._dates.in_row(cells),
         )
 
     def _age(self, line: int, cells: Mapping[str, str]) -> tuple[bool | None, str | None, Claims]:
@@ -208,7 +308,8 @@ class _Reader:
             except ValueError:
                 minor.append(column)
                 problem = _unreadable(column, cells[column], reader.accepted)
-                self._labels.report(line, f"{problem}. It may be a child's, so the photo stays out")
+                problem += "".join(f", or {c} has ({cells[c][:80]!r})" for c in reader.beside)
+                self._report(line, f"{problem}. It may be a child's, so the photo stays out")
         if minor:
             return True, cells[minor[0]], {}
         if not ages:
@@ -222,15 +323,15 @@ class _Reader:
             return text
         if not is_unknown(text) and text not in self._other_splits:
             self._other_splits.add(text)
-            self._labels.report(line, f"the split {text!r} is not train or test, and is ignored")
+            self._report(line, f"the split {text!r} is not train or test, and is ignored")
         return None
 
     def _leave_out(self, line: int, cells: list[str]) -> None:
         """A row whose values may have shifted gives no labels, and no age that can be trusted."""
         if not self._ages:
-            self._labels.report(line, "the row has more cells than the header, and is left out")
+            self._report(line, "the row has more cells than the header, and is left out")
             return
-        self._labels.report(
+        self._report(
             line,
             "the row has more cells than the header, so its age cannot be read and the photo "
             "stays out. Put quotes around values that hold the separator",
@@ -242,14 +343,15 @@ class _Reader:
         subject = subject_in(cells[place], cells[0]) if place is not None and is_safe else None
         names = (
             name
-            for key in self._keys
+            for key in self._keys or ["subject"]
             for name in _shifted_names(cells, columns.index(key), len(cells) - len(columns))
         )
-        self._labels.rows += [
-            Row(line, name, {}, Provenance(subject=subject), is_minor=True, sha256=None)
-            for name in dict.fromkeys(map(plain, names))
-            if name
-        ]
+        row = Row(line, subject or "", {}, Provenance(subject=subject), is_minor=True, sha256=None)
+        rows = [replace(row, name=name) for name in dict.fromkeys(map(plain, names)) if name]
+        if self._keys and rows:
+            self._labels.rows += rows
+        elif self._subjects:
+            self._subjects.rows += rows or [row] * bool(subject)
 
 
 def _shifted_names(cells: list[str], place: int, extra: int) -> Iterator[str]:

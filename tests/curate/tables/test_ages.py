@@ -108,6 +108,27 @@ def test_other_headings(read, heading):
         ({"age": "25", "born": THIS_YEAR - 10}, True),
         ({"age": "25", "age_group": ""}, False),
         ({"age": "25", "is_minor": "yes"}, True),
+        *(
+            ({"dob": "1995-01-01", heading: day}, is_minor)
+            for heading in cases("session_date|date|Acquisition Date|year|DateTimeOriginal")
+            for day, is_minor in [("2005", True), ("2020-01-01", False), ("soon", True)]
+        ),
+        ({"dob": "1995", "consent_date": "2005-01-01"}, True),
+        ({"dob": "1995", "date_labelled": "2024-01-01", "visit": "2"}, None),
+        ({"dob": "1995", "consent_date": "2005", "photo_date": "2020"}, False),
+        ({"age": "30", "unit": "months"}, True),
+        ({"age": "30", "unit": "ICU"}, False),
+        ({"age": "30", "Age units": "years"}, False),
+        ({"age": "30", "age_unit": "moons"}, True),
+        ({"agemos": "30"}, True),
+        ({"yrs": "12"}, True),
+        ({"RIDAGEYR": "12"}, True),
+        ({"life_stage": "child"}, True),
+        ({"life_stage": "adult"}, False),
+        ({"juvenile": "yes"}, True),
+        ({"18+": "no"}, True),
+        ({"Age 18+": "yes"}, False),
+        ({"<18": "yes"}, True),
         ({"over_18": "no"}, True),
         ({"child": "no"}, None),
         ({"age": "25", "age_confidence": "0.9", "birth_place": "Rome", "page": "3"}, False),
