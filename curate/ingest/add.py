@@ -18,6 +18,7 @@ from curate.ingest.downloads import Download, downloading, downloads_at_once
 from curate.ingest.entries import Entries, Entry, added_before, with_licence
 from curate.ingest.moves import stamp_of, table_witnesses
 from curate.ingest.pipeline import Intake, open_intake
+from curate.ingest.subjects import apply_subjects
 from curate.tables.labels import LabelTable, Problem, read_labels
 from curate.tables.lists import read_list
 from curate.workspace import Workspace
@@ -126,6 +127,7 @@ def add(
         entries.apply_list(table, witnesses[table.path])
     for table in tables:
         entries.apply_table(workspace, table, witnesses[table.path])
+    apply_subjects(workspace, entries, lists + tables, witnesses)
 
     unread, changed = set(), set()
     for name, entry in entries.by_name.items():
