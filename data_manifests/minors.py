@@ -9,6 +9,12 @@ from urllib.parse import unquote
 from data_manifests.files import read_manifest
 
 _DIGITS_OR_LETTERS = re.compile(r"\d+(?:[.,]\d(?!\d))?|[^\W\d_]+")
+# The number ends its clause, unlike that of "Berlin, 7 May" or "Berlin, 7.5.2019".
+_NAME_AND_AGE = re.compile(
+    r"\b([^\W\d]{2,30}), ?(?:1[0-7]|[1-9]|\d\d? (?:month|week)s?)"
+    r"(?= *$|[,;)](?! ?\d)|\.(?! ?\d| \w)| and [A-Z])",
+    re.MULTILINE,
+)
 
 
 def speaks_of_a_child(text: str) -> str | None:
@@ -23,7 +29,20 @@ def speaks_of_a_child(text: str) -> str | None:
     for spelling in (_split_at_capitals(text), text):
         if found := child.search(harmless.sub("|", _spaced(spelling))):
             return found[0]
+    return _name_and_age(text)
+
+
+def _name_and_age(text: str) -> str | None:
+    """As in "Emma, 7". Any capitalised word may be a name, except those that are listed."""
+    for found in _NAME_AND_AGE.finditer(text.replace("_", " ")):
+        if found[1].istitle() and found[1].lower() not in _not_names():
+            return found[0].lower()
     return None
+
+
+@cache
+def _not_names() -> frozenset[str]:
+    return frozenset(read_manifest("minors")["not_names"])
 
 
 def _split_at_capitals(text: str) -> str:
@@ -65,6 +84,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
         rf"(?! {one['not_after_age']}\b)",
         rf"{digits} {one['years_unspaced']}",
         rf"(?:\d{{1,3}}|{one['numbers']}) ?{one['shorter_units']}\b",
+        rf"at (?:\d\d?|{one['numbers']}) {one['infant_units']}\b(?! {one['not_after_age']}\b)",
         rf"{one['before_age']} {number}\b",
         rf"{number}(?: (?:st|nd|rd|th))? ?{one['after_ordinal']}\b",
         # Age classes in sport.
