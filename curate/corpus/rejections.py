@@ -6,6 +6,7 @@ from curate.db import Row
 from periocular.limits import Measures, QualityLimits
 
 MINOR_BY_TABLE = "minor: its table gives an age that may be under 18, or that cannot be read"
+UNLICENSED = "no open licence"
 MARKED = "marked for removal"
 _EXCLUDED = "excluded: you set it aside"
 _NO_FACE = "no face: none was found"

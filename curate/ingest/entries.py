@@ -9,7 +9,7 @@ from pathlib import Path
 from curate.common.licences import licence_url, open_licence
 from curate.common.names import absolute, is_url, path_text, source_id
 from curate.common.sources import Provenance, RefusalError, Source
-from curate.corpus.rejections import MINOR_BY_TABLE
+from curate.corpus.rejections import MINOR_BY_TABLE, UNLICENSED
 from curate.db.ages import AgeStatement
 from curate.discovery import FACE_FILE
 from curate.ingest.downloads import Download
@@ -34,10 +34,21 @@ class Entry:
     sha256: str | None = None
     # A private export's picture, which stands in if the URL no longer gives that content.
     crop: Path | None = None
+    # The terms that a table gives for a URL, if they are no open licence.
+    closed_terms: str | None = None
+
+    def changes_terms(self, refusal: str | None) -> bool:
+        """Whether a licence now keeps a known source out, or may let in one that was refused."""
+        was_closed = (refusal or "").startswith(UNLICENSED)
+        return bool(self.closed_terms or (was_closed and self.source.provenance.licence))
 
     def read(self, download: Download, path: Path | None = None) -> bytes:
         if not self.source.crawled:
             return _read(path or Path(self.source.name))
+        if self.closed_terms:
+            raise RefusalError(
+                f"{UNLICENSED}: its table says {self.closed_terms[:100]!r}", "rejected"
+            )
         try:
             data = download(self.source.name)
             if self.sha256 and hashlib.sha256(data).hexdigest() != self.sha256:
@@ -147,6 +158,10 @@ class Entries:
             if source.crawled:  # Crawled faces get no identity.
                 facts.pop("subject", None)
                 entry.sha256 = row.sha256
+                terms = row.provenance.licence or row.provenance.licence_url
+                # A manifest rebuilds a corpus as its owner chose to keep it.
+                if terms and not (open_licence(terms) or row.listing):
+                    entry.closed_terms = terms
             if listing := row.listing:
                 facts |= {"manifest_id": listing.id, "reviewed": listing.reviewed or None}
                 is_own_crop = listing.private and FACE_FILE.fullmatch(listing.file)

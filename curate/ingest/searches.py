@@ -7,13 +7,13 @@ from curate.common.names import source_id
 from curate.common.sources import RefusalError, Source
 from curate.common.urls import identity
 from curate.corpus.minors import objection_to
+from curate.corpus.rejections import UNLICENSED
 from curate.ingest.harvest import Harvest, hit_of, source_of
 from curate.providers.base import Provider, ProviderError, Result
 from curate.workspace import Workspace
 
 # A provider that has given nothing new for this many pages is going round in circles.
 _BARREN_PAGES = 3
-_UNLICENSED = "no open licence"
 
 
 class Search:
@@ -138,7 +138,7 @@ class KeywordSearches:
         if source.id in self._tried:
             return
         known = self._db.sources.get(source.id)
-        was_unlicensed = known and (known["refusal"] or "").startswith(_UNLICENSED)
+        was_unlicensed = known and (known["refusal"] or "").startswith(UNLICENSED)
         if known and known["refusal_kind"] != "passing" and not was_unlicensed:
             harvest.expect_face()  # Another search found it, and it may count for these too.
             # It came by `add` with no credit, or this provider now credits it otherwise.
@@ -151,5 +151,5 @@ class KeywordSearches:
             harvest.submit(source, counts_failure=not known)
         elif not known:
             terms = f"says {result.terms[:100]!r}" if result.terms else "gives none"
-            refusal = RefusalError(f"{_UNLICENSED}: the provider {terms}", "rejected")
+            refusal = RefusalError(f"{UNLICENSED}: the provider {terms}", "rejected")
             harvest.intake.record(source, refusal)

@@ -5,6 +5,7 @@ from typing import Any
 
 from curate.common.licences import open_licence
 from curate.common.names import is_url
+from curate.tables.answers import is_unknown
 from curate.tables.cells import plain, printable
 
 CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
@@ -13,6 +14,9 @@ CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
 def credits_in(cells: Mapping[str, str]) -> dict[str, Any]:
     """The row's filled credit columns. A licence that is given by its URL gets its name too."""
     found = {name: printable(plain(cells[name])) for name in CREDITS if cells.get(name)}
+    for column in "licence", "licence_url":
+        if is_unknown(found.get(column, "")):
+            found.pop(column, None)
     # Beside a better column for the picture, photo_url is its page.
     if page := cells.get("photo_url"):
         found.setdefault("landing_page", printable(page))
