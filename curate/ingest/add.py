@@ -251,7 +251,7 @@ def _sort_out(
 
 
 def _needs_reading(known: Row | None, entry: Entry) -> bool:
-    if known is None:
+    if known is None or entry.changes_terms(known["refusal"]):
         return True
     if not entry.named:  # A table speaks of the file as it is now.
         return entry.source.stamp not in (None, known["stamp"])
