@@ -13,6 +13,13 @@ from labelstudio.client import connect
 from labelstudio.projects import create_project
 from labelstudio.push import upload
 
+# The first push measures every face of the corpus, to rank them. Later ones find that stored.
+_PUSHES = (
+    ("thick_eyebrows", "grid", ", the workspace's first push"),
+    ("arched_eyebrows", "grid", ""),
+    ("narrow_eyes", "face", ""),
+)
+
 
 def pictures_of(workspace, form, faces):
     """The JPEGs that a push in this form would upload, by name."""
@@ -39,11 +46,13 @@ def main():
         workspace = curate.Workspace(shutil.copytree(source.root, folder / "copy"))
         token = serving.server.login.token
         os.environ.update(LABEL_STUDIO_URL=serving.url, LABEL_STUDIO_API_KEY=token)
-        for name, form in ("thick_eyebrows", "grid"), ("narrow_eyes", "face"):
+        for name, form, note in _PUSHES:
             jpegs = pictures_of(workspace, form, options.faces)
             alone = timed(upload_alone, serving.url, token, jpegs)
             push = timed(partial(curate.push, workspace, name, limit=options.faces, form=form))
-            rows.append((f"`--form {form}`", f"{alone:.1f}", f"{push:.1f}", f"{push / alone:.2f}"))
+            rows.append(
+                (f"`--form {form}`{note}", f"{alone:.1f}", f"{push:.1f}", f"{push / alone:.2f}")
+            )
     table((f"{options.faces:,} faces", "Uploading alone, s", "`push`, s", "Times the upload"), rows)
 
 

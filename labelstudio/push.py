@@ -1,6 +1,7 @@
 """Sending screens of faces to a project."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -34,6 +35,7 @@ def push_screens(
     """Upload the pictures that the project lacks, then make a task of each screen.
 
     The server takes the same task twice, so pass only screens whose keys it does not have.
+    `read_jpeg` is called in another thread.
     """
     paths = _paths(uploads(connection, project))
     names = dict.fromkeys(
@@ -43,10 +45,17 @@ def push_screens(
         for name in vars(pair).values()
     )
     missing = [name for name in names if name not in paths]
-    for number, batch in enumerate(_batches(missing, _FILES_A_REQUEST)):
-        progress(number * _FILES_A_REQUEST, len(missing))
-        ids = upload(connection, project, {name: read_jpeg(name) for name in batch})
-        paths |= _paths(uploads(connection, project, ids))
+    files = (
+        {name: read_jpeg(name) for name in some} for some in _batches(missing, _FILES_A_REQUEST)
+    )
+    with ThreadPoolExecutor(1) as reader:
+        # The next pictures are made while the server takes these.
+        coming: Future[dict[str, bytes]] = reader.submit(next, files, {})
+        for done in range(0, len(missing), _FILES_A_REQUEST):
+            progress(done, len(missing))
+            jpegs, coming = coming.result(), reader.submit(next, files, {})
+            ids = upload(connection, project, jpegs)
+            paths |= _paths(uploads(connection, project, ids))
     progress(len(missing), len(missing))
     if names:
         # A task with broken pictures can still be submitted, so see that they are served.
