@@ -1,9 +1,9 @@
 """Ordering faces by how likely they are to have an attribute. A score is never a label."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,9 @@ from periocular.crops import Band
 
 DEFAULT_LIMIT = 50
 _COMMIT_EVERY = 500
+_BYTES_A_CALL = 250_000
+# An image's id, file, finder and landmarks.
+_Stored = tuple[int, bytes, str, bytes]
 
 
 @dataclass(frozen=True)
@@ -177,19 +180,33 @@ def _computed(
         return
     # A model's features depend on the finder. The measures work with any.
     finder = models.recipe.finder if models else None
-    calls = (
-        (image, workspace.read_original(sha), own_finder, landmarks, ranker.all_scores)
+    faces = (
+        (image, workspace.read_original(sha), own_finder, landmarks)
         for image in unread
         if (face := db.scores.face(image)) and finder in (None, face["finder"])
         for sha, own_finder, landmarks in [face]
     )
+    calls = ((some, ranker.all_scores) for some in _handfuls(faces))
     with start_workers(workspace.scheduler, len(unread) // 16) as workers:
-        for done, result in enumerate(workers.map(_score, calls), 1):
+        for done, result in enumerate(chain.from_iterable(workers.map(_score, calls)), 1):
             workspace.progress("Ranking faces", done, len(unread))
             yield result
 
 
+def _handfuls(faces: Iterable[_Stored]) -> Iterator[list[_Stored]]:
+    """Small files go to a worker together, since a call costs a fifth as much as scoring one."""
+    handful, size = [], 0
+    for face in faces:
+        handful.append(face)
+        size += len(face[1])
+        if size >= _BYTES_A_CALL:
+            yield handful
+            handful, size = [], 0
+    if handful:
+        yield handful
+
+
 def _score(
-    image: int, data: bytes, finder: str, landmarks: bytes, score: Callable[[Band], np.ndarray]
-) -> tuple[int, np.ndarray]:
-    return image, score(band_of(data, finder, landmarks))
+    faces: list[_Stored], score: Callable[[Band], np.ndarray]
+) -> list[tuple[int, np.ndarray]]:
+    return [(image, score(band_of(data, finder, marks))) for image, data, finder, marks in faces]
