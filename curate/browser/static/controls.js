@@ -41,7 +41,9 @@ function drawFilters(attributes) {
     withErrors.push([state.attribute, spaced(state.attribute)]);
   }
   const choices = state.view === "errors" ? withErrors : [["", "Any attribute"], ...attributes];
-  setOptions(field("attribute"), choices, state.attribute);
+  const nothing = [["", known.corpus.trained ? "No likely errors" : "No models yet"]];
+  setOptions(field("attribute"), choices.length ? choices : nothing, state.attribute);
+  field("attribute").disabled = !choices.length;
   field("origin").value = state.origin;
   if (document.activeElement !== field("text")) field("text").value = state.text;
   for (const select of $$("#filters select")) select.classList.toggle("set", !!select.value);

@@ -301,6 +301,12 @@ def test_an_empty_corpus_says_what_to_do_and_fills_by_itself(visitor, varied, pa
     for view, text in ("Duplicates", "No duplicates"), ("Likely errors", "train-attributes"):
         visitor.click(view)
         expect(page.locator("#notice")).to_contain_text(text)
+    attribute = page.get_by_label("Attribute", exact=True)
+    expect(attribute).to_have_text("No models yet")
+    expect(attribute).to_be_disabled()
+    page.screenshot(path=tmp_path / "no-models.png")
+    visitor.click("Duplicates")
+    expect(attribute).to_be_enabled()
 
 
 def test_firefox_labels_too_starting_with_the_attribute_that_keywords_speak_of(varied, cli):
