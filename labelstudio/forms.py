@@ -28,6 +28,7 @@ _MARK = re.compile(r"(yes|unsure|remove)-(\d{1,2})")
 _STRENGTH = ("no", "yes", "unsure", "remove")
 # Label Studio gives a key to any choice that has none, so those that need none get this one.
 _NO_KEY = "ctrl+alt+shift+f12"
+_GONE = "<i>This face was marked for removal, or has left the corpus. It needs no answer.</i>"
 _TAKEN_OUT = """<svg xmlns="http://www.w3.org/2000/svg" width="384" height="448"
 font-family="sans-serif" font-size="20" text-anchor="middle">
 <rect width="384" height="448" fill="#ddd"/>
@@ -76,6 +77,7 @@ def without_faces(
     """A task's data less the faces at these positions, or None if no question would be left.
 
     A `marked` position loses its picture but keeps "remove", so that the mark can be taken back.
+    Any other gets a note in its place.
     """
     if "tiles" not in data:
         return data | {"image": _data_url(_TAKEN_OUT)} if marked else None
@@ -86,8 +88,12 @@ def without_faces(
         or (n in marked and tile["value"].startswith("remove"))
     ]
     previews = {name: "" for n, name in PREVIEWS.items() if n in positions and name in data}
-    asks = any(_position(tile) not in EXAMPLE_POSITIONS for tile in tiles)
-    return data | previews | {"tiles": tiles} if asks else None
+    if all(_position(tile) in EXAMPLE_POSITIONS or tile["html"] == _GONE for tile in tiles):
+        return None
+    if PREVIEWS[0] in data:  # The form of version 0.1 has no style for a note.
+        empty = {*positions} - {*map(_position, tiles), *EXAMPLE_POSITIONS}
+        tiles += [_look(position, _GONE) for position in sorted(empty)]
+    return data | previews | {"tiles": tiles}
 
 
 def read_result(form: Form, result: Any, *, draft: bool = False) -> dict[int, Answer] | None:
@@ -135,15 +141,21 @@ def _choices(position: int, urls: Pictures) -> list[dict[str, Any]]:
         ("remove", "<b>remove</b>", f"alt+{key}"),
         ("unsure", "<b>can't tell</b>", f"shift+{key}"),
         ("yes", f'<img src="{eyes}" alt="{name}"><kbd>{key.upper()}</kbd>', key),
-        ("look", whole, _NO_KEY),
     ]
     choices: list[dict[str, Any]] = [
         {"value": f"{kind}-{position}", "html": markup, "hotkey": hotkey if key else _NO_KEY}
         for kind, markup, hotkey in parts
     ]
-    # "look" is always ticked, and means nothing. Without it, the first mark on a screen would make
-    # Label Studio draw every choice again, and the focus would be lost.
-    return [*choices[:-1], choices[-1] | {"selected": True}]
+    return [*choices, _look(position, whole)]
+
+
+def _look(position: int, markup: str) -> dict[str, Any]:
+    """A choice that is always ticked, and means nothing.
+
+    Without one, the first mark on a screen would make Label Studio draw every choice again, and
+    the focus would be lost.
+    """
+    return {"value": f"look-{position}", "html": markup, "hotkey": _NO_KEY, "selected": True}
 
 
 def _layout(across: int) -> str:

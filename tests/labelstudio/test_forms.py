@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from label_studio_sdk.label_interface import LabelInterface
 
-from labelstudio.forms import label_config, read_result
+from labelstudio.forms import Pictures, label_config, picture_data, read_result, without_faces
 from tests.support.annotators import choices, grid
 
 anything = st.recursive(
@@ -42,3 +42,12 @@ def test_what_no_grid_could_give_is_no_answer(result):
 def test_the_style_has_no_character_that_label_studio_would_escape(form):
     config = label_config(form, "marker", {"yes": "<svg/>"})
     assert not set("<>&") & set(config.partition("<Style>")[2].partition("</Style>")[0])
+
+
+def test_each_face_that_is_taken_out_leaves_one_note_and_notes_alone_are_no_task():
+    data = picture_data("grid", dict.fromkeys((0, 1, 2, 100), Pictures("eyes.jpg", "face.jpg")))
+    for positions, marked in ([0, 1, 100], [1]), ([0, 1], []):
+        data = without_faces(data, positions, marked)
+    values = [tile["value"] for tile in data["tiles"]]
+    assert values == ["remove-2", "unsure-2", "yes-2", "look-2", "look-0", "look-1"]
+    assert without_faces(data, [2], []) is None

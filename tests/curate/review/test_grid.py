@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 import curate
-from tests.support.annotators import grid, labels, shown_in
+from tests.support.annotators import choices, grid, labels, shown_in
 from tests.support.browsers import await_screen, laptop, saving
 
 EYES = ".tiles label:has([name^=yes]) img"
@@ -158,6 +158,28 @@ def test_a_screen_is_found_in_the_list_and_edited_by_another(
     pulled, people = curate.pull(corpus), curate.review_status(corpus).annotators
     assert (pulled.changed, pulled.removals[0].marked_by) == (1, [annotator.email])
     assert (people[annotator.email].answers, people[colleague.email].answers) == (11, 1)
+
+
+def test_a_face_that_was_marked_in_another_project_leaves_a_note(
+    corpus, annotator, label_studio, tmp_path
+):
+    (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
+    (other,) = curate.push(corpus, "eyeglasses", limit=30, form="face", overlap=0)
+    shown = shown_in(corpus, annotator.tasks(batch)[0])
+    gone = shown.pop(5)
+    (task,) = (task for task in annotator.tasks(other) if shown_in(corpus, task)[0] == gone)
+    annotator.submit(task, [choices("answer", "face", ["remove"])])
+    curate.pull(corpus)
+    with laptop("chromium", label_studio, annotator) as page:
+        page.goto(batch.url)
+        await_screen(page, 1)
+        page.screenshot(path=tmp_path / "note.png")
+        assert page.get_by_text("This face was marked for removal").is_visible()
+        assert not overlaps(boxes(page, f"{EYES}, {PARTS}, .tiles i"))
+        page.keyboard.press("m")
+        submit_the_last_screen(page)
+    assert curate.pull(corpus).changed == 11
+    assert {labels(corpus, "thick_eyebrows")[source] for source in shown.values()} == {False}
 
 
 def test_the_one_face_form_says_what_remove_does(corpus, annotator, label_studio, tmp_path):
