@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from sklearn.svm import LinearSVC
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from attributes.products import in_blocks
@@ -24,6 +24,7 @@ COSTS = (0.1, 0.3, 1.0, 4.0)
 _EMPHASIS = 0.15
 # Any other feature weighs (floor + its correlation with the key feature) ** power.
 _RELEVANCE_FLOOR, _RELEVANCE_POWER = 0.1, 1.5
+_DTYPES = (np.float32, np.float16, np.float64)
 
 
 class AttributeClassifier(ClassifierMixin, BaseEstimator):
@@ -103,7 +104,8 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        features, y = validate_data(self, X, y, dtype=(np.float32, np.float16, np.float64))
+        # Looking for NaN is slow in half precision, so `standardise` does it.
+        features, y = validate_data(self, X, y, dtype=_DTYPES, ensure_all_finite=False)
         check_classification_targets(y)
         self.classes_, target = np.unique(y, return_inverse=True)
         if len(self.classes_) != 2 or np.bincount(target).min() < 2:
@@ -185,7 +187,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
         """The score of each row of `X`. Above 0 means the second of `classes_`."""
         check_is_fitted(self)
-        features = validate_data(self, X, reset=False, dtype=(np.float32, np.float16, np.float64))
+        features = validate_data(self, X, reset=False, dtype=_DTYPES)
         return in_blocks(features, self.coef_) + self.intercept_
 
     def predict(self, X: np.ndarray) -> np.ndarray:  # noqa: N803
@@ -243,6 +245,7 @@ def standardise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     """A centred and scaled float32 copy, with its mean and scale. It is the only copy made."""
     data = np.array(features, np.float32, order="C")
     mean = data.mean(axis=0, dtype=np.float64)
+    assert_all_finite(mean, input_name="X")
     data -= mean.astype(np.float32)
     deviation = np.sqrt(np.einsum("ij,ij->j", data, data) / len(data))
     # Without a floor, a bin that is nearly always empty would be blown up into noise.

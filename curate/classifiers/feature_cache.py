@@ -15,11 +15,13 @@ from periocular.image import Picture
 _COMMIT_EVERY = 500
 
 
-def features_of(workspace: Workspace, image_ids: Sequence[int], recipe: Recipe) -> np.ndarray:
+def features_of(
+    workspace: Workspace, image_ids: Sequence[int], recipe: Recipe, columns: slice = slice(None)
+) -> np.ndarray:
     """(images, features), in half precision."""
-    matrix = np.empty((len(image_ids), recipe.width), np.float16)
+    matrix = np.empty((len(image_ids), len(range(recipe.width)[columns])), np.float16)
     for row, vector in enumerate(each_vector(workspace, image_ids, recipe)):
-        matrix[row] = vector
+        matrix[row] = vector[columns]
     return matrix
 
 

@@ -46,7 +46,10 @@ class Fitter:
         self.labels, self.source, self.seed = labels, source, seed
         self._workspace = workspace
         self._groups = {name: np.array(ids) for name, ids in perceived_groups(workspace).items()}
-        self._images, self._matrix = np.zeros(0, int), np.zeros((0, source.width))
+        # The features that were read, each image's row of them, and the column where they start.
+        self._matrix = np.zeros((0, source.width))
+        self._rows: dict[int, int] = {}
+        self._first = 0
 
     def parts(self, name: str, reducer: str) -> Parts:
         train, test = self.labels[name].train, self.labels[name].test
@@ -71,9 +74,9 @@ class Fitter:
         unfitted = [name for name in self.labels if name not in models]
         untested = [name for name in self.labels if name not in tested]
         self._load(
-            [self.labels[name].train.images for name in unfitted]
-            + [self.population(name) for name in unfitted]
-            + [self.labels[name].test.images for name in untested]
+            [(name, self.labels[name].train.images) for name in unfitted]
+            + [(name, self.population(name)) for name in unfitted]
+            + [(name, self.labels[name].test.images) for name in untested]
         )
         for done, name in enumerate(untested):
             self._workspace.progress("Training", done, len(untested))
@@ -176,14 +179,23 @@ class Fitter:
             return self.source.digest(images.tolist())
         return self.source.key
 
-    def _load(self, needed: list[np.ndarray]) -> None:
-        images = np.unique(np.concatenate([self._images, *needed]))
-        if len(images) > len(self._images):
-            self._images = images
-            if isinstance(self.source, Embeddings):
-                self._matrix = self.source.matrix(images.tolist())
-            else:
-                self._matrix = features_of(self._workspace, images.tolist(), self.source)
+    def _load(self, needed: list[tuple[str, np.ndarray]]) -> None:
+        """Read these attributes' columns of these images, in the order in which they are given."""
+        images = dict.fromkeys(image for _, own in needed for image in own.tolist())
+        if not images:
+            return
+        columns = [range(self.source.width)[self._columns(name)] for name, _ in needed]
+        span = slice(min(own.start for own in columns), max(own.stop for own in columns))
+        self._matrix = np.zeros((0, 0))  # So that an earlier one is freed first.
+        self._rows, self._first = {image: row for row, image in enumerate(images)}, span.start
+        if isinstance(self.source, Embeddings):
+            self._matrix = self.source.matrix(list(images))[:, span]
+        else:
+            self._matrix = features_of(self._workspace, list(images), self.source, span)
 
     def _features(self, name: str, images: np.ndarray) -> np.ndarray:
-        return self._matrix[np.searchsorted(self._images, images), self._columns(name)]
+        own = range(self.source.width)[self._columns(name)]
+        matrix = self._matrix[:, own.start - self._first : own.stop - self._first]
+        rows = [self._rows[image] for image in images.tolist()]
+        # A copy may be most of a gigabyte, and the first attribute's faces need none.
+        return matrix[: len(rows)] if rows == list(range(len(rows))) else matrix[rows]

@@ -23,6 +23,14 @@ def sample(count, seed, share=0.3, gap=0.55):
     ) + 50, target
 
 
+@pytest.mark.parametrize("wrong", [np.nan, np.inf, -np.inf])
+def test_a_feature_that_is_no_finite_number_is_refused(wrong):
+    features, target = sample(40, 0)
+    features[3, 7] = wrong
+    with pytest.raises(ValueError, match="Input X contains"):
+        AttributeClassifier().fit(features.astype(np.float16), target)
+
+
 @pytest.mark.parametrize("reducer", REDUCERS)
 def test_each_reducer_learns_a_rare_class(reducer):
     model = AttributeClassifier(reducer).fit(*sample(600, 0, share=0.1))

@@ -26,6 +26,20 @@ def test_training_again_uses_the_cache_and_gives_the_same_model(trained, cli, mo
     assert "| eyeglasses | verified |" in (trained.models / "attributes.md").read_text()
 
 
+def test_a_brow_model_is_the_same_whether_it_is_fitted_alone_or_with_others(trained):
+    sql(
+        trained,
+        "INSERT INTO claims SELECT source_id, origin, witness, 'arched_eyebrows', value "
+        "FROM claims WHERE attribute = 'white'",
+    )
+    relabel(trained)
+    assert curate.train_attributes(trained).fitted == ["arched_eyebrows"]
+    alone = load_state(trained.attributes_file)["weights"]
+    sql(trained, "DELETE FROM run_predictions")
+    assert len(curate.train_attributes(trained).fitted) > 1
+    assert np.array_equal(load_state(trained.attributes_file)["weights"], alone)
+
+
 def test_held_out_labels_do_not_touch_the_model(trained):
     before = load_state(trained.attributes_file)
     sql(
