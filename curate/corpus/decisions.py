@@ -1,12 +1,13 @@
 """Keeping each image's status and labels in step with its measures, its claims and the settings."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from attributes.consensus import Claim, resolve
+from attributes.consensus import resolve
+from curate.corpus.claims import stacks_in
 from curate.corpus.clusters import Clusters
 from curate.corpus.minors import screen_stored_titles
 from curate.db import Database
@@ -134,33 +135,11 @@ def _rules(workspace: Workspace) -> dict[str, Any]:
 
 
 def _label(db: Database, catalogue: Catalogue, cluster: int) -> None:
-    """Pool the claims of each kept image and its copies. A rejected image keeps its own."""
-    stacks: dict[tuple[int, bool], dict[tuple, Claim]] = defaultdict(dict)
-    for kept_id, image_id, name, origin, witness, value, weight, drawn, _ in db.labels.claims_in(
-        cluster
-    ):
-        if name not in catalogue:
-            continue
-        # Each witness has one voice, however many copies it saw, and its latest word counts.
-        stack = stacks[kept_id or image_id, kept_id is not None]
-        earlier = stack.get((name, origin, witness))
-        drawn = bool(drawn or (earlier and earlier.drawn))
-        stack[name, origin, witness] = Claim(
-            name, origin, None if value is None else bool(value), weight, drawn
-        )
-        if origin == "correction" and not witness:
-            # The user's own correction takes back a colleague's earlier one, and thick brows take
-            # back an earlier correction to thin ones.
-            opposed = catalogue.excluded_by(name) if value else set()
-            for key, claim in list(stack.items()):
-                is_overruled = (key[0] == name and key[2]) or (key[0] in opposed and claim.value)
-                if claim.origin == "correction" and is_overruled:
-                    del stack[key]
     db.labels.replace_in(
         cluster,
         [
             (image_id, name, kept, label.value, label.origin, label.disputed, label.drawn)
-            for (image_id, kept), stack in stacks.items()
-            for name, label in resolve(stack.values(), catalogue.excluded_by).items()
+            for (image_id, kept), stack in stacks_in(db, catalogue, cluster).items()
+            for name, label in resolve(stack.claims.values(), catalogue.excluded_by).items()
         ],
     )

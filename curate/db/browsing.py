@@ -118,7 +118,11 @@ class Browsing(Queries):
             SELECT attribute, origin, iif(origin = 'table', path, witness) AS witness, value,
                 NULL AS time, 1 AS counts, 0 AS step
             FROM sources CROSS JOIN claims ON source_id = sources.id
-            LEFT JOIN label_tables USING (witness) WHERE image_id IN own
+            LEFT JOIN label_tables USING (witness) WHERE image_id IN own AND NOT EXISTS (
+                SELECT 1 FROM sources AS s CROSS JOIN claims AS later ON later.source_id = s.id
+                WHERE s.image_id IN own AND later.origin = 'withdrawn'
+                AND later.attribute = claims.attribute AND instr(claims.witness, later.witness)
+            )
             UNION
             SELECT attribute, 'annotator', annotator, value, answered_at, NOT excluded, 0
             FROM tiles CROSS JOIN answers USING (task_key, position)

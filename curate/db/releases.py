@@ -1,8 +1,14 @@
 """What an export needs to know of each kept face, and what a manifest needs to find."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from curate.db.connection import AMONG, Queries, Row, among
+
+# The images that a manifest knows by an id.
+_LISTED = """(
+    SELECT id FROM images WHERE sha256 BETWEEN ?1 AND ?1 || 'g'
+    UNION SELECT image_id FROM sources WHERE manifest_id = ?1
+)"""
 
 
 class Releases(Queries):
@@ -20,12 +26,19 @@ class Releases(Queries):
         )
 
     def copies(self) -> list[Row]:
-        """Each source of a kept face, best first. `from_web` is whether its bytes were crawled."""
+        """Each source of a kept face, best first. `from_web` is whether its bytes were crawled.
+
+        `is_echo` marks a manifest's row for a photo that the user added too. Their terms stand,
+        since the row may only repeat those that they have since taken back.
+        """
         return self._db.rows(
             """
-            SELECT sources.*, sha256, width, height, measures, finder, kept_id, EXISTS (
+            SELECT sources.*, sha256, width, height, measures, finder, cluster, kept_id, EXISTS (
                 SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
-            ) AS from_web
+            ) AS from_web, manifest_id NOTNULL AND NOT crawled AND EXISTS (
+                SELECT 1 FROM sources AS other
+                WHERE other.image_id = images.id AND other.manifest_id IS NULL
+            ) AS is_echo
             FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
             ORDER BY images.id != kept_id, merit DESC, sha256, sources.id != record_id, source
             """
@@ -57,12 +70,48 @@ class Releases(Queries):
 
     def content_of(self, manifest_id: str) -> str | None:
         """The hash of the stored picture that a manifest knows by this id, if there is one."""
-        return self._db.value(
-            """
-            SELECT sha256 FROM images JOIN thumbnails ON image_id = id WHERE id IN (
-                SELECT id FROM images WHERE sha256 BETWEEN ?1 AND ?1 || 'g'
-                UNION SELECT image_id FROM sources WHERE manifest_id = ?1
-            ) ORDER BY merit DESC
-            """,
-            (manifest_id,),
+        query = f"""
+            SELECT sha256 FROM images JOIN thumbnails ON image_id = id WHERE id IN {_LISTED}
+            ORDER BY sha256 NOT BETWEEN ?1 AND ?1 || 'g', merit DESC
+        """
+        return self._db.value(query, (manifest_id,))
+
+    def is_held(self, manifest_id: str) -> bool:
+        """Whether the face with this id is kept, or is some source's picture."""
+        query = f"""
+            SELECT 1 FROM images WHERE id IN {_LISTED}
+            AND (kept_id NOTNULL OR EXISTS (SELECT 1 FROM sources WHERE image_id = images.id))
+        """
+        return self._db.row(query, (manifest_id,)) is not None
+
+    def claims_on(self, source_id: str) -> list[Row]:
+        """The origin, witness, attribute and value of each."""
+        query = (
+            "SELECT origin, witness, attribute, nullif(value, -1) FROM claims WHERE source_id = ?"
+        )
+        return self._db.rows(query, (source_id,))
+
+    def own_stamps(self) -> set[str]:
+        return set(self._db.column("SELECT DISTINCT stamp FROM label_stamps"))
+
+    def stamps_of(self, kept_id: int) -> list[Row]:
+        """The rows of `label_stamps` for a kept face and its copies."""
+        query = (
+            "SELECT label_stamps.* FROM images JOIN label_stamps ON image_id = id WHERE kept_id = ?"
+        )
+        return self._db.rows(query, (kept_id,))
+
+    def stamp(
+        self, image_id: int, stamp: str, labels: Mapping[str, tuple[bool | None, str]]
+    ) -> None:
+        """`labels` gives each attribute's value and origin."""
+        self._db.write_many(
+            "INSERT INTO label_stamps VALUES (?, ?, ?, ?, ?, 0)",
+            ((image_id, name, stamp, *said) for name, said in labels.items()),
+        )
+
+    def withdraw_stamp(self, image_id: int, attribute: str, stamp: str) -> None:
+        self._db.write(
+            "UPDATE label_stamps SET withdrawn = 1 WHERE (image_id, attribute, stamp) = (?, ?, ?)",
+            (image_id, attribute, stamp),
         )

@@ -124,7 +124,7 @@ def add(
     tables = [read_labels(absolute(path), catalogue) for path in listed(labels)]
     witnesses = table_witnesses(workspace.db, (table.path for table in lists + tables))
     for table in lists:
-        entries.apply_list(table, witnesses[table.path])
+        entries.apply_list(workspace, table, witnesses[table.path])
     for table in tables:
         entries.apply_table(workspace, table, witnesses[table.path])
     apply_subjects(workspace, entries, lists + tables, witnesses)

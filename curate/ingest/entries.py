@@ -13,10 +13,10 @@ from curate.corpus.rejections import MINOR_BY_TABLE, UNLICENSED
 from curate.db.ages import AgeStatement
 from curate.discovery import FACE_FILE
 from curate.ingest.downloads import Download
+from curate.ingest.manifest_claims import Claims, ManifestClaims
 from curate.ingest.moves import stamp_of
 from curate.tables.file_names import FileMatcher
 from curate.tables.labels import LabelTable, Row
-from curate.tables.manifests import ORIGIN_COLUMNS, Listing
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file
@@ -84,8 +84,8 @@ class Entries:
     ages: dict[str, tuple[str | None, bool]] = field(default_factory=dict)
     rows: dict[str, list[TableRow]] = field(default_factory=dict)
 
-    def apply_list(self, table: LabelTable, witness: str) -> None:
-        self._apply(table, witness, [(row.name, row) for row in table.rows])
+    def apply_list(self, workspace: Workspace, table: LabelTable, witness: str) -> None:
+        self._apply(workspace, table, witness, [(row.name, row) for row in table.rows])
 
     def apply_table(self, workspace: Workspace, table: LabelTable, witness: str) -> None:
         """Pair rows with the sources being added or, failing that, with those added before."""
@@ -127,7 +127,7 @@ class Entries:
                 f"No row of {path_text(table.path)} matches an image{example}. "
                 "Its `file` column must hold the images' names, or paths relative to the table."
             )
-        self._apply(table, witness, matched)
+        self._apply(workspace, table, witness, matched)
 
     def age_statements(self) -> list[AgeStatement]:
         return [
@@ -143,7 +143,10 @@ class Entries:
             is_minor or bool(row.is_minor),
         )
 
-    def _apply(self, table: LabelTable, witness: str, rows: list[tuple[str, Row]]) -> None:
+    def _apply(
+        self, workspace: Workspace, table: LabelTable, witness: str, rows: list[tuple[str, Row]]
+    ) -> None:
+        manifest = ManifestClaims(workspace.db, witness)
         said: dict[str, dict[str, bool | None]] = {}
         for name, row in rows:
             self.rows.setdefault(name, []).append((table, row))
@@ -162,7 +165,9 @@ class Entries:
                 # A manifest rebuilds a corpus as its owner chose to keep it.
                 if terms and not (open_licence(terms) or row.listing):
                     entry.closed_terms = terms
+            claims: Claims = {("table", witness): {**known}}
             if listing := row.listing:
+                claims = manifest.of(source.id, known, listing)
                 facts |= {"manifest_id": listing.id, "reviewed": listing.reviewed or None}
                 is_own_crop = listing.private and FACE_FILE.fullmatch(listing.file)
                 entry.crop = table.path.parent / listing.file if is_own_crop else None
@@ -170,26 +175,10 @@ class Entries:
                 source,
                 provenance=replace(source.provenance, **facts),
                 tags=(*source.tags, *row.tags, row.caption or ""),
-                claims={**source.claims, **_claims_by_origin(witness, known, row.listing)},
+                claims={**source.claims, **claims},
             )
             if row.is_minor is not None:
                 self.note_age(name, row)
-
-
-def _claims_by_origin(
-    witness: str, known: dict[str, bool], listing: Listing | None
-) -> dict[tuple[str, str], dict[str, bool | None]]:
-    """A manifest's labels keep their origins. Those that it has stopped making are taken back."""
-    claims: dict[tuple[str, str], dict[str, bool | None]] = {("table", witness): {}}
-    plain, drawn = f"manifest {witness[:6]}", f"manifest {witness[:6]} drawn"
-    origins = listing.origins if listing else {}
-    if listing:
-        claims |= {key: {} for key in product(ORIGIN_COLUMNS, (plain, drawn))}
-    for name in {*known, *origins}:
-        voice = drawn if listing and name in listing.drawn else plain
-        key = (origins[name], voice) if name in origins else ("table", witness)
-        claims[key][name] = known.get(name)
-    return claims
 
 
 def with_licence(provenance: Provenance) -> Provenance:

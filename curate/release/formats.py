@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from curate.release.items import CREDITS, Item
 from curate.tables.cells import write_csv
-from curate.tables.manifests import ORIGIN_COLUMNS
+from curate.tables.manifests import ORIGIN_COLUMNS, stamps_cell
 
 _WORDS = {True: "yes", False: "no", None: "unknown"}
 
@@ -13,7 +13,7 @@ _WORDS = {True: "yes", False: "no", None: "unknown"}
 def manifest_columns(attributes: Sequence[str], private: bool) -> list[str]:
     return [
         *("id", "url", "sha256", "file", "split", *CREDITS, *attributes),
-        *(*ORIGIN_COLUMNS.values(), "drawn_labels", "reviewed"),
+        *(*ORIGIN_COLUMNS.values(), "drawn_labels", "reviewed", "label_stamps"),
         *(("subject", "private") if private else ()),
     ]
 
@@ -28,7 +28,7 @@ def manifest(items: Sequence[Item], attributes: Sequence[str], private: bool) ->
             *item.credits.values(),
             *_answers(item, attributes),
             *(_from_origin(item, origin) for origin in ORIGIN_COLUMNS),
-            *(" ".join(sorted(drawn)), _WORDS[item.reviewed]),
+            *(" ".join(sorted(drawn)), _WORDS[item.reviewed], stamps_cell(item.stamps)),
             *((item.subject, "yes") if private else ()),
         ]
 

@@ -34,6 +34,8 @@ class Item:
     labels: dict[str, Label]
     subject: str | None
     reviewed: bool
+    # Each is a stamp, an attribute and a sign.
+    stamps: Collection[tuple[str, str, str]] = ()
 
     @property
     def id(self) -> str:
@@ -89,7 +91,8 @@ def choose_items(
     for kept_id, placement in placements.items():
         # The best copy may be one that cannot leave, where a lesser one can.
         reason, best = min(
-            copies[kept_id], key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"])
+            (copy for copy in copies[kept_id] if not copy[1]["is_echo"]),
+            key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"]),
         )
         if reason:
             withheld[reason] += 1

@@ -26,9 +26,12 @@ def write_export(
     """Returns the fingerprint of what was written."""
     content = hashlib.sha256()
     with drafting(workspace, target, private=about.private) as draft:
-        for file, data in _content(workspace, items, attributes, about.private):
+        for file, data in _pictures(workspace, items):
             content.update(f"{file} {hashlib.sha256(data).hexdigest()}\n".encode())
             _write(draft / file, data)
+        # Stamps are random, so stay out of the fingerprint.
+        unstamped = [replace(item, stamps=()) for item in items]
+        content.update(formats.manifest(unstamped, attributes, about.private))
         about = replace(about, fingerprint=content.hexdigest()[:16])
         for file, data in _descriptions(workspace, items, attributes, about):
             _write(draft / file, data)
@@ -40,10 +43,7 @@ def _write(path: Path, data: bytes) -> None:
     path.write_bytes(data)
 
 
-def _content(
-    workspace: Workspace, items: list[Item], attributes: list[str], private: bool
-) -> Iterator[tuple[str, bytes]]:
-    """The files from which all the others follow."""
+def _pictures(workspace: Workspace, items: list[Item]) -> Iterator[tuple[str, bytes]]:
     from_web = []
     for item, jpegs in each_jpeg(workspace, [item for item in items if item.files]):
         if item.source["from_web"]:
@@ -51,12 +51,13 @@ def _content(
         yield from ((item.files[kind], jpeg) for kind, jpeg in jpegs.items())
     # So that the matchers refuse these crops, as they do the crawled files.
     workspace.db.blocklist.add("exported", from_web)
-    yield MANIFEST, formats.manifest(items, attributes, private)
 
 
 def _descriptions(
     workspace: Workspace, items: list[Item], attributes: list[str], about: About
 ) -> Iterator[tuple[str, bytes]]:
+    manifest = formats.manifest(items, attributes, about.private)
+    yield MANIFEST, manifest
     shown = [item for item in items if item.files]
     splits = Counter(item.split for item in shown)
     for split in splits:
@@ -86,7 +87,6 @@ def _descriptions(
     terms = "NOT_FOR_RELEASE.md" if about.private else "LICENSE.md"
     yield terms, render("dataset_terms.md", **facts).encode()
     if not about.private:
-        manifest = formats.manifest(items, attributes, private=False)
         # Our definition holds only for labels that people gave with it before them.
         given = {
             name: {i.labels[name].origin for i in items if name in i.labels} for name in attributes

@@ -1,13 +1,20 @@
 """The columns that make a label table the manifest of an export."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 # Each lists the attributes whose label has that origin. A label that none lists is a table's.
 ORIGIN_COLUMNS = {origin: f"{origin}_labels" for origin in ("keyword", "annotator", "correction")}
 # `drawn_labels` lists the answers and corrections that are fit to test a model.
-COLUMNS = (*ORIGIN_COLUMNS.values(), "drawn_labels", "reviewed", "private")
+COLUMNS = (*ORIGIN_COLUMNS.values(), "drawn_labels", "reviewed", "label_stamps", "private")
+
+# `label_stamps` reads `3fa9c2d1:+male,-old 07be41aa:~old`: what each stamp says of each attribute.
+SIGNS, WITHDRAWN_SIGN = {True: "+", False: "-", None: "?"}, "~"
+# A withdrawal is stored as a claim of this origin, so `undo`, `remove` and `forget` reach it.
+WITHDRAWN = "withdrawn"
+_STAMPED, _STAMP_LENGTH = "manifest @", 8
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,7 @@ class Listing:
     """What a manifest says of a face, beyond its labels and credit.
 
     `id` is None in a table that someone made by hand. `file` is the exported picture, if any.
+    Each of `stamps` is a stamp, an attribute and a sign.
     """
 
     id: str | None
@@ -23,6 +31,7 @@ class Listing:
     reviewed: bool
     private: bool
     file: str
+    stamps: frozenset[tuple[str, str, str]]
 
 
 def listing_in(cells: Mapping[str, str]) -> Listing | None:
@@ -44,4 +53,25 @@ def listing_in(cells: Mapping[str, str]) -> Listing | None:
         reviewed,
         cells.get("private", "").lower() == "yes",
         file,
+        frozenset(
+            (stamp, said[1:], said[0])
+            for stamp, group in re.findall(r"\b([0-9a-f]{8}):(\S+)", cells.get("label_stamps", ""))
+            for said in filter(None, group.split(","))
+        ),
     )
+
+
+def stamps_cell(stamps: Iterable[tuple[str, str, str]]) -> str:
+    groups = defaultdict(list)
+    for stamp, name, sign in sorted(stamps):
+        groups[stamp].append(sign + name)
+    return " ".join(f"{stamp}:{','.join(said)}" for stamp, said in groups.items())
+
+
+def stamp_witness(stamp: str) -> str:
+    """How the witness of a stamped label's claim begins."""
+    return _STAMPED + stamp
+
+
+def stamp_in(witness: str) -> str | None:
+    return witness[len(_STAMPED) :][:_STAMP_LENGTH] if witness.startswith(_STAMPED) else None

@@ -10,6 +10,7 @@ from curate.release.croissant import About
 from curate.release.dataset import labelled_attributes
 from curate.release.folder import require_empty
 from curate.release.items import UNREVIEWED, choose_items
+from curate.release.stamps import stamped
 from curate.release.writing import write_export
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -26,7 +27,8 @@ class Exported:
     withheld
         For each reason, the number of kept faces that give no picture.
     fingerprint
-        A hash of the manifest and the pictures. Two exports of the same content share it.
+        A hash of the pictures and the manifest, less its stamps. Exports of the same content
+        share it.
     sensitive_left_out
         The sensitive attributes that have labels, but were not asked for.
     unreached
@@ -100,6 +102,10 @@ def export(
         items, withheld = choose_items(workspace, attributes, private=private)
         if not items:
             raise CurateError(_why_nothing(withheld))
+        # An attribute whose last label was withdrawn has no column, but colleagues must hear of it.
+        catalogue = workspace.catalogue
+        allowed = [n for n in catalogue if with_ethnicity or not catalogue[n].sensitive]
+        items = stamped(workspace, items, allowed)
         about = About(
             name, publisher, url or "https://example.org/not-yet-published", version, private
         )

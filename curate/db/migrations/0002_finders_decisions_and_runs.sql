@@ -189,6 +189,17 @@ ALTER TABLE sources ADD COLUMN manifest_id TEXT;
 ALTER TABLE sources ADD COLUMN reviewed INTEGER;
 CREATE INDEX sources_by_manifest_id ON sources (manifest_id) WHERE manifest_id NOTNULL;
 
+-- Each label that was made here and exported, with the random stamp of the first export to hold it.
+CREATE TABLE label_stamps (
+    image_id INTEGER REFERENCES images ON DELETE CASCADE,
+    attribute TEXT,
+    stamp TEXT,
+    value INTEGER,
+    origin TEXT NOT NULL,
+    withdrawn INTEGER NOT NULL,
+    PRIMARY KEY (image_id, attribute, stamp)
+) WITHOUT ROWID;
+
 -- ## Changes, for `browse`. The triggers come last, after every table that they watch
 
 -- The latest changes, by which `browse` keeps its columns in step with every other writer.

@@ -1,9 +1,13 @@
+import csv
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 from PIL import ImageFilter
 
 import curate
+from curate.tables.cells import write_csv
 from tests.support.database import relabel, sql
 from tests.support.faces import encoded, face, jpeg, save
 from tests.support.hosts import Reply
@@ -121,3 +125,162 @@ def test_another_projects_manifest_makes_no_export(workspace):
     for name in "manifest.csv", "README.md", "croissant.json":
         save(Path("p", name), b"file,size\nb.jpg,1\n")
     assert curate.add(workspace, "p").kept == 1
+
+
+class Desk:
+    """A workspace that holds one face, which it passes to others."""
+
+    def __init__(self, name):
+        self.workspace = curate.Workspace(name)
+
+    @property
+    def face(self):
+        (kept,) = curate.list_records(self.workspace, "kept")
+        return kept
+
+    @property
+    def labels(self):
+        assert self.face.disputed == []
+        return {
+            n: v
+            for n in ("eyeglasses", "narrow_eyes", "eye_makeup")
+            if (v := self.face.labels[n]) is not None
+        }
+
+    def label(self, name, value):
+        return curate.label(self.workspace, self.face.id, name, value).step
+
+    def table(self, cells):
+        text = f"url,file,eyeglasses,narrow_eyes\n,{self.face.source},{cells}"
+        curate.add(self.workspace, labels=save(Path("t.csv"), text.encode()))
+
+    def export(self):
+        return curate.export(
+            self.workspace, f"x{len(list(Path().glob('x*')))}", private=True
+        ).folder
+
+    def add(self, folder):
+        added = curate.add(self.workspace, folder)
+        assert added.problems == ()
+        return added
+
+
+@pytest.fixture(params=["file", "url"])
+def desks(request, host):
+    ann, bo, cy = map(Desk, ("ann", "bo", "cy"))
+    put = host.put if request.param == "url" else lambda name, data: save(Path(name[1:]), data)
+    curate.add(ann.workspace, put("/a.jpg", jpeg(1)))
+    ann.table("yes,yes")
+    return ann, bo, cy
+
+
+def test_an_untouched_echo_changes_nothing(desks):
+    ann, bo, cy = desks
+    step = ann.label("eye_makeup", True)
+    bo.add(first := ann.export())
+    cy.add(bo.export())
+    echoes = first, bo.export(), cy.export()
+    assert cy.labels == {"eyeglasses": True, "narrow_eyes": True, "eye_makeup": True}
+    curate.undo(ann.workspace, step)
+    ann.table("no,")
+    source = ann.face.source
+    for echo in echoes:
+        ann.add(echo)
+        assert (ann.labels, ann.face.source) == ({"eyeglasses": False}, source)
+        ann.export()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_later_export_replaces_an_earlier_one_wherever_it_lies(desks, order):
+    ann, bo, cy = desks
+    step, first = ann.label("eye_makeup", True), ann.export()
+    curate.undo(ann.workspace, step)
+    ann.table("no,")
+    for folder in [first, ann.export()][::order]:
+        last = bo.add(folder)
+    assert bo.labels == {"eyeglasses": False}
+    statements = bo.workspace.db.browsing.statements(
+        sql(bo.workspace, "SELECT id FROM images")[0][0]
+    )
+    assert [(row["attribute"], row["value"]) for row in statements] == [("eyeglasses", 0)]
+    cy.add(first)
+    cy.add(bo.export())
+    assert cy.labels == {"eyeglasses": False}
+    if order == 1:
+        curate.undo(bo.workspace, last.step)
+        assert bo.labels == {"eyeglasses": True, "narrow_eyes": True, "eye_makeup": True}
+
+
+def test_what_a_colleague_changed_arrives_and_only_once(desks):
+    ann, bo, _ = desks
+    bo.add(ann.export())
+    bo.label("eyeglasses", False)
+    step = bo.label("eye_makeup", True)
+    ann.table("yes,")
+    ann.add(bo.export())
+    assert ann.labels == {"eyeglasses": False, "eye_makeup": True}
+    ann.label("eyeglasses", True)
+    curate.undo(bo.workspace, step)
+    bo.label("narrow_eyes", True)  # The value that it had, but now on his word.
+    ann.add(bo.export())
+    assert ann.labels == {"eyeglasses": True, "narrow_eyes": True}
+
+
+def test_copies_of_a_workspace_are_colleagues(desks):
+    ann, bo, cy = desks
+    ann.export()
+    ann.workspace.close()
+    for desk, name in (bo, "eye_makeup"), (cy, "eyeglasses"):
+        shutil.copytree(ann.workspace.root, desk.workspace.root)
+        desk.label(name, False)
+    for desk in bo, cy:
+        ann.add(desk.export())
+    assert ann.labels == {"eyeglasses": False, "narrow_eyes": True, "eye_makeup": False}
+
+
+def test_a_cell_that_was_edited_by_hand_arrives(desks):
+    ann, bo, _ = desks
+    bo.add(folder := ann.export())
+    manifest = Path(folder, "manifest.csv")
+    (row,) = csv.DictReader(manifest.read_text("utf-8-sig").splitlines())
+    manifest.write_bytes(write_csv(list(row), [[*(row | {"eyeglasses": "no"}).values()]]))
+    ann.table(",")
+    ann.add(folder)
+    bo.add(folder)
+    assert ann.labels == {"eyeglasses": False}
+    assert bo.labels == {"eyeglasses": False, "narrow_eyes": True}
+
+
+def test_ones_own_export_rebuilds_a_face_that_was_removed(desks):
+    ann, bo, _ = desks
+    folder = ann.export()
+    curate.remove(ann.workspace, ann.face.id)
+    for _ in range(2):
+        ann.add(folder)
+        bo.add(ann.export())
+        assert ann.labels == bo.labels == {"eyeglasses": True, "narrow_eyes": True}
+
+
+def test_stamps_tell_nothing_of_their_maker_or_of_sensitive_labels(workspace):
+    photo, cells = save(Path("a.jpg"), jpeg(1)), []
+    for name in "one", "two":
+        own = curate.Workspace("same-place")
+        curate.add(own, photo, attribute="eyeglasses", licence="CC0")
+        curate.label(own, photo, "white", True)
+        curate.export(own, f"{name}-all", with_ethnicity=True)
+        curate.undo(own)
+        fingerprint = curate.export(own, name).fingerprint
+        (row,) = csv.DictReader(Path(name, "manifest.csv").read_text("utf-8-sig").splitlines())
+        assert re.fullmatch(r"[0-9a-f]{8}:\+eyeglasses", row["label_stamps"])
+        cells.append((row["label_stamps"], fingerprint))
+        own.close()
+        shutil.rmtree(own.root)
+    assert [first == second for first, second in zip(*cells, strict=True)] == [False, True]
+
+
+def test_an_echo_brings_back_no_licence_that_was_undone(workspace):
+    step = curate.add(workspace, save(Path("a.jpg"), jpeg(1)), licence="CC0").step
+    curate.add(workspace, curate.export(workspace, "x").folder)
+    curate.undo(workspace, step)
+    with pytest.raises(curate.CurateError, match="no licence"):
+        curate.export(workspace, "release")
