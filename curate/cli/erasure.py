@@ -91,3 +91,9 @@ def _erased(verb: str, result: "Erased") -> None:
                 f"Warning: the {kind} {name!r} exists too, and stays. If that is the same person, "
                 "forget that name as well."
             )
+    if result.maybe_missed:
+        say(
+            "Warning: these have no subject, and stay, but lie beside the subject's photos or in a "
+            "folder of that name. Forget any that show the same person:"
+        )
+        some_lines(result.maybe_missed)

@@ -20,6 +20,7 @@ from curate.db.samples import Samples
 from curate.db.scores import Scores
 from curate.db.searches import Searches
 from curate.db.sources import Sources
+from curate.db.subject_folders import SubjectFolders
 
 __all__ = ["Database", "Row"]
 
@@ -48,3 +49,4 @@ class Database:
         self.scores = Scores(connection)
         self.searches = Searches(connection)
         self.sources = Sources(connection)
+        self.subject_folders = SubjectFolders(connection)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from curate.common.names import source_id
+from curate.common.names import is_url, source_id
 from curate.db.connection import AMONG, Queries, Row, among
 from curate.db.sources import FACT
 
@@ -45,6 +45,10 @@ class Erasing(Queries):
 
     def sources_of_subjects(self, subjects: Iterable[str]) -> set[str]:
         return self._where(f"SELECT source FROM {_SOURCES} WHERE subject", subjects)
+
+    def files_without_subject(self) -> set[str]:
+        query = f"SELECT source FROM {_SOURCES} WHERE subject IS NULL AND image_id NOTNULL"
+        return {name for name in self._db.column(query) if not is_url(name)}
 
     def sources_of_images(self, image_ids: Iterable[int]) -> set[str]:
         return self._where(f"SELECT source FROM {_SOURCES} WHERE image_id", image_ids)

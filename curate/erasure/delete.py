@@ -5,6 +5,7 @@ The corpus goes last, so an erasure that is interrupted can still be found, and 
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from curate.common.names import digest, is_url, subject_key
@@ -13,6 +14,7 @@ from curate.corpus.blocklist import creator_mark, eye_hashes
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import settle
 from curate.corpus.staleness import stale_models
+from curate.corpus.subject_folders import note_withdrawals
 from curate.duplicates.fingerprint import same_picture, words
 from curate.erasure import traces
 from curate.evaluation.run_folder import discard_draft, listed_photos, strike_out
@@ -49,6 +51,9 @@ class Erased:
         What the user must delete elsewhere.
     similar_subjects, similar_creators
         Those that stay, but whose names are so like an erased one that they may be that person.
+    maybe_missed
+        Files that stay and have no subject, but lie beside the erased ones or in a folder with an
+        erased subject's name.
     """
 
     sources: list[str]
@@ -58,16 +63,18 @@ class Erased:
     left_behind: list[str]
     similar_subjects: list[str]
     similar_creators: list[str] = field(default_factory=list)
+    maybe_missed: list[str] = field(default_factory=list)
 
 
 def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> Erased:
     """The caller holds the workspace for writing."""
     db, gallery = workspace.db, stored_gallery(workspace)
-    similar = (
+    runs = _widen(workspace, erasure, gallery)
+    doubts = (
         similar_subjects(workspace, erasure.subjects),
         similar_creators(workspace, erasure.creators),
+        maybe_missed(workspace, erasure.subjects, erasure.sources),
     )
-    runs = _widen(workspace, erasure, gallery)
     remaining = gallery.without(erasure.subjects, erasure.contents)
     templates = len(gallery.photos) - len(remaining.photos)
     stale, left = traces.in_models(
@@ -75,7 +82,7 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
     )
     sources = sorted(erasure.sources)
     if dry_run:
-        return Erased(sources, templates, len(runs), stale, [], *similar)
+        return Erased(sources, templates, len(runs), stale, [], *doubts)
 
     left += withdraw_faces(workspace, erasure.images) + traces.in_exports(workspace, erasure.images)
     with refreshed_report(workspace):
@@ -88,7 +95,7 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
         with db.transaction():
             _delete_rows(workspace, erasure)
         db.compact()
-    return Erased(sources, templates, len(runs), stale_models(workspace), left, *similar)
+    return Erased(sources, templates, len(runs), stale_models(workspace), left, *doubts)
 
 
 def stored_gallery(workspace: Workspace) -> Gallery:
@@ -114,6 +121,20 @@ def similar_creators(workspace: Workspace, names: set[str]) -> list[str]:
     marks, keys = set(map(creator_mark, names)), set(map(subject_key, names))
     known = {name for _, name in workspace.db.erasing.creators() if name}
     return sorted(n for n in known if subject_key(n) in keys and creator_mark(n) not in marks)
+
+
+def maybe_missed(workspace: Workspace, subjects: set[str], erased: set[str]) -> list[str]:
+    """Files with no subject, beside the erased ones or in a folder that is named like a subject."""
+    if not subjects:
+        return []
+    keys, folders = set(map(subject_key, subjects)), {Path(name).parent for name in erased}
+
+    @cache
+    def is_near(folder: Path) -> bool:
+        return folder in folders or not keys.isdisjoint(map(subject_key, folder.parts))
+
+    unnamed = workspace.db.erasing.files_without_subject() - erased
+    return sorted(name for name in unnamed if is_near(Path(name).parent))
 
 
 def _widen(workspace: Workspace, erasure: Erasure, gallery: Gallery) -> dict[Path, set[str]]:
@@ -169,4 +190,5 @@ def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:
     db.blocklist.add("subject", map(digest, erasure.subjects))
     for sha256 in erasure.contents:
         db.blocklist.discard("minor", sha256.encode())
+    note_withdrawals(db, erasure.subjects)
     settle(workspace, db.erasing.delete(erasure.sources, erasure.images, erasure.subjects))

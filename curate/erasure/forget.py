@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from curate.common.formatting import count
 from curate.common.names import absolute, digest, is_url, listed, path_text, subject_name
 from curate.common.urls import identity, spellings
 from curate.corpus.blocklist import Forgotten, creator_mark, trace
@@ -16,6 +17,7 @@ from curate.erasure.delete import (
     Erased,
     Erasure,
     erase,
+    maybe_missed,
     similar_creators,
     similar_subjects,
     stored_gallery,
@@ -75,9 +77,14 @@ def forget(
                 like = similar_creators if find is _Search.creator else similar_subjects
                 similar = like(workspace, {text})
                 hint = f"Did you mean {' or '.join(map(repr, similar))}?" if similar else ""
+                if find is _Search.subject and (near := maybe_missed(workspace, {text}, set())):
+                    hint += (
+                        f" A folder of that name holds {count(len(near), 'photo')} with no "
+                        f"subject, such as {near[0]}. Name the files to erase them."
+                    )
                 raise CurateError(
                     f"Nothing in the workspace matches {path_text(text)!r}, so nothing was erased. "
-                    + (hint or "See `curate list` or `curate gallery list`.")
+                    + (hint.strip() or "See `curate list` or `curate gallery list`.")
                 )
         return erase(workspace, search.erasure, dry_run=dry_run)
 

@@ -11,6 +11,7 @@ from curate.common.names import absolute, is_url, listed, path_text
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.corpus.decisions import settle
 from curate.corpus.records import Funnel, funnel
+from curate.corpus.subject_folders import SubjectFolders
 from curate.db import Row
 from curate.discovery import MANIFEST, exported_id, find_photos, is_export
 from curate.ingest import sorting
@@ -91,7 +92,8 @@ def add(
     licence, creator : str, optional
         The terms and the credit under which they may be exported.
     by_folder : {"attribute", "subject"}, optional
-        What the names of the folders within `paths` stand for.
+        What the names of the folders within `paths` stand for. A subject's folder stays theirs in
+        later calls.
 
     Returns
     -------
@@ -104,6 +106,10 @@ def add(
     (118, {'blurred': 2})
     """
     catalogue, paths = workspace.catalogue, listed(paths)
+    if by_folder not in (None, *sorting.BY_FOLDER):
+        raise CurateError(
+            f"Folders can stand for an attribute or a subject, not for {by_folder!r}."
+        )
     claims, url_claims = (
         {} if attribute is None else sorting.attribute_claim(catalogue, attribute, crawled=crawled)
         for crawled in (False, True)
@@ -112,9 +118,12 @@ def add(
     skipped: dict[str, str] = {}
     found, urls, lists = _sort_out(workspace, paths, skipped)
     files = {path: _file_source(path, given, claims) for path in found}
-    if by_folder is not None:
-        roots = [absolute(path) for path in paths if not is_url(str(path))]
-        files = sorting.by_folder(catalogue, by_folder, files, roots)
+    roots = [absolute(path) for path in paths if by_folder and not is_url(str(path))]
+    if by_folder == "attribute":
+        files = sorting.by_class(catalogue, files, roots)
+    named = sorting.subject_folders(files, roots) if by_folder == "subject" else {}
+    folders = SubjectFolders(workspace.db, files, named)
+    files = {path: folders.with_subject(path, source) for path, source in files.items()}
     sources = [*files.values(), *(Source(url, True, given, url_claims) for url in urls)]
     if not sources and (paths or not labels):
         passed = f" ({count(len(skipped), 'other file')} skipped)" if skipped else ""
@@ -128,6 +137,9 @@ def add(
     for table in tables:
         entries.apply_table(workspace, table, witnesses[table.path])
     apply_subjects(workspace, entries, lists + tables, witnesses)
+    for path, source in files.items():
+        entry = entries.by_name[source.name]
+        entry.withdrawn = folders.is_withdrawn(path, entry.source.provenance.subject)
 
     unread, changed = set(), set()
     for name, entry in entries.by_name.items():
@@ -142,6 +154,7 @@ def add(
         db, earlier_disputes = workspace.db, workspace.db.labels.disputes()
         db.sources.set_label_tables((w, path_text(path)) for path, w in witnesses.items())
         intake.step = db.history.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
+        folders.remember(intake.step)
         try:
             doubted = db.ages.doubted_contents()
             intake.record_ages(entries.age_statements(), changed)
@@ -192,7 +205,7 @@ def _take_in(
     paths: dict[str, Path],
 ) -> None:
     for name, entry in entries.by_name.items():
-        if intake.is_forgotten(entry.source):
+        if entry.withdrawn or intake.is_forgotten(entry.source):
             intake.blocked += 1
             if workspace.db.sources.image_of(entry.source.id):
                 intake.record(

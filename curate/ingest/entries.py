@@ -36,6 +36,8 @@ class Entry:
     crop: Path | None = None
     # The terms that a table gives for a URL, if they are no open licence.
     closed_terms: str | None = None
+    # Whether it lies in the folder of a subject who withdrew.
+    withdrawn: bool = False
 
     def changes_terms(self, refusal: str | None) -> bool:
         """Whether a licence now keeps a known source out, or may let in one that was refused."""

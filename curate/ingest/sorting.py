@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from curate.common.names import path_text, subject_name
+from curate.common.names import path_text
 from curate.common.sources import Source
 from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
@@ -40,24 +40,26 @@ def attribute_claim(
     return {("table", witness): {name: answer in _YES}, ("keyword", witness): {}}
 
 
-def by_folder(
-    catalogue: Catalogue, kind: str, sources: Mapping[Path, Source], roots: list[Path]
+def subject_folders(paths: Iterable[Path], roots: list[Path]) -> dict[Path, Path]:
+    """For each file, the folder that names its subject."""
+    folders = {}
+    for path in paths:
+        root = _root_of(path, roots)
+        if path.parent == root and any(child.is_dir() for child in root.iterdir()):
+            raise CurateError(f"{path_text(path)} is in no subject's folder. Move it into one.")
+        # A folder that is named with photos directly in it is itself the subject.
+        folders[path] = root.joinpath(*path.parent.relative_to(root).parts[:1])
+    return folders
+
+
+def by_class(
+    catalogue: Catalogue, sources: Mapping[Path, Source], roots: list[Path]
 ) -> dict[Path, Source]:
-    """The sources, each with the labels or subject that its folders under a root give it."""
-    if kind not in BY_FOLDER:
-        raise CurateError(f"Folders can stand for an attribute or a subject, not for {kind!r}.")
+    """The sources, each with the labels that its folders under a root give it."""
     sorted_sources = {}
     claims_of = cache(partial(_claims_of, catalogue))
     for path, source in sources.items():
-        root = next((root for root in roots if root in path.parents), path.parent)
-        # A folder that is named with photos directly in it is itself the class or the subject.
-        folders = path.relative_to(root).parts[:-1] or (root.name,)
-        if kind == "subject":
-            if path.parent == root and any(child.is_dir() for child in root.iterdir()):
-                raise CurateError(f"{path_text(path)} is in no subject's folder. Move it into one.")
-            subject = subject_name(path_text(folders[0]))
-            source = replace(source, provenance=replace(source.provenance, subject=subject))
-        elif claims := claims_of(root, path.parent):
+        if claims := claims_of(_root_of(path, roots), path.parent):
             known = {name: value for name, value in claims.items() if value is not None}
             source = replace(source, claims={**source.claims, _FOLDERS: known})
         else:
@@ -74,6 +76,10 @@ def tally(sources: Iterable[Source]) -> dict[str, int]:
     """How many of the sources their folders gave each label."""
     claims = (claim for source in sources for claim in source.claims.get(_FOLDERS, {}).items())
     return {f"{name}={'yes' if yes else 'no'}": n for (name, yes), n in Counter(claims).items()}
+
+
+def _root_of(path: Path, roots: list[Path]) -> Path:
+    return next((root for root in roots if root in path.parents), path.parent)
 
 
 def _claims_of(catalogue: Catalogue, root: Path, folder: Path) -> dict[str, bool | None]:

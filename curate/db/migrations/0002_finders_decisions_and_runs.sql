@@ -100,6 +100,14 @@ CREATE TABLE removed_sources (
 );
 CREATE INDEX removed_sources_by_image ON removed_sources (image_id);
 
+-- The folders that are each one subject's. They outlive a withdrawal, so hold only hashes.
+CREATE TABLE subject_folders (
+    folder BLOB PRIMARY KEY,    -- of its path
+    name BLOB NOT NULL,         -- of its name
+    withdrawn BLOB,             -- of the name under which its subject was forgotten
+    step_id INTEGER NOT NULL
+) WITHOUT ROWID;
+
 -- ## Duplicates
 
 -- The earlier check gave other numbers, and did not look at the eyes. Pairs are checked on demand.
