@@ -96,7 +96,9 @@ def measure_differences(
             cells = [side & second & ~first, side & first & ~second, side & (first == second)]
             won, lost, tied = _resampled(cells, pair.people, weights, random)
             gains.append((won - lost) / (won + lost + tied))
-        draws.append(np.mean(gains, axis=0))
+        # One classifier that both runs share differs from itself on no face, seen or unseen.
+        is_shared = np.allclose(pair.first, pair.second, atol=1e-4)
+        draws.append(np.zeros(_DRAWS) if is_shared else np.mean(gains, axis=0))
         accuracies = _balanced(first, pair.truth), _balanced(second, pair.truth)
         differences[name] = _difference(*accuracies, draws[-1], pair.truth)
     first_mean, second_mean = np.mean([(d.first, d.second) for d in differences.values()], axis=0)

@@ -32,17 +32,18 @@ def erase_from_runs(
     workspace: Workspace,
     image_ids: Collection[int],
     contents: Iterable[str] = (),
+    pictures: Iterable[bytes] = (),
     *,
     dry_run: bool = False,
 ) -> AffectedRuns:
-    """Delete the runs that learnt from these images or content hashes.
+    """Delete the runs that learnt from these images, content hashes or fingerprints.
 
     The current run is marked stale instead, and goes when another replaces it. Call this while
     the workspace is held for writing, and before the images' rows are deleted.
     """
     db = workspace.db
     hashes = db.images.hashes(image_ids) | db.releases.listed_ids(image_ids) | set(contents)
-    fingerprints = set(fingerprints_of(workspace, image_ids))
+    fingerprints = {*fingerprints_of(workspace, image_ids), *pictures}
     if dry_run:
         return AffectedRuns(_current_learnt_from(workspace, image_ids, hashes, fingerprints), [])
     with db.transaction():
@@ -64,6 +65,11 @@ def erase_from_runs(
         if uid in uids
     ]
     return AffectedRuns(stale, left)
+
+
+def is_in_runs(workspace: Workspace, content: str, pictures: set[bytes]) -> bool:
+    """Whether a kept run learnt from this file, which the corpus need not hold."""
+    return any(learnt_from(run, {content}, pictures) for run in kept_runs(workspace))
 
 
 def model_files(workspace: Workspace) -> list[Path]:

@@ -78,7 +78,12 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
     remaining = gallery.without(erasure.subjects, erasure.contents)
     templates = len(gallery.photos) - len(remaining.photos)
     stale, left = traces.in_models(
-        workspace, erasure.images, erasure.contents, erasure.subjects, dry_run=dry_run
+        workspace,
+        erasure.images,
+        erasure.contents,
+        erasure.subjects,
+        erasure.pictures,
+        dry_run=dry_run,
     )
     sources = sorted(erasure.sources)
     if dry_run:

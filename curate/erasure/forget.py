@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from curate.classifiers.removal import is_in_runs
 from curate.common.formatting import count
 from curate.common.names import absolute, digest, is_url, listed, path_text, subject_name
 from curate.common.urls import identity, spellings
@@ -148,17 +149,19 @@ class _Search:
             picture = Picture(data)
         except UnreadableImageError:
             return False
-        content, copies = hashlib.sha256(data), []
-        self.erasure.contents.add(content.hexdigest())
+        content, pictures = hashlib.sha256(data).hexdigest(), set()
+        self.erasure.contents.add(content)
         if face := finder_named(self._workspace.finder).find(picture):
             likeness = Likeness.of(picture, face.eyes)
-            copies = CopySearch(self._workspace).of(likeness)
+            copies, pictures = CopySearch(self._workspace).of(likeness), {likeness.fingerprint}
             self.erasure.images.update(copies)
-            self.erasure.pictures.add(likeness.fingerprint)
+            self.erasure.pictures |= pictures
             self.erasure.eyes.add(eye_hash(likeness.crop))
-            if same_picture(words(likeness.fingerprint)[0], self._enrolled).any():
+            if copies or same_picture(words(likeness.fingerprint)[0], self._enrolled).any():
                 return True
-        is_elsewhere = trace(content.hexdigest()) in self._traces or self._forgotten.holds(
-            content.hexdigest()
+        return (
+            bool(self._db.images.id_of(content))
+            or trace(content) in self._traces
+            or self._forgotten.holds(content)
+            or is_in_runs(self._workspace, content, pictures)
         )
-        return bool(copies or self._db.images.id_of(content.hexdigest()) or is_elsewhere)

@@ -25,14 +25,15 @@ def in_models(
     image_ids: Collection[int],
     contents: Collection[str] = (),
     subjects: Iterable[str] = (),
+    pictures: Iterable[bytes] = (),
     *,
     dry_run: bool = False,
 ) -> tuple[list[str], list[str]]:
-    """Mark as stale the models that learnt from these images, content hashes and subjects.
+    """Mark as stale the models that learnt from these images, contents, subjects and fingerprints.
 
     Returns their names, and a sentence for each exported model file that did too.
     """
-    runs = erase_from_runs(workspace, image_ids, contents, dry_run=dry_run)
+    runs = erase_from_runs(workspace, image_ids, contents, pictures, dry_run=dry_run)
     stale, learnt = ["attributes"] * runs.stale, matcher_sources(workspace)
     named = set(map(trace, (*contents, *subjects)))
     if named.intersection(learnt["traces"]) or set(image_ids).intersection(learnt["images"]):

@@ -14,7 +14,7 @@ from curate.classifiers.training_photos import photos_of_current_model
 from curate.corpus.staleness import stale_models
 from periocular.storage import load_state, save_state
 from tests.support.database import sql
-from tests.support.faces import face, save, subject_folders
+from tests.support.faces import face, jpeg, save, subject_folders
 
 
 @pytest.fixture
@@ -212,6 +212,20 @@ def test_an_imported_run_goes_stale_when_a_copy_of_its_photo_is_forgotten(
     curate.import_model(colleague, trained.attributes_file)
     curate.add(colleague, copy := save(tmp_path / "copy.jpg", face(1).resize((150, 183))))
     assert curate.forget(colleague, [str(copy)]).stale == ["attributes"]
+
+
+@pytest.mark.parametrize("size", [None, (150, 183)])
+def test_forgetting_a_file_reaches_an_imported_run_without_a_corpus(
+    trained, colleague, tmp_path, size
+):
+    curate.import_model(colleague, trained.attributes_file)
+    photo = save(tmp_path / "sent.jpg", face(1).resize(size) if size else jpeg(1))
+    assert curate.forget(colleague, photo).stale == ["attributes"]
+
+
+def test_a_classifier_that_two_runs_share_differs_by_exactly_nothing(trained):
+    curate.train_attributes(trained)
+    assert curate.compare_models(trained, 1, 2).mean.interval == (0, 0)
 
 
 def test_a_model_of_format_1_is_the_first_run(trained):
