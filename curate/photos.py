@@ -109,11 +109,10 @@ def list_photos(workspace: Workspace, given: PhotoInputs, capture: Capture) -> l
     if capture.eye_positions and not paths:
         raise CurateError("A table of eye positions names files, so give the photos as paths.")
     files = dict(zip(paths, capture.photos(paths), strict=True))
-    photos = (
+    return [
         files[entry] if isinstance(entry, Path) else Photo(f"image {n}", entry, capture.lone_eye)
         for n, entry in enumerate(contents)
-    )
-    return list(dict.fromkeys(photos))
+    ]
 
 
 def _entries(given: object) -> Iterator[PhotoInput]:

@@ -118,6 +118,10 @@ class Picture:
         _checked_size(pixels)
         picture = cls.__new__(cls)
         picture.format, picture.frames, picture.quantisation, picture.xmp = "pixels", 1, 1.0, b""
+        if getattr(pixels, "tile", None) and not getattr(pixels, "fp", None):
+            raise UnreadableImageError(
+                "unreadable: its file was closed before its pixels were read"
+            )
         with _decoding(b""):
             upright = upright_rgb(pixels.copy())
         picture._data, picture._decodes = b"", {1: _Decode(np.asarray(upright), 1)}

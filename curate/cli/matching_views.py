@@ -32,6 +32,12 @@ def training(result: MatcherTraining) -> None:
 def enrolment(result: Enrolment) -> None:
     subjects = count(len(result.subjects), "subject")
     say(f"Enrolled {count(result.enrolled, 'photo')}. The gallery holds {subjects}.")
+    if result.earlier:
+        say(
+            f"The gallery keeps {count(sum(result.earlier.values()), 'earlier photo')} of "
+            f"{_some(list(result.earlier))} that this folder lacks. If one was wrong, run "
+            "`curate gallery remove SUBJECT` and enrol again."
+        )
     _caveats(result)
 
 
@@ -43,12 +49,15 @@ def roster(result: Roster) -> None:
 
 def outdated_notice(subjects: list[str]) -> None:
     if subjects:
-        names = ", ".join(subjects[:5]) + (", ..." if len(subjects) > 5 else "")
         say(
-            f"Warning: {count(len(subjects), 'subject')} ({names}) cannot be found until you run "
-            "`curate enroll DIR` again: another matcher made their templates.",
+            f"Warning: {count(len(subjects), 'subject')} ({_some(subjects)}) cannot be found until "
+            "you run `curate enroll DIR` again: another matcher made their templates.",
             sys.stderr,
         )
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
 
 
 def identifications(result: list[Identification]) -> None:

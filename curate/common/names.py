@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from data_manifests.errors import CurateError
+
 Name = TypeVar("Name", bound=str | Path)
 
 
@@ -31,6 +33,8 @@ def path_text(path: str | Path) -> str:
 
 def expanded(path: str | Path) -> Path:
     """Unlike `Path.expanduser`, this takes a name such as ~tmp.jpg."""
+    if not isinstance(path, str | os.PathLike):
+        raise CurateError(f"Give the path of one file or folder here, not a {type(path).__name__}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

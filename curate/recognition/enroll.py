@@ -40,10 +40,19 @@ class Roster:
 
 @dataclass(frozen=True)
 class Enrolment(Roster):
-    """The gallery afterwards, with the photos that were `enrolled` now and those left out."""
+    """The gallery afterwards, and what became of the folder's photos.
+
+    Attributes
+    ----------
+    enrolled, skipped
+        How many photos were enrolled now, and the reason for each that was left out.
+    earlier
+        For the folder's subjects, how many of their photos in the gallery the folder lacks.
+    """
 
     enrolled: int
     skipped: dict[str, str]
+    earlier: dict[str, int]
 
 
 def enroll(
@@ -96,7 +105,14 @@ def enroll(
             name, reason = next(iter(skipped.items()))
             raise CurateError(f"No photo could be enrolled. The first, {name}, gave: {reason}.")
         replace(gallery.adding(entries), finder=model.finder).save(workspace.gallery_file)
-    return Enrolment(**vars(list_gallery(workspace)), enrolled=len(entries), skipped=skipped)
+    subjects, hashes = {p.subject for p in portraits}, {p.sha256 for p in portraits}
+    earlier = Counter(
+        subject
+        for subject, photo in zip(gallery.subjects, gallery.photos, strict=True)
+        if subject in subjects and photo not in hashes
+    )
+    roster = vars(list_gallery(workspace))
+    return Enrolment(**roster, enrolled=len(entries), skipped=skipped, earlier=dict(earlier))
 
 
 def list_gallery(workspace: Workspace) -> Roster:

@@ -65,6 +65,10 @@ class Verification:
     false_match_rate: float
     stranger_chance: float | None
 
+    def __bool__(self) -> bool:
+        """So that `if curate.verify(...)` lets only a match through."""
+        return bool(self.match)
+
 
 def identify(
     workspace: Workspace,
@@ -186,12 +190,11 @@ def verify(
             raise CurateError(f"{photo.name} cannot be compared ({face.refusal}).")
         templates.append(model.matcher.encode(face.features))
         eyes.append(int(eye_counts(face.features)[0]))
-    # A file that is given twice is listed once.
-    score = float(model.matcher.compare(templates[0], templates[-1])[0, 0])
+    score = float(model.matcher.compare(templates[0], templates[1])[0, 0])
     if np.isnan(score):
         raise CurateError(f"The method {model.method} needs both eyes, so it cannot use just one.")
     gallery = Gallery.load(workspace.gallery_file, model.id)
-    thresholds, in_pair = _thresholds(model, gallery, capture), eyes[0] + eyes[-1]
+    thresholds, in_pair = _thresholds(model, gallery, capture), sum(eyes)
     threshold = thresholds.for_pair(in_pair, false_match_rate)
     if threshold is None:
         return Verification(None, score, None, false_match_rate, None)

@@ -122,3 +122,29 @@ def test_a_training_set_in_which_few_have_two_photos(workspace, eight):
         ).photos
         == 10
     )
+
+
+def test_enrolling_again_says_what_the_folder_no_longer_holds(cli, few):
+    assert "earlier" not in cli("enroll", few).stdout
+    (few / "s22/3.jpg").unlink()
+    shutil.rmtree(few / "s24")
+    assert cli.json("enroll", few)["earlier"] == {"s22": 1}
+    assert "keeps 1 earlier photo of s22" in cli("enroll", few).stdout
+
+
+def test_only_a_match_is_true(workspace, few):
+    assert curate.verify(workspace, few / "s22/1.jpg", few / "s22/1.jpg")
+    assert not curate.verify(workspace, few / "s22/1.jpg", few / "s23/2.jpg")
+
+
+def test_a_photo_that_is_given_twice_gets_two_answers(workspace, few):
+    photos = [few / "s21/1.jpg", few / "s22/1.jpg", few / "s21/1.jpg"]
+    assert [face.source for face in curate.crop(workspace, photos)] == list(map(str, photos))
+
+
+def test_natural_mistakes_are_named(workspace, few):
+    with pytest.raises(curate.CurateError, match="one file or folder here, not a list"):
+        curate.enroll(workspace, [few])
+    with Image.open(few / "s21/1.jpg") as closed:
+        pass
+    assert "was closed" in curate.crop(workspace, closed)[0].reason
