@@ -80,7 +80,8 @@ def _local_pool() -> Iterator[Workers]:
         count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY
     )
     finished = threading.Event()
-    threading.Thread(target=_watch, args=(pool, finished), daemon=True).start()
+    watcher = threading.Thread(target=_watch, args=(pool, finished), daemon=True)
+    watcher.start()
     try:
         with threadpool_limits(1):
             yield Workers(count, pool.submit)
@@ -92,6 +93,8 @@ def _local_pool() -> Iterator[Workers]:
     finally:
         pool.shutdown(kill_workers=True)
         finished.set()
+        # It holds the pool's semaphores, and loky warns of a leak if it frees them during exit.
+        watcher.join()
 
 
 def _watch(pool: Any, finished: threading.Event) -> None:
