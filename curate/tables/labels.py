@@ -1,7 +1,7 @@
 """Label tables: ours, FairFace's, CelebA's, and public lists of URLs."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -21,6 +21,7 @@ from curate.tables.ages import (
 )
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
 from curate.tables.cells import Table, find_table, no_table_error, plain
+from curate.tables.codings import numbers_in, point_of_a_scale, refuse_three_values
 from curate.tables.columns import ALIASES, unspaced
 from curate.tables.credits import CREDITS, credits_in
 from curate.tables.documents import Document, open_document
@@ -203,7 +204,7 @@ class _Reader:
             else:
                 keys = " or ".join(self._keys) or "subject"
                 self._report(line, f"the row has no {keys}, and is left out")
-        if subjects and subjects.rows:
+        if subjects and (subjects.rows or not self._keys):
             labels.of_subjects.append(subjects)
 
     def _subject_row(self, line: int, cells: Mapping[str, str], width: int) -> Row | None:
@@ -244,9 +245,9 @@ class _Reader:
             elif name in used:
                 report(f"{column} repeats {used[name]}, and is left out")
             elif name:
-                numbers = _numbers_in(table, column)
-                _refuse_three_values(table, column, numbers)
-                if point := _point_of_a_scale(numbers):
+                numbers = numbers_in(table, column)
+                refuse_three_values(table, column, numbers)
+                if point := point_of_a_scale(numbers):
                     report(
                         f"{column} holds {point:g} (line {numbers[point]}), so it may be a scale "
                         "or a code, and none of its numbers is read. Recode it as yes and no"
@@ -369,28 +370,6 @@ def _shifted_names(cells: list[str], place: int, extra: int) -> Iterator[str]:
 
 def _unreadable(column: str, text: str, accepted: str) -> str:
     return f"{column} has the unreadable value {text[:80]!r} (accepted: {accepted})"
-
-
-def _numbers_in(table: Table, column: str) -> dict[float, int]:
-    """Each number in the column, and a line that holds it."""
-    place = table.columns.index(column)
-    texts = {cells[place]: line for line, cells in table.grid if place < len(cells)}
-    return {n: line for text, line in texts.items() if (n := number_in(text)) is not None}
-
-
-def _point_of_a_scale(numbers: Collection[float]) -> float | None:
-    """A number beside which 1 need not mean yes. Among 0s and 1s, a 9 or 99 is a missing value."""
-    has_no = 0 in numbers or -1 in numbers
-    return next((n for n in numbers if n > 1 and (n < 9 or not has_no)), None)
-
-
-def _refuse_three_values(table: Table, column: str, lines: Mapping[float, int]) -> None:
-    """Beside -1, a 0 might mean no or unknown; and beside 0, so might a -1."""
-    if 0 in lines and -1 in lines:
-        raise CurateError(
-            f"{table.path}: {column} holds both 0 (line {lines[0]}) and -1 (line {lines[-1]}), "
-            "so either may mean unknown. Use one of them for no, and leave unknown cells empty."
-        )
 
 
 def _read_flag(name: str, opposite: str | None, is_scale: bool, text: str) -> Claims:

@@ -126,6 +126,12 @@ def test_its_export_still_rebuilds(built, workspace, name):
     assert curate.status(workspace).labels["eyeglasses"].yes >= 8
 
 
+def test_a_missing_value_that_was_stored_as_a_subject_is_none(old):
+    sql(old, "UPDATE sources SET subject = ? WHERE subject = ?", ("NA", "s07"), ("Na", "s08"))
+    subjects = {Path(r.source).parent.name: r.subject for r in curate.list_records(old)}
+    assert (subjects["s07"], subjects["s08"]) == (None, "Na")
+
+
 def test_remeasure_keeps_labels_answers_decisions_and_splits(old, built, tmp_path, cli):
     def state():
         labels = {r.source: (r.labels, r.origins) for r in curate.list_records(old, "kept")}

@@ -103,6 +103,7 @@ def test_a_sheet_that_is_not_read_is_named(workspace):
 @pytest.mark.parametrize(
     ("form", "texts", "cause"),
     [
+        (files, (PHOTOS, "subject,age"), "No row of"),
         (files, (AGES,), "no photo has one"),
         (files, (PHOTOS, "subject,picture,age\ns1,a.jpg,12"), "column named file"),
         (workbook, (PHOTOS, "subject,age\n1,12"), "spelt like 's1'"),

@@ -193,3 +193,9 @@ def test_a_missing_value_or_a_probability_leaves_1_and_0_their_meaning(tmp_path,
     claims, problems = read(tmp_path / "t.csv", f"file,old\na,1\nb,0\nc,{odd}".encode())
     assert claims == {"a": {"old": True}, "b": {"old": False}, "c": {}}
     assert [line for line, _ in problems] == [4]
+
+
+@pytest.mark.parametrize("name", ["Total", ""])
+def test_a_row_of_totals_makes_no_scale(tmp_path, name):
+    claims, _ = read(tmp_path / "t.csv", f"file,old\na,1\nb,1\n{name},2".encode())
+    assert claims["a"] == claims["b"] == {"old": True}
