@@ -1,8 +1,11 @@
 """The user's decisions, and taking them back."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from curate.corpus.decisions import editing, settle
+from curate.db import Database
+from curate.discovery import content_hash
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -78,5 +81,16 @@ def undo(workspace: Workspace, step: int | None = None) -> Step:
             raise CurateError(f"There is {cause}. `curate history` lists the steps.")
         if chosen.undone:
             raise CurateError(f"Step {step} has already been undone.")
-        settle(workspace, db.history.undo(chosen.id))
+        settle(workspace, db.history.undo(chosen.id, _moved_since(db, chosen.id)))
     return replace(chosen, undone=True)
+
+
+def _moved_since(db: Database, step: int) -> dict[str, str]:
+    """The present path of each file that the step removed, and that was then moved and added."""
+    moved: dict[str, str] = {}
+    for old, new, sha256 in db.history.added_again(step):
+        has_moved = Path(new).is_file() and content_hash(Path(old)) != sha256
+        # Of several copies, the one with its file name is the file itself.
+        if has_moved and (old not in moved or Path(old).name == Path(new).name):
+            moved[old] = new
+    return moved

@@ -1,12 +1,13 @@
 """The user's decisions, as steps that can be taken back in any order."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from curate.common.formatting import now
+from curate.common.names import source_id as id_of
 from curate.common.sources import Source
 from curate.db.connection import AMONG, Queries, Row, among
-from curate.db.sources import FACT, Sources
+from curate.db.sources import FACT, PROVENANCE, Sources
 
 # In place of a step, for a source whose path was taken by another photo.
 _SET_ASIDE = 0
@@ -93,9 +94,25 @@ class History(Queries):
         Sources(self._db).rename(found["source_id"], source)
         return True
 
-    def undo(self, step: int) -> set[int]:
-        """Take a step back. Returns the images that this touches."""
-        touched = self._restore_sources(step) | self._restore_claims(step)
+    def added_again(self, step: int) -> list[Row]:
+        """Each file that the step removed, another path that has brought it since, and its hash."""
+        return self._db.rows(
+            """
+            SELECT json_extract(row, '$.source'), source, sha256
+            FROM removed_sources JOIN sources USING (image_id)
+            JOIN steps ON steps.id = step_id JOIN images ON images.id = image_id
+            WHERE step_id = ? AND sources.id != source_id AND added_at >= made_at
+            AND NOT crawled AND NOT json_extract(row, '$.crawled') ORDER BY source
+            """,
+            (step,),
+        )
+
+    def undo(self, step: int, moved: Mapping[str, str]) -> set[int]:
+        """Take a step back. Returns the images that this touches.
+
+        `moved` gives the present path of each removed file that has moved since.
+        """
+        touched = self._restore_sources(step, moved) | self._restore_claims(step)
         for table in "decisions", "corrections":
             query = f"DELETE FROM {table} WHERE step_id = ? RETURNING image_id"
             touched.update(self._db.column(query, (step,)))
@@ -105,22 +122,33 @@ class History(Queries):
         self._db.write("UPDATE steps SET undone = 1 WHERE id = ?", (step,))
         return touched
 
-    def _restore_sources(self, step: int) -> set[int]:
-        query = "DELETE FROM removed_sources WHERE step_id = ? RETURNING image_id, row, claims"
-        removed = self._db.rows(query, (step,))
-        for _, text, claims in removed:
-            self._restore_source(text, claims)
+    def _restore_sources(self, step: int, moved: Mapping[str, str]) -> set[int]:
+        query = "DELETE FROM removed_sources WHERE step_id = ? RETURNING *"
+        sources, removed = Sources(self._db), self._db.rows(query, (step,))
+        for old in removed:
+            new = moved.get(json.loads(old["row"])["source"])
+            self._restore_source(old["row"], old["claims"], new)
+            if new and not sources.get(old["source_id"]):
+                sources.hand_over(old["source_id"], id_of(new))
         return {row["image_id"] for row in removed} - {None}
 
-    def _restore_source(self, text: str, claims: str) -> None:
-        row = json.loads(text)
-        marks = ", ".join("?" * len(row))
-        insert = f"INSERT OR IGNORE INTO sources ({', '.join(row)}) VALUES ({marks})"
-        self._db.write(insert, list(row.values()))
+    def _restore_source(self, text: str, claims: str, name: str | None = None) -> None:
+        """Under `name`, if it is given. What has been said there since stands."""
+        row = json.loads(text) | ({"id": id_of(name), "source": name} if name else {})
+        merges = (f"{c} = coalesce({c}, excluded.{c})" for c in PROVENANCE if c != "licence_url")
+        self._db.write(
+            f"""
+            INSERT INTO sources ({", ".join(row)}) VALUES ({", ".join("?" * len(row))})
+            ON CONFLICT DO UPDATE SET {", ".join(merges)},
+                licence_url = iif(licence IS NULL, excluded.licence_url, licence_url)
+            WHERE image_id = excluded.image_id
+            """,
+            list(row.values()),
+        )
         # A source that was added again with another photo gets none of the old one's claims.
         if Sources(self._db).image_of(row["id"]) == row["image_id"]:
             query = "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?)"
-            self._db.write_many(query, json.loads(claims))
+            self._db.write_many(query, ((row["id"], *claim[1:]) for claim in json.loads(claims)))
 
     def _restore_claims(self, step: int) -> set[int]:
         sources, touched = Sources(self._db), set()

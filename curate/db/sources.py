@@ -8,16 +8,16 @@ from curate.common.formatting import now
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.db.connection import AMONG, Queries, Row, among
 
-_PROVENANCE = [field.name for field in fields(Provenance)]
-_MERGES = {name: f"coalesce(excluded.{name}, {name})" for name in _PROVENANCE} | {
+PROVENANCE = [field.name for field in fields(Provenance)]
+_MERGES = {name: f"coalesce(excluded.{name}, {name})" for name in PROVENANCE} | {
     # The first query that found a source stays its query; the rest follows the latest word.
     "provider": "coalesce(provider, excluded.provider)",
     "query": "coalesce(query, excluded.query)",
     "licence_url": "iif(excluded.licence IS NULL, licence_url, excluded.licence_url)",
 }
 _UPSERT = f"""
-    INSERT INTO sources (id, source, crawled, added_at, {", ".join(_PROVENANCE)})
-    VALUES (?, ?, ?, ?{", ?" * len(_PROVENANCE)})
+    INSERT INTO sources (id, source, crawled, added_at, {", ".join(PROVENANCE)})
+    VALUES (?, ?, ?, ?{", ?" * len(PROVENANCE)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{k} = {v}" for k, v in _MERGES.items())}
 """
 # The value of a claim that a person could not tell, which only a manifest makes.
@@ -140,6 +140,11 @@ class Sources(Queries):
         moved = source.id, old_id
         self._db.rows("PRAGMA defer_foreign_keys = ON")
         self._db.write("UPDATE sources SET source = ?, id = ? WHERE id = ?", (source.name, *moved))
+        self.hand_over(old_id, source.id)
+
+    def hand_over(self, old_id: str, new_id: str) -> None:
+        """Move the claims, their history and the age of a path to the path that follows it."""
+        moved = new_id, old_id
         for table in "claims", "replaced_claims", "former_contents", "ages":
             # What has just been said under the new name stands.
             self._db.write(f"UPDATE OR IGNORE {table} SET source_id = ? WHERE source_id = ?", moved)
@@ -149,7 +154,7 @@ class Sources(Queries):
             UPDATE claims SET witness = ?2 || witness WHERE source_id = ?1 AND origin = 'table'
             AND witness NOT IN (SELECT witness FROM label_tables) AND witness NOT GLOB '*[^0-9a-f]*'
             """,
-            (source.id, _LOST_TABLE),
+            (new_id, _LOST_TABLE),
         )
 
     def label_tables(self) -> dict[str, str]:

@@ -72,3 +72,24 @@ def test_undoing_a_new_sorting_brings_the_old_label_back(workspace):
     path.parent.rename("p/no_eyeglasses")
     curate.undo(workspace, curate.add(workspace, "p", by_folder="attribute").step)
     assert curate.list_records(workspace)[0].labels["eyeglasses"] is True
+
+
+@pytest.mark.parametrize(
+    ("place", "is_replaced"), [("p/a.jpg", False), ("moved/a.jpg", False), ("moved/a.jpg", True)]
+)
+def test_undoing_a_removal_follows_a_file_that_was_added_again(workspace, place, is_replaced):
+    old = save(Path("p/a.jpg"), jpeg(1))
+    labels = table("file,eyeglasses,subject\np/a.jpg,yes,s1")
+    first = curate.add(workspace, old, labels=labels, licence="CC0").step
+    step = curate.remove(workspace, old).step
+    old.unlink()
+    others = [save(old, jpeg(2))] if is_replaced else []
+    curate.add(workspace, [save(Path(place), jpeg(1)), *others])
+    curate.undo(workspace, step)
+    assert statuses(workspace) == dict.fromkeys(map(str, (place, *others)), "kept")
+    (record,) = curate.list_records(workspace, source=place)
+    assert (record.labels["eyeglasses"], record.licence) == (True, "CC0-1.0")
+    assert curate.forget(workspace, subjects="s1", dry_run=True).sources == [record.source]
+    if not others:
+        curate.undo(workspace, first)
+        assert curate.list_records(workspace)[0].labels["eyeglasses"] is None
