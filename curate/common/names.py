@@ -5,12 +5,14 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from math import floor
+from numbers import Real
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from data_manifests.errors import CurateError
 
-Name = TypeVar("Name", bound=str | Path)
+Name = TypeVar("Name", bound=str | Path | int)
 
 
 def digest(text: str) -> bytes:
@@ -38,9 +40,18 @@ def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def subject_name(text: str) -> str:
+def name_text(name: object) -> str:
+    """A person's name may be a number, which pandas makes a float if its column has gaps."""
+    if isinstance(name, Real) and not isinstance(name, bool) and not name % 1:
+        return str(floor(name))
+    if not isinstance(name, str):
+        raise CurateError(f"A name is text or a whole number, not {name!r:.40}.")
+    return name
+
+
+def subject_name(name: str | int) -> str:
     """macOS spells accents in folder names otherwise than a keyboard does."""
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", name_text(name).strip())
 
 
 def subject_key(name: str | None) -> str | None:
@@ -59,7 +70,8 @@ def subject_key(name: str | None) -> str | None:
 
 def listed(names: Name | Iterable[Name]) -> list[Name]:
     """One name or many as a list, so that a string is never taken letter by letter."""
-    return [names] if isinstance(names, str | Path) else list(names)
+    is_many = isinstance(names, Iterable) and not isinstance(names, str | bytes)
+    return list(cast(Iterable[Name], names if is_many else [names]))
 
 
 def absolute(path: str | Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from curate.classifiers.removal import is_in_runs
 from curate.common.formatting import count
-from curate.common.names import absolute, digest, is_url, listed, path_text, subject_name
+from curate.common.names import absolute, digest, is_url, listed, name_text, path_text, subject_name
 from curate.common.urls import identity, spellings
 from curate.corpus.blocklist import Forgotten, creator_mark, trace
 from curate.corpus.copies import CopySearch, Likeness
@@ -36,7 +36,7 @@ def forget(
     targets: str | Path | Iterable[str | Path] = (),
     *,
     creators: str | Iterable[str] = (),
-    subjects: str | Iterable[str] = (),
+    subjects: str | int | Iterable[str | int] = (),
     dry_run: bool = False,
 ) -> Erased:
     """Erase pictures, all of a creator's pictures, or a subject, for good.
@@ -50,6 +50,7 @@ def forget(
     targets : str, Path or an iterable of them
         Record ids, URLs, or files that are any copy of a picture.
     creators, subjects : str or an iterable of str
+        A whole number stands for its digits.
     dry_run : bool
         Report what would be erased, and erase nothing.
 
@@ -66,7 +67,7 @@ def forget(
     workspace.require_workspace()
     requests = [
         *((_Search.target, str(target)) for target in listed(targets)),
-        *((_Search.creator, name) for name in listed(creators)),
+        *((_Search.creator, name_text(name)) for name in listed(creators)),
         *((_Search.subject, subject_name(name)) for name in listed(subjects)),
     ]
     if not requests or not all(text.strip() for _, text in requests):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from curate.common.formatting import count
@@ -105,7 +106,7 @@ def add(
     >>> added.kept, added.reasons
     (118, {'blurred': 2})
     """
-    catalogue, paths = workspace.catalogue, listed(paths)
+    catalogue, paths, labels = workspace.catalogue, _paths_in(paths), _paths_in(labels)
     if by_folder not in (None, *sorting.BY_FOLDER):
         raise CurateError(
             f"Folders can stand for an attribute or a subject, not for {by_folder!r}."
@@ -130,7 +131,7 @@ def add(
         raise CurateError(f"Found no images there{passed}. Name photos, folders of them, or URLs.")
 
     entries = Entries({source.name: Entry(source) for source in sources})
-    tables = [read_labels(absolute(path), catalogue) for path in listed(labels)]
+    tables = [read_labels(absolute(path), catalogue) for path in labels]
     witnesses = table_witnesses(workspace.db, (table.path for table in lists + tables))
     for table in lists:
         entries.apply_list(workspace, table, witnesses[table.path])
@@ -187,6 +188,17 @@ def add(
         left_behind=intake.left_behind,
         step=intake.step if has_claims else None,
     )
+
+
+def _paths_in(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
+    paths = listed(given)
+    # A DataFrame would pass for the names of its columns.
+    if hasattr(given, "columns") or not all(isinstance(path, str | PathLike) for path in paths):
+        raise CurateError(
+            "`add` takes paths and URLs, since each record names where it came from. "
+            "Save a picture or table that is in memory to a file, and add that."
+        )
+    return paths
 
 
 def _file_source(path: Path, given: Provenance, claims: Mapping) -> Source:

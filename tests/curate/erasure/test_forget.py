@@ -1,5 +1,6 @@
 import hashlib
 
+import numpy as np
 import pytest
 
 import curate
@@ -121,3 +122,16 @@ def test_a_resized_copy_reaches_the_gallery_and_cannot_be_enrolled(cli, tmp_path
     assert cli.json("forget", other, "--yes")["templates"] == 1
     result = cli.json("enroll", tmp_path / "people")
     assert (result["subjects"], result["skipped"][str(copy)][:9]) == ({"s21": 1}, "forgotten")
+
+
+def test_a_subject_may_be_named_by_a_number(workspace, tmp_path):
+    photo = save(tmp_path / "p/2880/a.jpg", jpeg(1))
+    curate.add(workspace, "p", by_folder="subject")
+    for given in 2880, [2880], np.array([2880]), [2880.0]:
+        assert curate.forget(workspace, subjects=given, dry_run=True).sources == [str(photo)]
+    for given in None, float("nan"), True, b"2880":
+        with pytest.raises(curate.CurateError, match="text or a whole number"):
+            curate.forget(workspace, subjects=[given])
+    curate.forget(workspace, subjects=2880)
+    curate.readmit(workspace, 2880)
+    assert curate.add(workspace, save(photo, jpeg(1, 6))).kept == 1

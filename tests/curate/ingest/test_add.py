@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import curate
@@ -233,3 +234,10 @@ def test_an_exports_crops_are_not_taken_for_photos(workspace):
     assert list(curate.add(workspace, "study").skipped) == [str(Path("study/mine").resolve())]
     rebuilt = curate.add(curate.Workspace("other"), "study/mine")
     assert (rebuilt.sources, rebuilt.kept) == (2, 2)
+
+
+@pytest.mark.parametrize("photo", [face(1), np.asarray(face(1)), jpeg(1), None])
+def test_a_picture_in_memory_is_refused_plainly(workspace, photo):
+    for given in photo, [photo]:
+        with pytest.raises(curate.CurateError, match="takes paths and URLs"):
+            curate.add(workspace, given)
