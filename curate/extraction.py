@@ -33,7 +33,7 @@ from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError, read_file
 from periocular.lone_eye import LONE_EYE_MODEL, locate_lone_eye, picture_holds
 from periocular.matchers.base import Features
-from periocular.usability import find_flaw
+from periocular.usability import find_close_up_flaw, find_flaw
 
 # Left, top, right and bottom, in the pixels of the upright photo.
 Box = tuple[int, int, int, int]
@@ -213,13 +213,13 @@ def _crop_lone_eye(
     if given is not None and not picture_holds(picture, given).any():
         raise UnreadableImageError(_OUTSIDE)
     place = locate_lone_eye(picture, side == "left", given)
-    crop = whole = crop_around(picture, place.centre, place.across, EYE)
-    if not framing.aligns_lone_eyes:
-        crop = fill_frame(picture)
-    elif place.is_infrared:
-        crop = crop_around(picture, place.centre, place.across, CLOSE_UP)
+    whole = crop_around(picture, place.centre, place.across, EYE)
+    close = (
+        crop_around(picture, place.centre, place.across, CLOSE_UP) if place.is_infrared else whole
+    )
     flaw = find_flaw([whole[:, ::-1] if side == "left" else whole], place.eye_distance)
-    return Reading(flaw=flaw), lone_eye(crop, side)
+    crop = close if framing.aligns_lone_eyes else fill_frame(picture)
+    return Reading(flaw=flaw or find_close_up_flaw(close)), lone_eye(crop, side)
 
 
 def _locate(

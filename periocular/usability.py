@@ -27,6 +27,10 @@ _MAX_STREAKS, _MAX_GRID = 0.8, 0.54  # Limits on `_edge_order`.
 # Noise is as strong on bare skin as at the eyes, and stronger than the eyes' larger shapes.
 _MIN_OVER_SKIN, _MIN_SHAPES = 1.3, 0.7
 _BOTH_EYES_SEEN = 20  # Degrees of yaw.
+# The `sharpness` of a close-up's crop at half its size. Only noise has more.
+_CLOSE_UP_SHARPNESS = 0.22, 0.8
+_BLURRED = "blurred: the eye region has too little detail"
+_NOISY = "no detail: the eyes are lost in noise"
 
 # Crops are judged at this size, with 96 px between the eyes and the eye at (48, 54).
 _SIZE = 96, 90
@@ -61,7 +65,7 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
     if (region >= 250).mean() > _MAX_WASHED_OUT:
         return "too bright: most of the eye region is washed out"
     if sharpness(cv2.resize(region, None, fx=5 / 6, fy=5 / 6)) < _MIN_SHARPNESS:
-        return "blurred: the eye region has too little detail"
+        return _BLURRED
     tones = [np.log(cv2.GaussianBlur(eye.astype(np.float32), (0, 0), 1) + 8) for eye in eyes]
     contrasts, shades = np.array([(_eye_contrast(tone), _shade(tone)) for tone in tones]).T
     is_dim = (contrasts - shades).mean() < _MIN_VISIBILITY
@@ -71,6 +75,13 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
     if abs(yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
         return "eyes hidden: one is covered, so match on the other eye alone"
     return _false_detail(crops, eyes) if len(eyes) == 2 else None
+
+
+def find_close_up_flaw(crop: np.ndarray) -> str | None:
+    """What `find_flaw` misses in an image of one eye, which is matched on much finer detail."""
+    detail = sharpness(cv2.resize(grey(crop), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    least, most = _CLOSE_UP_SHARPNESS
+    return _BLURRED if detail < least else _NOISY if detail > most else None
 
 
 def _false_detail(crops: Sequence[np.ndarray], eyes: list[np.ndarray]) -> str | None:
@@ -88,7 +99,7 @@ def _false_detail(crops: Sequence[np.ndarray], eyes: list[np.ndarray]) -> str | 
     )
     on_skin = np.mean([min(own[_CHEEK].std(), own[_FOREHEAD].std()) for own in grains])
     if at_eyes < _MIN_OVER_SKIN * on_skin and shapes < _MIN_SHAPES * at_eyes:
-        return "no detail: the eyes are lost in noise"
+        return _NOISY
     return None
 
 

@@ -1,20 +1,10 @@
-import cv2
 import numpy as np
 import pytest
 
 from periocular.crops import Framing, eyes_of
 from periocular.image import Picture
 from periocular.lone_eye import locate_lone_eye
-from tests.support.faces import PORTRAIT, locate
-
-
-def infrared_eye(x, y, iris):
-    pixels = np.full((240, 320), 170, np.uint8)
-    cv2.ellipse(pixels, (x, y), (round(2.2 * iris), iris), 0, 0, 360, 200, -1)
-    for radius, tone in (iris, 85), (iris // 3, 20), (3, 255):
-        cv2.circle(pixels, (x, y), radius, tone, -1)
-    noise = np.random.default_rng(0).normal(0, 3, pixels.shape)
-    return Picture.from_pixels((cv2.blur(pixels, (3, 3)) + noise).clip(0, 255).astype(np.uint8))
+from tests.support.faces import PORTRAIT, infrared_eye, locate
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +15,7 @@ def right_eye():
 
 @pytest.mark.parametrize(("x", "y", "iris"), [(160, 120, 54), (100, 150, 45), (215, 90, 60)])
 def test_an_infrared_eye_is_placed_by_its_pupil_and_sized_by_its_iris(x, y, iris):
-    place = locate_lone_eye(infrared_eye(x, y, iris), False)
+    place = locate_lone_eye(Picture.from_pixels(infrared_eye(x, y, iris)), False)
     assert place.is_infrared
     assert place.eye_distance == pytest.approx(10.6 * iris, rel=0.06)
     assert place.centre == pytest.approx((x, y + 0.33 * iris), abs=4)

@@ -3,6 +3,8 @@
 import io
 from functools import cache
 
+import cv2
+import numpy as np
 from PIL import Image
 
 from curate.workflows.orl import orl_faces
@@ -58,3 +60,12 @@ def subject_folders(folder, subjects, photos):
 def locate(picture, finder=DEFAULT_FINDER):
     finder = finder_named(finder)
     return finder.locate(picture, finder.find(picture).landmarks)
+
+
+def infrared_eye(x, y, iris):
+    pixels = np.full((240, 320), 170, np.uint8)
+    cv2.ellipse(pixels, (x, y), (round(2.2 * iris), iris), 0, 0, 360, 200, -1)
+    for radius, tone in (iris, 85), (iris // 3, 20), (3, 255):
+        cv2.circle(pixels, (x, y), radius, tone, -1)
+    noise = np.random.default_rng(0).normal(0, 3, pixels.shape)
+    return Image.fromarray((cv2.blur(pixels, (3, 3)) + noise).clip(0, 255).astype(np.uint8))

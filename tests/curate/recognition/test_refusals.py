@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 import curate
 from benchmarks.disguises import FLAWS
 from periocular.crops import Framing, eyes_of
 from periocular.image import Picture
-from tests.support.faces import face, locate, save, subject_folders
+from tests.support.faces import face, infrared_eye, locate, save, subject_folders
 
 
 @pytest.fixture
@@ -66,6 +66,16 @@ def test_a_blank_image_of_one_eye_matches_nothing(cli, tmp_path):
     one_eye = "--eye-only", "--eye", "left"
     assert "blank" in cli.error("enroll", "blank", *one_eye)
     assert "blank" in cli.error("verify", first, second, *one_eye)
+
+
+def test_a_blurred_or_noisy_image_of_one_eye_is_not_enrolled(workspace, tmp_path):
+    eye = infrared_eye(160, 120, 54)
+    noise = np.random.default_rng(0).integers(256, size=(240, 320), dtype=np.uint8)
+    blurred = eye.filter(ImageFilter.GaussianBlur(8))
+    for name, image in {"clear": eye, "blurred": blurred, "noise": Image.fromarray(noise)}.items():
+        save(tmp_path / f"eyes/{name}/1.jpg", image)
+    capture = curate.Capture("left", eye_only=True)
+    assert curate.enroll(workspace, tmp_path / "eyes", capture=capture).subjects == {"clear": 1}
 
 
 def test_images_of_one_eye_get_no_threshold_that_was_made_for_faces(workspace, tmp_path):
