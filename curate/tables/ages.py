@@ -21,6 +21,8 @@ _OLDEST = 125
 _ROUGHLY = 2
 _SIGNS = str.maketrans({"+": " plus ", "<": " under ", ">": " over ", "≥": " over "})
 _PER_YEAR = {"month": 12, "week": 52.2, "day": 365.25}
+_CHILDREN = ("child", "kid", "baby", "infant", "toddler", "teen", "teenager", "adolescent")
+_A_CHILD = re.compile(rf"(?:{'|'.join(_CHILDREN)})(?:s|ren)?|babies", re.IGNORECASE)
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _YEARS = re.compile(rf" ?(?<![a-z])(?:{'|'.join(map(re.escape, _AGES.years))})\.?(?![a-z/])")
 
@@ -112,6 +114,20 @@ def age_column(
             is_birth=True,
         )
     return None
+
+
+def group_column(column: str, cells: Iterable[str]) -> AgeColumn | None:
+    """A column of any heading, such as `group`, in which a cell is just a word for a child."""
+    if not any(map(_A_CHILD.fullmatch, cells)):
+        return None
+    child = Age(0, _AGES.adult_from - 1)
+    return AgeColumn(lambda row: child if _A_CHILD.fullmatch(row[column]) else None, "any text")
+
+
+def is_unit(text: str) -> bool:
+    """Whether a cell holds only a unit other than years, as a second row of headings does."""
+    words = [word for word in heading_words(text) if word != "in"]
+    return len(words) == 1 and words[0].isalpha() and _per_year(words) is not None
 
 
 def age_from_birth(born: str, dates: Dates) -> Age | None:
@@ -229,7 +245,7 @@ def _flag_reader(heading: str) -> Callable[[str], Age | None] | None:
     meanings: dict[bool | None, Age]
     if heading in ("minor", "under", "underage", "under18", "juvenile"):
         meanings = {True: child, False: adult}
-    elif heading in ("child", "kid", "baby", "infant", "teen", "teenager", "adolescent"):
+    elif heading in _CHILDREN:
         meanings = {True: child}
     elif heading in ("adult", "over18", "18plus", "18orover", "18orolder"):
         meanings = {True: adult, False: child}

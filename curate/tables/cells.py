@@ -42,6 +42,10 @@ class Table:
         for line, cells in self.grid:
             yield line, {name: cells[place] if place < len(cells) else "" for place, name in named}
 
+    def cells_of(self, column: str) -> set[str]:
+        place = self.columns.index(column)
+        return {cells[place] for _, cells in self.grid if place < len(cells)}
+
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
 

@@ -16,7 +16,9 @@ from curate.tables.ages import (
     Dates,
     age_claims,
     age_column,
+    group_column,
     is_date,
+    is_unit,
     may_tell_of_a_child,
 )
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
@@ -228,16 +230,18 @@ class _Reader:
         celeba = _MAPPINGS.celeba if _MAPPINGS.celeba.signature <= set(table.columns) else None
         unit = next((name for name in ("age_unit", "unit", "units") if name in table.columns), None)
         used: dict[str, str] = {}
+        _, first = next(table.rows(), (0, {}))
         for column, heading in zip(table.columns, table.headings, strict=True):
             if column in _OWN_COLUMNS or column in ("age_unit", *self._dates.taken):
                 continue
+            unit_below = first[column] if first and is_unit(first[column]) else ""
             name = self._catalogue.find(celeba.renamed.get(column, column) if celeba else column)
             if values := _MAPPINGS.categories.get(column):
                 self._categories[column] = _LabelColumn(
                     cache(partial(_read_category, values)), ", ".join(values).replace("_", " ")
                 )
             elif (column == "age" or not name) and (
-                age := age_column(column, heading, self._dates, unit)
+                age := age_column(column, f"{heading} {unit_below}", self._dates, unit)
             ):
                 self._ages[column] = age
             elif name and not self._keys:
@@ -258,7 +262,10 @@ class _Reader:
                     cache(partial(_read_flag, name, opposite, bool(point))), ACCEPTED_ANSWERS
                 )
             elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS and column != unit:
-                report(f"the column {column} matches no attribute")
+                if group := group_column(column, table.cells_of(column)):
+                    self._ages[column] = group
+                else:
+                    report(f"the column {column} matches no attribute")
 
     def _row(self, line: int, name: str, cells: Mapping[str, str], width: int) -> Row:
         is_minor, age, claims = self._age(line, cells)

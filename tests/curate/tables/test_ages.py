@@ -131,6 +131,9 @@ def test_other_headings(read, heading):
         ({"<18": "yes"}, True),
         ({"over_18": "no"}, True),
         ({"child": "no"}, None),
+        ({"group": "Children"}, True),
+        ({"category": "teenager"}, True),
+        ({"group": "control", "occlusion": "minor"}, None),
         ({"age": "25", "age_confidence": "0.9", "birth_place": "Rome", "page": "3"}, False),
     ],
 )
@@ -188,3 +191,9 @@ def test_add_keeps_out_an_age_that_a_spreadsheet_rewrote(cli, tmp_path):
     save(tmp_path / "t.csv", b"file,Age (years)\na.jpg,Oct-19\n")
     cli.json("add", "a.jpg", "--labels", "t.csv")
     assert cli.json("list")[0]["reason"].startswith("minor")
+
+
+def test_a_unit_in_a_second_row_of_headings_counts(tmp_path):
+    path = tmp_path / "ages.csv"
+    path.write_text("file,age\n,(months)\na.jpg,30\nb.jpg,300\n")
+    assert [row.is_minor for row in read_labels(path, Catalogue()).rows] == [True, False]
