@@ -1,5 +1,6 @@
 """From keywords to kept faces."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
@@ -18,6 +19,7 @@ from curate.web.transport import Transport
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue, portrait_queries, words_of
 from data_manifests.errors import CurateError
+from data_manifests.minors import speaks_of_a_child
 
 LIMIT_FOR_ONE, LIMIT_FOR_ALL = 200, 40_000
 DEFAULT_SCREEN = 10
@@ -153,6 +155,13 @@ def plan_crawl(
         words = without_operators(query)
         claims = {catalogue.resolve(attribute): True} if attribute else catalogue.claims_of(words)
         queries, defaults = {query: claims}, _providers_for(query, claims)
+    for text in queries:
+        # A word after a minus sign is one that the results must lack.
+        if child := speaks_of_a_child(re.sub(r'(?<!\S)-(?:\w+:)?(?:"[^"]*"|\S+)', "", text)):
+            raise CurateError(
+                f"The query {text!r} may find children, since it says {child!r}. The corpus is of "
+                "adults, so ask for women, men or adults."
+            )
     names = tuple(dict.fromkeys(name.lower() for name in providers)) or defaults
     for name in names:
         if name not in PROVIDERS:

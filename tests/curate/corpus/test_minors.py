@@ -105,3 +105,16 @@ def test_undo_does_not_part_a_childs_photos_from_their_subject(workspace, photos
     curate.undo(workspace, curate.add(workspace, labels=table(photos.format(12))).step)
     assert curate.add(workspace, "p").readmitted == []
     assert outcome(workspace) == OUT | IN
+
+
+@pytest.mark.parametrize(
+    "query", ["thick eyebrows little girl", "Middle schooler", 'eyes incategory:"Children"']
+)
+def test_a_query_that_speaks_of_a_child_is_refused(workspace, query):
+    with pytest.raises(curate.CurateError, match="may find children"):
+        curate.plan_crawl(workspace, query)
+
+
+@pytest.mark.parametrize("query", ["portrait -child", 'eyes -incategory:"Young children"'])
+def test_a_query_may_leave_children_out(workspace, query):
+    assert query in curate.plan_crawl(workspace, query).queries
