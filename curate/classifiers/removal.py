@@ -15,6 +15,7 @@ from curate.classifiers.runs import (
     run_numbers,
 )
 from curate.classifiers.training_photos import fingerprints_of
+from curate.corpus.blocklist import trace
 from curate.corpus.staleness import set_stale
 from curate.workspace import Workspace, is_ours
 from data_manifests.errors import CurateError
@@ -46,24 +47,18 @@ def erase_from_runs(
     fingerprints = {*fingerprints_of(workspace, image_ids), *pictures}
     if dry_run:
         return AffectedRuns(_current_learnt_from(workspace, image_ids, hashes, fingerprints), [])
+    left = _affected_exports(workspace, hashes, fingerprints)
     with db.transaction():
         runs = kept_runs(workspace)
         # An interrupted or damaged run cannot tell what it learnt from.
         for number in set(run_numbers(workspace)) - {run.number for run in runs}:
             delete_run(workspace, number)
-        affected = [run for run in runs if learnt_from(run, hashes, fingerprints)]
-        for run in affected:
-            if not is_current(workspace, run):
+        for run in runs:
+            if learnt_from(run, hashes, fingerprints) and not is_current(workspace, run):
                 delete_run(workspace, run.number)
         if stale := _current_learnt_from(workspace, image_ids, hashes, fingerprints):
             set_stale(workspace, "attributes", True)
         db.features.delete_run_predictions(image_ids)
-    uids, exports = {run.uid for run in affected}, db.notes.get("model_exports") or {}
-    left = [
-        f"The model exported to {path} learnt from it. Delete it, and tell whoever got a copy."
-        for path, uid in exports.items()
-        if uid in uids
-    ]
     return AffectedRuns(stale, left)
 
 
@@ -76,6 +71,23 @@ def model_files(workspace: Workspace) -> list[Path]:
     """Every file that training, importing or comparing has made in the workspace."""
     current = filter(is_ours, (workspace.attributes_file, card_file(workspace)))
     return [*current, *(path for n in run_numbers(workspace) for path in run_files(workspace, n))]
+
+
+def _affected_exports(
+    workspace: Workspace, hashes: set[str], fingerprints: set[bytes]
+) -> list[str]:
+    """They are noted before their runs are deleted, so an erasure that is run again names them."""
+    notes, traces = workspace.db.notes, set(map(trace, hashes))
+    noted, exports = notes.get("affected_exports") or {}, notes.get("model_exports") or {}
+    uids = {run.uid for run in kept_runs(workspace) if learnt_from(run, hashes, fingerprints)}
+    if paths := [path for path, uid in exports.items() if uid in uids]:
+        noted |= {path: sorted(traces.union(noted.get(path, ()))) for path in paths}
+        notes.set("affected_exports", noted)
+    return [
+        f"The model exported to {path} learnt from it. Delete it, and tell whoever got a copy."
+        for path, own in noted.items()
+        if not traces.isdisjoint(own)
+    ]
 
 
 def _current_learnt_from(
