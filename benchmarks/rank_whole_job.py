@@ -19,7 +19,7 @@ from curate.classifiers.feature_cache import features_of
 from curate.classifiers.saved import load_attribute_models
 from curate.corpus.splits import place_faces
 from curate.providers import PROVIDERS
-from curate.review.push import Batch
+from curate.workflows.push import Batch
 from tests.support.annotators import Annotator
 from tests.support.hosts import Host
 from tests.support.open_images import Photo, offer_open_images

@@ -10,7 +10,6 @@ from .classifiers.models import import_model as import_model
 from .classifiers.models import list_models as list_models
 from .classifiers.models import use_model as use_model
 from .classifiers.ranking import rank as rank
-from .classifiers.train import train_attributes as train_attributes
 from .corpus.decisions import redecide as redecide
 from .corpus.history import history as history
 from .corpus.history import undo as undo
@@ -40,12 +39,13 @@ from .release.dataset import to_dataframe as to_dataframe
 from .reports.page import report as report
 from .review.answers import exclude as exclude
 from .review.link import serve as serve
-from .review.push import push as push
 from .review.status import review_status as review_status
 from .workflows.demo import demo as demo
 from .workflows.export import export as export
 from .workflows.pull import erase_marked as erase_marked
 from .workflows.pull import pull as pull
 from .workflows.pull import restore_marked as restore_marked
+from .workflows.push import push as push
+from .workflows.train_attributes import train_attributes as train_attributes
 from .workspace import CurateError as CurateError
 from .workspace import Workspace as Workspace

@@ -32,7 +32,7 @@ class ModelRun:
     current
         Whether `describe`, `rank`, review and newly trained matchers use it.
     stale
-        Whether it learnt from a photo that was forgotten since, or that may show a minor.
+        Whether it learnt from a photo that is now forgotten, marked for removal or maybe a minor's.
     origin
         "trained" here, or "imported".
     fingerprint
@@ -199,8 +199,9 @@ def current_number(workspace: Workspace) -> int:
 def _refuse_stale(workspace: Workspace, run: Run, name: str, purpose: str) -> None:
     if is_stale(workspace, run):
         raise CurateError(
-            f"{name} learnt from a photo that was forgotten since, or that may show a minor, so it "
-            f"cannot be {purpose}. Train the attribute models again without that photo."
+            f"{name} learnt from a photo that was forgotten or marked for removal since, or that "
+            f"may show a minor, so it cannot be {purpose}. Train the attribute models again "
+            "without that photo."
         )
 
 

@@ -78,11 +78,11 @@ def is_current(workspace: Workspace, run: Run) -> bool:
 
 
 def is_stale(workspace: Workspace, run: Run) -> bool:
-    """Whether it learnt from a photo that was forgotten here, or that may show a minor."""
+    """Whether it learnt from a photo that is forgotten, marked for removal or maybe a minor's."""
     if _current(workspace).get("uid") == run.uid and "attributes" in stale_models(workspace):
         return True
     marks = workspace.db.blocklist.of_kind
-    contents = {mark.hex() for mark in marks("content")} | workspace.db.features.minors()
+    contents = {mark.hex() for mark in marks("content")} | workspace.db.features.barred()
     return learnt_from(run, contents, marks("picture"))
 
 

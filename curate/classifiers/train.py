@@ -2,21 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from attributes.features import DEFAULT_RECIPE, recipe_named
-from attributes.reducers import REDUCERS
 from curate.classifiers.embeddings import Embeddings
-from curate.classifiers.figures import accuracy_files
 from curate.classifiers.fitting import Fitter
 from curate.classifiers.labels import Labels, hash_of, read_labels
 from curate.classifiers.results import EMBEDDINGS, Training
 from curate.classifiers.run_file import Run
-from curate.classifiers.runs import add_files, card_file, keep_run, kept_runs, make_current
+from curate.classifiers.runs import keep_run, kept_runs
 from curate.classifiers.training_photos import TrainingPhotos
 from curate.common.formatting import now
 from curate.common.templating import render
@@ -26,60 +24,6 @@ from curate.corpus.records import FEWEST_LABELS, label_counts
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue
 from data_manifests.errors import CurateError
-
-
-def train_attributes(
-    workspace: Workspace,
-    *,
-    features: str = DEFAULT_RECIPE,
-    reducer: str = "pls",
-    seed: int = 0,
-    embeddings: ArrayLike | os.PathLike | None = None,
-    record_ids: Iterable[str] | None = None,
-) -> Training:
-    """Fit a model for each attribute that has enough labels, and make that run the current one.
-
-    The same corpus and settings give the same models, so an attribute whose labels have not
-    changed since an earlier run is not fitted again. Earlier runs are kept: see `list_models`.
-
-    Parameters
-    ----------
-    workspace : Workspace
-    features : {"rich", "paper"}
-        What is computed from the eye region.
-    reducer : {"pls", "pca", "lda", "none"}
-        How the features are shrunk before the linear SVM.
-    seed : int
-        For the cross-validation's folds and the intervals.
-    embeddings : array of shape (records, dimensions) or path, optional
-        Your own vectors, in place of `features`. A path names an .npz file with the arrays `ids`
-        and `embeddings`. Such a run cannot describe photos or be fused with a matcher.
-    record_ids : iterable of str, optional
-        The record that each row of the array belongs to. Faces without a row are left out.
-
-    Returns
-    -------
-    Training
-        Each attribute's accuracy on held-out faces, and the paths of the card, tables and plots.
-
-    Examples
-    --------
-    >>> training = curate.train_attributes(workspace)
-    >>> training.run, training.attributes["eyeglasses"].accuracy.balanced_accuracy
-    (1, 0.976)
-    >>> curate.train_attributes(workspace, embeddings=vectors, record_ids=ids).features
-    'embeddings'
-    """
-    if reducer not in REDUCERS:
-        raise CurateError(f"There is no reducer {reducer!r}. Choose from {', '.join(REDUCERS)}.")
-    workspace.require_corpus()
-    card = card_file(workspace)
-    workspace.require_replaceable(workspace.attributes_file, card)
-    with workspace.writing():
-        run = gather_data(workspace, features, seed, embeddings, record_ids).train(reducer)
-        make_current(workspace, run)
-        files = add_files(workspace, run.number, accuracy_files(run.training))
-    return replace(run.training, card=str(card), files=files)
 
 
 @dataclass(frozen=True)

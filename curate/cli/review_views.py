@@ -9,9 +9,9 @@ from curate.cli.text import left_behind, say, table
 from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
-    from curate.review.push import Batch
     from curate.review.status import Annotator, ReviewStatus
     from curate.workflows.pull import Pulled
+    from curate.workflows.push import Batch
 
 
 def access(result: dict[str, str]) -> None:

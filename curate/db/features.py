@@ -46,14 +46,15 @@ class Features(Queries):
         query = "SELECT id FROM images WHERE kept_id = id AND split = 'train' ORDER BY sha256"
         return self._db.column(query)
 
-    def minors(self) -> set[str]:
-        """The content hashes and manifests' ids of the pictures that may show a minor."""
+    def barred(self) -> set[str]:
+        """The content hashes and manifests' ids of possible minors and of marked faces."""
+        is_barred = "(rejection LIKE 'minor%' OR rejection LIKE 'marked for removal%')"
         return set(
             self._db.column(
-                """
-                SELECT sha256 FROM images WHERE rejection LIKE 'minor%'
+                f"""
+                SELECT sha256 FROM images WHERE {is_barred}
                 UNION SELECT manifest_id FROM sources JOIN images ON images.id = image_id
-                WHERE manifest_id NOTNULL AND rejection LIKE 'minor%'
+                WHERE manifest_id NOTNULL AND {is_barred}
                 UNION SELECT CAST(hash AS TEXT) FROM marks WHERE kind = 'minor'
                 """
             )

@@ -165,10 +165,16 @@ class Reviews(Queries):
             parameters,
         )
 
-    def dropped_examples(self) -> set[int]:
-        """The faces that screens show as examples, but that are no longer in the corpus."""
-        query = f"SELECT id FROM {_TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL"
-        return set(self._db.column(query))
+    def dropped_faces(self) -> set[int]:
+        """Examples that have left the corpus, and faces still to be answered that were excluded."""
+        return set(
+            self._db.column(
+                f"""
+                SELECT id FROM {_TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL
+                    OR {_WAITS} AND rejection LIKE 'excluded%'
+                """
+            )
+        )
 
     def servers(self) -> list[str]:
         """Those that hold screens."""

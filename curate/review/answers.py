@@ -47,13 +47,6 @@ def collect_answers(workspace: Workspace, link: Link) -> Collected:
     return Collected(len(after), changed, gone, harvest.skipped, harvest.invalid)
 
 
-def has_unpulled_saves(workspace: Workspace) -> bool:
-    """Whether anyone has pressed a button on the workspace's own server since the last pull."""
-    return len(Server(workspace.label_studio).saves()) > (
-        workspace.db.notes.get("pulled_saves") or 0
-    )
-
-
 def exclude(workspace: Workspace, annotator: str, *, excluded: bool = True) -> None:
     """Set one annotator's answers aside, or count them again. None is deleted.
 

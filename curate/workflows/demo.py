@@ -10,7 +10,6 @@ from PIL import Image, ImageFilter, ImageOps
 
 from curate.classifiers.removal import model_files
 from curate.classifiers.results import Training
-from curate.classifiers.train import train_attributes
 from curate.common.names import absolute
 from curate.db.migrate import backups
 from curate.evaluation.evaluate import Evaluation, evaluate
@@ -18,6 +17,7 @@ from curate.ingest.add import Added, add
 from curate.reports.page import report
 from curate.tables.cells import write_csv
 from curate.workflows.orl import orl_faces
+from curate.workflows.train_attributes import train_attributes
 from curate.workspace import Progress, Workspace
 from data_manifests.demo_labels import demo_labels
 from data_manifests.errors import CurateError

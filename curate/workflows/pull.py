@@ -11,8 +11,9 @@ from curate.corpus.removals import Removal, waiting_removals
 from curate.corpus.targets import Targets, find_records
 from curate.erasure.delete import Erased, Erasure, erase
 from curate.reports.page import refreshed_report
-from curate.review.answers import Collected, collect_answers, has_unpulled_saves
+from curate.review.answers import Collected, collect_answers
 from curate.review.link import OWN, Link, open_link, reach
+from curate.review.unpulled import unpulled_saves
 from curate.review.withdrawal import hide_faces
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -63,7 +64,7 @@ def pull_marks(workspace: Workspace) -> list[str]:
     """Pull from each server that may hold a new "remove". Returns those that are out of reach."""
     unreached = []
     for server in workspace.db.reviews.servers():
-        if server == OWN and not has_unpulled_saves(workspace):
+        if server == OWN and not unpulled_saves(workspace):
             continue
         try:
             with reach(workspace, server) as link:
@@ -80,7 +81,7 @@ def _pull(workspace: Workspace, link: Link) -> Pulled:
     collected = collect_answers(workspace, link)
     removals = waiting_removals(workspace)
     new = sum(removal.id not in before for removal in removals)
-    hidden = _marked_images(workspace) | workspace.db.reviews.dropped_examples()
+    hidden = _marked_images(workspace) | workspace.db.reviews.dropped_faces()
     with refreshed_report(workspace) if new else nullcontext():
         left = hide_faces(workspace, hidden, link)
     return Pulled(**vars(collected), removed=new, removals=removals, left_behind=left)

@@ -10,6 +10,8 @@ from curate.review.drawings import drawings
 from curate.review.link import Link, open_link
 from curate.review.pictures import jpeg_reader, picture_names
 from curate.review.planning import plan_tasks
+from curate.review.unpulled import has_unpulled_marks
+from curate.workflows.pull import pull_marks
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.forms import EXAMPLE_POSITIONS, Form, Pictures
@@ -74,6 +76,8 @@ def push(
     if limit < 1 or not 0 <= (overlap or 0) <= 1:
         raise CurateError("The limit must be at least 1, and the overlap a fraction from 0 to 1.")
     workspace.require_corpus()
+    if has_unpulled_marks(workspace):
+        pull_marks(workspace)
     with open_link(workspace) as link:
         db = workspace.db
         follow_settings(workspace)

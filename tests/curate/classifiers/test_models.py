@@ -263,3 +263,19 @@ def test_a_run_goes_with_its_folder_unless_it_is_current(trained):
     assert [(r.seed, r.current, r.origin) for r in curate.list_models(trained)] == [
         (1, True, "trained")
     ]
+
+
+def test_an_erasure_that_is_run_again_still_names_the_exported_model(
+    trained, tmp_path, monkeypatch
+):
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    curate.export_model(trained, tmp_path / "sent.npz")
+    curate.train_attributes(trained)
+    photo = save(tmp_path / "photo.jpg", jpeg(1))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("curate.erasure.delete._delete_files", kill)
+        curate.forget(trained, photo)
+    assert numbers(trained) == [2]
+    assert "sent.npz learnt from it" in str(curate.forget(trained, photo).left_behind)

@@ -29,9 +29,10 @@ def marked(corpus, annotator, colleague):
 
 
 def test_a_marked_face_is_out_of_all_use_at_once(
-    corpus, marked, annotator, label_studio, cli, tmp_path
+    corpus, annotator, colleague, label_studio, cli, tmp_path
 ):
     (other,) = curate.push(corpus, "eyeglasses")
+    marked = Marked(corpus, annotator, colleague)
     curate.report(corpus)
     (record,) = (r.id for r in curate.list_records(corpus) if r.source == marked.source)
     assert record[:8] in corpus.report_file.read_text()
@@ -185,3 +186,34 @@ def test_keeping_a_folder_lifts_no_mark(corpus, marked):
     assert list(curate.keep(corpus, Path(marked.source).parents[1]).skipped) == [marked.source]
     assert "overruling" in curate.keep(corpus, marked.source).summary
     assert marked.source in labels(corpus)
+
+
+def test_a_push_heeds_a_mark_that_was_not_yet_pulled(corpus, marked):
+    assert [batch.faces for batch in curate.push(corpus, "male")] == [29]
+
+
+def test_training_heeds_a_mark_and_the_run_before_it_goes_nowhere(
+    trained, own_server, annotator, tmp_path
+):
+    (batch,) = curate.push(trained, "old", limit=12)
+    (task,) = annotator.tasks(batch)
+    annotator.submit(task, grid(dict.fromkeys(range(6), "remove")))
+    kept = curate.status(trained).kept
+    curate.train_attributes(trained)
+    assert curate.status(trained).kept == kept - 6
+    assert [run.stale for run in curate.list_models(trained)] == [True, False]
+    with pytest.raises(curate.CurateError, match="marked for removal"):
+        curate.export_model(trained, tmp_path / "model.npz", 1)
+    curate.restore_marked(trained)
+    assert curate.export_model(trained, tmp_path / "model.npz", 1).run == 1
+
+
+def test_an_excluded_face_leaves_the_screen_and_can_be_sent_again(corpus, annotator):
+    (batch,) = curate.push(corpus, "old", limit=30)
+    source = shown_in(corpus, annotator.tasks(batch)[0])[1]
+    name = name_of(corpus, source)
+    curate.exclude_faces(corpus, source)
+    curate.pull(corpus)
+    assert name not in str(annotator.tasks(batch))
+    curate.undo(corpus)
+    assert [again.faces for again in curate.push(corpus, "old")] == [1]
