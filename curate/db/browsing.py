@@ -110,13 +110,15 @@ class Browsing(Queries):
     def statements(self, image_id: int) -> list[Row]:
         """Every claim, answer and correction on an image and its duplicates.
 
-        `counts` is false for the answers of an annotator who was set aside.
+        `counts` is false for the answers of an annotator who was set aside. What is `imported`
+        was said in another workspace, and came in a manifest.
         """
         return self._db.rows(
             """
             WITH own AS (SELECT id FROM images WHERE id = ?1 OR kept_id = ?1)
             SELECT attribute, origin, iif(origin = 'table', path, witness) AS witness, value,
-                NULL AS time, 1 AS counts, 0 AS step
+                NULL AS time, 1 AS counts, 0 AS step,
+                manifest_id NOTNULL AND witness LIKE 'manifest %' AS imported
             FROM sources CROSS JOIN claims ON source_id = sources.id
             LEFT JOIN label_tables USING (witness) WHERE image_id IN own AND NOT EXISTS (
                 SELECT 1 FROM sources AS s CROSS JOIN claims AS later ON later.source_id = s.id
@@ -124,12 +126,12 @@ class Browsing(Queries):
                 AND later.attribute = claims.attribute AND instr(claims.witness, later.witness)
             )
             UNION
-            SELECT attribute, 'annotator', annotator, value, answered_at, NOT excluded, 0
+            SELECT attribute, 'annotator', annotator, value, answered_at, NOT excluded, 0, 0
             FROM tiles CROSS JOIN answers USING (task_key, position)
             JOIN tasks ON tasks.key = task_key JOIN annotators ON annotators.name = annotator
             WHERE image_id IN own
             UNION
-            SELECT attribute, 'correction', NULL, value, made_at, 1, step_id
+            SELECT attribute, 'correction', NULL, value, made_at, 1, step_id, 0
             FROM corrections LEFT JOIN steps ON steps.id = step_id WHERE image_id IN own
             ORDER BY step, time
             """,

@@ -266,6 +266,7 @@ class Reviews(Queries):
                 JOIN labels ON labels.image_id = kept_id AND labels.attribute = claims.attribute
                 WHERE claims.origin = 'keyword' AND labels.origin IN ('annotator', 'correction')
                     AND labels.value NOTNULL
+                    AND NOT (manifest_id NOTNULL AND witness LIKE 'manifest %')
             ) GROUP BY witness, attribute, claim ORDER BY attribute, witness
             """
         )

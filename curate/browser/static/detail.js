@@ -6,7 +6,7 @@ import { $, button, element, localTime, row, spaced, toast } from "./dom.js";
 import { seen } from "./grid.js";
 import { neighbour, putCursor } from "./selection.js";
 import { change, known, noFilters, on, state, workingAttribute } from "./state.js";
-import { answer, badge, isMarked, nameOf, newTile, whyNotShown } from "./tiles.js";
+import { answer, badge, isMarked, nameOf, newTile, whyNotShown, ORIGINS } from "./tiles.js";
 
 const SIDES = { train: "training", test: "held out" };
 const dialog = $("#detail");
@@ -42,13 +42,14 @@ function stage(record) {
   ];
 }
 
-function statement({ origin, witness, value, time, counts }) {
-  const who = {
+function statement({ origin, witness, value, time, counts, imported }) {
+  const own = {
     keyword: `the query “${witness}”`,
     table: witness ? `the table ${witness.split(/[/\\]/).at(-1)}` : "a table or your own sorting",
     annotator: witness,
     correction: "you",
   }[origin];
+  const who = imported ? `${ORIGINS[origin]}, by way of a manifest` : own;
   const said = origin === "annotator" && value === null ? "can't tell" : answer(value);
   const rest = `${time ? `, ${localTime(time)}` : ""}${counts ? "" : " (set aside)"}`;
   return element("small", { title: witness ?? "" }, `${said}: ${who}${rest}`);

@@ -12,7 +12,7 @@ export const ORIGINS = {
   keyword: "a keyword",
   table: "a table",
   annotator: "annotators",
-  correction: "you",
+  correction: "a correction",
 };
 
 export const answer = (value) => (value === null ? "unknown" : value ? "yes" : "no");

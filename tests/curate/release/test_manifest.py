@@ -284,3 +284,16 @@ def test_an_echo_brings_back_no_licence_that_was_undone(workspace):
     curate.undo(workspace, step)
     with pytest.raises(curate.CurateError, match="no licence"):
         curate.export(workspace, "release")
+
+
+def test_what_a_manifest_brings_is_neither_ones_own_word_nor_a_query(desks):
+    ann, bo, _ = desks
+    sql(ann.workspace, "UPDATE claims SET origin = 'keyword', witness = 'glasses'")
+    relabel(ann.workspace)
+    ann.label("eye_makeup", True)
+    bo.add(ann.export())
+    bo.label("eyeglasses", True)
+    statements = bo.workspace.db.browsing.statements(bo.workspace.db.images.newest_id())
+    corrected = {s["attribute"]: s["imported"] for s in statements if s["origin"] == "correction"}
+    assert corrected == {"eye_makeup": True, "eyeglasses": False}
+    assert curate.review_status(bo.workspace).queries == []
