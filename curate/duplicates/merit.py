@@ -14,6 +14,8 @@ _VISIBLE_QUANTISATION = 35
 _FLAT, _STEP = 8, 12
 # How much of its length, under the face, a photo's lower edge shows along.
 _PLAIN_EDGE = 0.6
+# A screenshot often shows a photo enlarged, with no more detail. This offsets nearly a doubling.
+_COST_OF_A_PAGE = 1.1
 
 
 def merit(
@@ -33,7 +35,7 @@ def merit(
         + 0.2 * math.log2(measures.highlights + 1)
         - 0.3 * bool(colourless)
         - 4 * min(black, 0.06)  # Even the slim corners of a slight tilt.
-        - 0.4 * max(float(_bars(whole).max()), inset < 1)
+        - max(0.4 * float(_bars(whole).max()), _COST_OF_A_PAGE * (inset < 1))
     )
 
 

@@ -175,7 +175,8 @@ def test_an_edited_copy_of_a_forgotten_photo_stays_out(workspace, tmp_path, kind
 
 @pytest.mark.parametrize("seed", range(3))
 def test_an_original_displaces_a_screenshot_of_it(workspace, seed):
-    add(workspace, screenshot=EDITS["screenshot"](SOFT, np.random.default_rng(seed)))
+    shown = scaled(SOFT, 1 + seed / 4)
+    add(workspace, screenshot=EDITS["screenshot"](shown, np.random.default_rng(seed)))
     assert add(workspace, original=SOFT) == {"screenshot": "original", "original": "kept"}
 
 
