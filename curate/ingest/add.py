@@ -260,19 +260,24 @@ def _sort_out(
     workspace: Workspace, paths: Iterable[str | Path], skipped: dict[str, str]
 ) -> tuple[list[Path], list[str], list[LabelTable]]:
     """Local files, URLs, and the lists that some of them came from."""
-    local, urls, lists = [], [], []
+    local: list[Path] = []
+    absent: list[Path] = []
+    urls, lists = [], []
     for given in paths:
         if is_url(str(given)):
             urls.append(str(given))
             continue
         path = absolute(given)
-        if table := read_list(path / MANIFEST if is_export(path) else path, workspace.catalogue):
+        listing = path / MANIFEST if is_export(path) else path
+        if table := read_list(listing, workspace.catalogue, workspace.db.releases.content_of):
             urls += [row.name for row in table.rows if is_url(row.name)]
-            local += [Path(row.name) for row in table.rows if not is_url(row.name)]
+            for file in (Path(row.name) for row in table.rows if not is_url(row.name)):
+                # A manifest that came without its pictures still labels the faces that we have.
+                (local if file.exists() else absent).append(file)
             lists.append(table)
         else:
             local.append(path)
-    return find_photos(workspace, local, skipped), urls, lists
+    return find_photos(workspace, local, skipped) + absent, urls, lists
 
 
 def _needs_reading(known: Row | None, entry: Entry) -> bool:

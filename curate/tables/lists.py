@@ -1,6 +1,7 @@
 """Files that list what to add: plain lists of URLs, tables of URLs, and manifests."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,8 +18,13 @@ _KEYS = ("url", "file")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 
 
-def read_list(path: Path, catalogue: Catalogue) -> LabelTable | None:
-    """Rows that each name a URL or an existing file's full path; None if `path` is no list."""
+def read_list(
+    path: Path, catalogue: Catalogue, is_held: Callable[[str], object] = lambda _: False
+) -> LabelTable | None:
+    """Rows that each name a URL or an existing file's full path; None if `path` is no list.
+
+    A manifest's file need not exist if the face with its id `is_held` already.
+    """
     if not path.is_file() or is_photo(path):
         return None
     named_as_table = path.suffix.lower() in _TABLE_SUFFIXES
@@ -32,10 +38,11 @@ def read_list(path: Path, catalogue: Catalogue) -> LabelTable | None:
         return None
     rows, table.rows = table.rows, []
     for row in rows:
+        beside = path.parent / row.name.replace("\\", "/")
         if is_url(row.name):
             table.rows.append(row)
         # Unlike Path.is_file, this says False for a name that is too long.
-        elif os.path.isfile(beside := path.parent / row.name.replace("\\", "/")):  # noqa: PTH113
+        elif os.path.isfile(beside) or (row.listing and is_held(row.listing.id or "")):  # noqa: PTH113
             table.rows.append(replace(row, name=path_text(absolute(beside))))
         else:
             table.report(row.line, f"{row.name!r} is no http or https URL, and no file")

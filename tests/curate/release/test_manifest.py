@@ -297,3 +297,12 @@ def test_what_a_manifest_brings_is_neither_ones_own_word_nor_a_query(desks):
     corrected = {s["attribute"]: s["imported"] for s in statements if s["origin"] == "correction"}
     assert corrected == {"eye_makeup": True, "eyeglasses": False}
     assert curate.review_status(bo.workspace).queries == []
+
+
+def test_a_manifest_without_its_pictures_labels_the_faces_that_one_has(desks):
+    ann, bo, _ = desks
+    source = ann.face.source
+    bo.add(ann.export())
+    bo.label("eye_makeup", True)
+    ann.add(save(Path("mail/manifest.csv"), Path(bo.export(), "manifest.csv").read_bytes()))
+    assert (ann.labels["eye_makeup"], ann.face.source) == (True, source)
