@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from curate.common.names import digest, face_id
+from curate.common.names import digest, face_id, subject_key
 from curate.db import Database
 from curate.duplicates.hash_check import EyeHashes, HashCheck, eye_hash
 from curate.duplicates.registration import Crop
@@ -17,6 +17,11 @@ def trace(text: str) -> str:
 
 def creator_mark(creator: str | None) -> bytes:
     return digest(f"creator {' '.join((creator or '').casefold().split())}")
+
+
+def subject_marks(name: str) -> tuple[bytes, bytes]:
+    """Of this very name, and of any that a typist or a spreadsheet may make of it."""
+    return digest(name), digest(f"spelt like {subject_key(name)}")
 
 
 def eye_hashes(db: Database, image_ids: Iterable[int]) -> dict[int, bytes]:
@@ -37,6 +42,9 @@ class Forgotten:
         self.subjects = db.blocklist.of_kind("subject")
         self._pictures = HashCheck(db.blocklist.of_kind("picture"))
         self._eyes = EyeHashes(db.blocklist.of_kind("eyes"))
+
+    def has_withdrawn(self, subject: str) -> bool:
+        return not self.subjects.isdisjoint(subject_marks(subject))
 
     def holds(self, content: str) -> bool:
         """Whether the picture with this content hash, or this id in a manifest, was forgotten."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from curate.common.names import digest, is_url, subject_key
 from curate.common.urls import identity
-from curate.corpus.blocklist import creator_mark, eye_hashes
+from curate.corpus.blocklist import creator_mark, eye_hashes, subject_marks
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import settle
 from curate.corpus.staleness import stale_models
@@ -192,7 +192,11 @@ def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:
     db.blocklist.add("content", map(bytes.fromhex, erasure.contents))
     db.blocklist.add("picture", erasure.pictures)
     db.blocklist.add("eyes", [*erasure.eyes, *eye_hashes(db, erasure.images).values()])
-    db.blocklist.add("subject", map(digest, erasure.subjects))
+    for name in erasure.subjects:
+        exact, loose = subject_marks(name)
+        # A subject who stays may be another person with nearly this name.
+        has_namesake = set(similar_subjects(workspace, {name})) - erasure.subjects
+        db.blocklist.add("subject", [exact] if has_namesake else [exact, loose])
     for sha256 in erasure.contents:
         db.blocklist.discard("minor", sha256.encode())
     note_withdrawals(db, erasure.subjects)

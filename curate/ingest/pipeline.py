@@ -84,7 +84,7 @@ class Intake:
         subject = source.provenance.subject
         names = spellings(source.name) if source.crawled else [source.name]
         marks = *map(digest, names), creator_mark(source.provenance.creator)
-        withdrawn = subject is not None and digest(subject) in self._forgotten.subjects
+        withdrawn = subject is not None and self._forgotten.has_withdrawn(subject)
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
     def record_ages(

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.common.names import digest, expanded, path_text, subject_name
-from curate.corpus.blocklist import FORGOTTEN
+from curate.common.names import expanded, path_text, subject_name
+from curate.corpus.blocklist import FORGOTTEN, subject_marks
 from curate.discovery import find_photos
 from curate.photos import Capture, Photo
 from curate.workspace import Workspace
@@ -43,7 +43,7 @@ class Consent:
             raise CurateError(
                 f"{portrait.photo.name} was {CRAWLED}. Use your own photos of people who consented."
             )
-        return objection is None and digest(portrait.subject) not in self._withdrawn
+        return objection is None and self._withdrawn.isdisjoint(subject_marks(portrait.subject))
 
 
 def consenting_portraits(

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curate.common.names import digest, listed, subject_name
+from curate.common.names import listed, subject_name
+from curate.corpus.blocklist import subject_marks
 from curate.extraction import only_face, read_faces
 from curate.photos import Capture
 from curate.recognition.consent import Portrait, consenting_portraits
@@ -174,7 +175,8 @@ def readmit(workspace: Workspace, subject: str) -> None:
     """
     workspace.require_workspace()
     with workspace.writing() as db:
-        if not db.blocklist.discard("subject", digest(subject_name(subject))):
+        marks = subject_marks(subject_name(subject))
+        if not sum(db.blocklist.discard("subject", mark) for mark in marks):
             raise CurateError(f"No subject named {subject!r} has withdrawn.")
 
 
