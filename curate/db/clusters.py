@@ -63,7 +63,7 @@ class Clusters(Queries):
                         WHERE image_id = images.id),
                     (SELECT 'minor: a copy of it was given an age that may be under 18' FROM marks
                         WHERE kind = 'minor' AND hash = CAST(sha256 AS BLOB)),
-                    (SELECT 'minor: its age is unknown, and its subject may be under 18'
+                    (SELECT 'minor: it has no age of its own, and its subject may be under 18'
                         FROM sources JOIN ages ON ages.subject = subject_key(sources.subject)
                         WHERE image_id = images.id AND objection NOTNULL AND NOT EXISTS (
                             SELECT 1 FROM sources JOIN ages ON source_id = sources.id

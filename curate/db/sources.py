@@ -28,6 +28,8 @@ _KEEP_REPLACED = "INSERT OR IGNORE INTO replaced_claims VALUES (?, ?, ?, ?, ?)"
 FACT, UNDONE_FACTS = "fact", {"licence": ("licence", "licence_url"), "subject": ("subject",)}
 # Stands for a table that format 1 knew only by the hash of a path, and whose photos have moved.
 _LOST_TABLE = "moved "
+# Follows a table's witness, for the claims of its rows that name a subject and no photo.
+OF_SUBJECTS = " subjects"
 
 
 class Sources(Queries):
@@ -87,6 +89,14 @@ class Sources(Queries):
             self._remember_content(source.id)
         if step is not None:
             self._keep_replaced_facts(source, step)
+        if subject := source.provenance.subject:
+            # What tables said of one subject does not hold once the photo is another's.
+            query = """
+                SELECT DISTINCT witness FROM sources JOIN claims ON source_id = id
+                WHERE id = ? AND subject_key(subject) != subject_key(?) AND witness GLOB ?
+            """
+            for witness in self._db.column(query, (source.id, subject, f"*{OF_SUBJECTS}")):
+                self.set_claims(source.id, "table", witness, {}, step)
         facts = vars(source.provenance).values()
         self._db.write(_UPSERT, (source.id, source.name, source.crawled, now(), *facts))
         update = (

@@ -1,5 +1,6 @@
 """Carrying what tables say of a subject over to that subject's photos."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,12 +9,18 @@ from pathlib import Path
 
 from curate.common.names import source_id, subject_key
 from curate.common.sources import Provenance
+from curate.db.sources import OF_SUBJECTS
 from curate.ingest.entries import Entries, TableRow, added_before
 from curate.tables.ages import ACCEPTED_DATES, NO_DATES, age_claims, age_from_birth
 from curate.tables.labels import Claims, LabelTable, Row
 from curate.tables.subjects import subject_in
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
+
+_UNDATED = (
+    "a date of birth gives no age without the photo's date, so it neither shows a child in an old "
+    "photo nor lifts an earlier doubt. Give a column `date` or `age` in the same command"
+)
 
 
 def apply_subjects(
@@ -31,6 +38,8 @@ def apply_subjects(
     for name, subject in subject_of.items():
         photos.setdefault(subject_key(subject) or subject, []).append(name)
     said = _subject_rows(tables, set(subject_of.values()))
+    _refuse_misnamed_children(said, set(subject_of.values()))
+    undated: set[Path] = set()
 
     for key, table in product(photos.keys() | said.keys(), tables):
         names, of_subject = photos.get(key, []), said.get(key, [])
@@ -43,8 +52,13 @@ def apply_subjects(
             claims = _apply(entries, name, rows, births)
             allowed = {k: value for k, value in claims.items() if k in workspace.catalogue}
             entry = entries.by_name[name]
-            voice = "table", f"{witnesses[table.path]} subjects"
+            voice = "table", witnesses[table.path] + OF_SUBJECTS
             entry.source = replace(entry.source, claims={**entry.source.claims, voice: allowed})
+            has_age = source_id(name) in entries.ages or any(r.is_minor is not None for r in rows)
+            if births and not has_age and table.path not in undated:
+                undated.add(table.path)
+                part, row = next(p for p in (*of_subject, *of_photos) if p[1].born in births)
+                part.report(row.line, _UNDATED)
 
 
 def _subjects(workspace: Workspace, entries: Entries) -> dict[str, str]:
@@ -85,6 +99,24 @@ def _subject_rows(tables: Iterable[LabelTable], known: set[str]) -> dict[str, li
                     "photos the same names, by a `subject` column or `--by-folder subject`."
                 )
     return found
+
+
+def _refuse_misnamed_children(said: Mapping[str, list[TableRow]], known: set[str]) -> None:
+    """A child's row `2` fits no photo, but is most likely about `s02` if that has no row."""
+
+    def numbers(key: str | None) -> tuple[str, ...]:
+        return tuple(re.findall(r"\d+", key or ""))
+
+    keys = {name: subject_key(name) for name in sorted(known)}
+    rowless = {numbers(key): name for name, key in keys.items() if key not in said and numbers(key)}
+    for key in said.keys() - keys.values():
+        for table, row in said[key]:
+            if row.is_minor and (like := rowless.get(numbers(key))):
+                raise CurateError(
+                    f"{table.name}, line {row.line}: {row.name!r} may be a child and has no photo, "
+                    f"while {like!r} has photos and no row. Spell the name as the photos do or, if "
+                    f"they are two people, give {like!r} a row."
+                )
 
 
 def _dated(rows: Iterable[TableRow], births: Collection[str]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 
 from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, normalised, number_in, parse_answer
 from curate.tables.cells import HEADER_WITHIN
@@ -22,7 +22,9 @@ _ROUGHLY = 2
 _SIGNS = str.maketrans({"+": " plus ", "<": " under ", ">": " over ", "≥": " over "})
 _PER_YEAR = {"month": 12, "week": 52.2, "day": 365.25}
 _CHILDREN = ("child", "kid", "baby", "infant", "toddler", "teen", "teenager", "adolescent")
-_A_CHILD = re.compile(rf"(?:{'|'.join(_CHILDREN)})(?:s|ren)?|babies", re.IGNORECASE)
+_A_CHILD = re.compile(
+    rf"(?:(?:{'|'.join(_CHILDREN)})(?:s|ren)?|babies|pa?ediatric)[\W\d]*", re.IGNORECASE
+)
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _YEARS = re.compile(rf" ?(?<![a-z])(?:{'|'.join(map(re.escape, _AGES.years))})\.?(?![a-z/])")
 
@@ -77,6 +79,8 @@ class AgeColumn:
     accepted: str
     beside: tuple[str, ...] = ()
     is_birth: bool = False
+    # Whether a stated age outranks it.
+    is_hint: bool = False
 
 
 def age_column(
@@ -107,21 +111,24 @@ def age_column(
             (unit,) if unit else (),
         )
     if re.search(_AGES.birth_heading, " ".join(words)):
-        return AgeColumn(
-            lambda cells: age_from_birth(cells[column], dates.in_row(cells)),
-            ACCEPTED_DATES,
-            dates.taken,
-            is_birth=True,
-        )
+
+        def from_birth(cells: Mapping[str, str]) -> Age | None:
+            if {"month", "day"} & {*words} and re.fullmatch(r"\d\d?(\.0)?|\D+", cells[column]):
+                return None  # The 4 or the April of a date that lies in three columns.
+            return age_from_birth(cells[column], dates.in_row(cells))
+
+        return AgeColumn(from_birth, ACCEPTED_DATES, dates.taken, is_birth=True)
     return None
 
 
 def group_column(column: str, cells: Iterable[str]) -> AgeColumn | None:
     """A column of any heading, such as `group`, in which a cell is just a word for a child."""
-    if not any(map(_A_CHILD.fullmatch, cells)):
+    if "name" in column or not any(map(_A_CHILD.fullmatch, cells)):
         return None
     child = Age(0, _AGES.adult_from - 1)
-    return AgeColumn(lambda row: child if _A_CHILD.fullmatch(row[column]) else None, "any text")
+    return AgeColumn(
+        lambda row: child if _A_CHILD.fullmatch(row[column]) else None, "any text", is_hint=True
+    )
 
 
 def is_unit(text: str) -> bool:
@@ -148,17 +155,24 @@ def is_date(text: str) -> bool:
 
 
 def may_tell_of_a_child(grid: Grid) -> bool:
-    """Whether cells of any layout have a child's age, or a date of birth, under such a heading."""
-    for top, (_, headings) in enumerate(grid[:HEADER_WITHIN]):
+    """Whether a child's age, or a date of birth, stands under or beside such a heading."""
+    for top, (_, headings) in enumerate(grid):
         for place, heading in enumerate(headings):
-            if len(heading) > 40 or not (column := age_column("", heading)):
+            if not (column := _column_headed(heading)):
                 continue
-            for text in {cells[place] for _, cells in grid[top + 1 :] if place < len(cells)}:
+            below = grid[top + 1 :] if top < HEADER_WITHIN else ()
+            texts = {cells[place] for _, cells in below if place < len(cells)}
+            for text in texts.union(headings[place + 1 :]):
                 with suppress(ValueError):
                     age = column.read({"": text})
                     if (age and age.may_be_minor) or (column.is_birth and is_date(text)):
                         return True
     return False
+
+
+@lru_cache(maxsize=1000)
+def _column_headed(text: str) -> AgeColumn | None:
+    return age_column("", text) if len(text) <= 40 and number_in(text) is None else None
 
 
 def parse_age(text: str, per_year: float = 1) -> Age | None:

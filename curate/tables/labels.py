@@ -12,6 +12,7 @@ from curate.common.sources import Provenance
 from curate.tables import manifests
 from curate.tables.ages import (
     NO_DATES,
+    Age,
     AgeColumn,
     Dates,
     age_claims,
@@ -307,10 +308,11 @@ class _Reader:
 
     def _age(self, line: int, cells: Mapping[str, str]) -> tuple[bool | None, str | None, Claims]:
         """Whether the row may be a minor's, the cell that says so, and what its ages claim."""
-        ages, minor = {}, []
-        for column, reader in self._ages.items():
+        ages: dict[str, Age] = {}
+        minor = []
+        for column, reader in sorted(self._ages.items(), key=lambda item: item[1].is_hint):
             try:
-                if age := reader.read(cells):
+                if not (reader.is_hint and ages) and (age := reader.read(cells)):
                     ages[column] = age
                     minor += [column] if age.may_be_minor else []
             except ValueError:
@@ -318,6 +320,13 @@ class _Reader:
                 problem = _unreadable(column, cells[column], reader.accepted)
                 problem += "".join(f", or {c} has ({cells[c][:80]!r})" for c in reader.beside)
                 self._report(line, f"{problem}. It may be a child's, so the photo stays out")
+        adult = next((column for column in ages if column not in minor), None)
+        if adult and (young := next((column for column in minor if column in ages), None)):
+            self._report(
+                line,
+                f"{adult} is an adult's, but {young} is {cells[young]!r}, so the photo stays out. "
+                f"If {young} is not the age in the photo, remove that column",
+            )
         if minor:
             return True, cells[minor[0]], {}
         if not ages:

@@ -108,6 +108,9 @@ def test_a_sheet_that_is_not_read_is_named(workspace):
         (files, (PHOTOS, "subject,picture,age\ns1,a.jpg,12"), "column named file"),
         (workbook, (PHOTOS, "subject,age\n1,12"), "spelt like 's1'"),
         (workbook, (PHOTOS, "code,age\ns1,12"), "sheet 'no 1' may give a child's age"),
+        (files, (PHOTOS, "subject,age\n1,12\ns2,25"), "'s1' has photos and no row"),
+        (workbook, (PHOTOS, "subject,s1,s2\nage,12,25"), "may give a child's age"),
+        (workbook, (PHOTOS, "who,variable,value\ns1,age,12"), "may give a child's age"),
         (workbook, (DATED, "code,dob\ns1,1995"), "sheet 'no 1' may give a child's age"),
     ],
 )
@@ -122,3 +125,46 @@ def test_a_subjects_age_keeps_their_listed_urls_out(workspace, host):
     curate.add(workspace, workbook(f"url,subject{urls}", AGES))
     assert outcome(workspace) == ["minor", {"young"}]
     assert [r.subject for r in curate.list_records(workspace)] == [None, None]
+
+
+def test_a_date_of_birth_that_gives_no_age_says_so(workspace):
+    (problem,) = curate.add(workspace, "p", labels=files(PHOTOS, BIRTHS)).problems
+    assert "without the photo's date" in problem.message
+
+
+def test_a_column_that_overrules_an_adults_age_is_named(workspace):
+    ages = "subject,age,age at onset,relation\ns1,34,12,parent\ns2,25,20,child"
+    (problem,) = curate.add(workspace, "p", labels=files(PHOTOS, ages)).problems
+    assert "age_at_onset is '12'" in problem.message
+    assert outcome(workspace) == ["minor", {"young"}]
+
+
+def test_a_date_of_birth_may_lie_in_three_columns(workspace):
+    births = "subject,birth_year,birth_month,birth_day,year\ns1,1995,4,2,2005\ns2,1980,May,9,2005"
+    assert curate.add(workspace, "p", labels=files(PHOTOS, births)).problems == ()
+    assert outcome(workspace) == ["minor", {"young"}]
+
+
+def test_a_misfiled_photo_loses_what_was_said_of_the_wrong_subject(workspace):
+    curate.add(workspace, "p", by_folder="subject", labels=files("subject,sex\ns1,m\ns2,f"))
+    Path("p/s1/a.jpg").rename("p/s2/a.jpg")
+    curate.add(workspace, "p", by_folder="subject")
+    assert outcome(workspace) == [set(), {"female"}]
+
+
+def test_a_withdrawn_subject_stays_out_however_the_name_is_spelt(workspace):
+    curate.add(workspace, "p", by_folder="subject")
+    curate.forget(workspace, subjects="s1")
+    save(Path("later/S01/c.jpg"), jpeg(1, 4))
+    assert curate.add(workspace, "later", by_folder="subject").forgotten == 1
+    with pytest.raises(curate.CurateError, match="forgotten"):
+        curate.enroll(workspace, "later")
+    curate.readmit(workspace, "s1")
+    assert curate.enroll(workspace, "later").subjects == {"S01": 1}
+
+
+def test_a_namesake_who_stayed_is_not_taken_for_the_withdrawn_subject(workspace):
+    curate.add(workspace, "p", labels=files("file,subject\np/s1/a.jpg,Li-Na\np/s2/b.jpg,Lina"))
+    assert curate.forget(workspace, subjects="Li-Na").similar_subjects == ["Lina"]
+    save(Path("later/Lina/c.jpg"), jpeg(2, 4))
+    assert curate.add(workspace, "later", by_folder="subject").kept == 1
