@@ -10,8 +10,9 @@ from periocular.limits import Measures
 
 # A JPEG whose mean quantisation step is larger than this shows it.
 _VISIBLE_QUANTISATION = 35
-# Levels that a flat line spans at most, and that an edge rises by at least.
-_FLAT, _STEP = 8, 12
+# The levels that a flat line spans at most, and that its edge rises by. A page is so flat that
+# even a white shirt's edge shows against it.
+_STRIP, _PAGE = (8, 12), (2, 3)
 # How much of its length, under the face, a photo's lower edge shows along.
 _PLAIN_EDGE = 0.6
 # A screenshot often shows a photo enlarged, with no more detail. This offsets nearly a doubling.
@@ -35,7 +36,7 @@ def merit(
         + 0.2 * math.log2(measures.highlights + 1)
         - 0.3 * bool(colourless)
         - 4 * min(black, 0.06)  # Even the slim corners of a slight tilt.
-        - max(0.4 * float(_bars(whole).max()), _COST_OF_A_PAGE * (inset < 1))
+        - max(0.4 * float(_bars(whole, *_STRIP).max()), _COST_OF_A_PAGE * (inset < 1))
     )
 
 
@@ -47,7 +48,7 @@ def _inset(whole: np.ndarray, eyes: np.ndarray) -> float:
     x, y = eyes.mean(axis=0).round().clip(0, np.subtract(whole.shape[::-1], 1)).astype(int)
     reach = max(round(eye_distance(eyes)), 4)
     upright = whole[:, max(x - reach, 0) : x + reach]
-    if _bars(upright[y:]).max(initial=0) < _PLAIN_EDGE:
+    if _bars(upright[y:], *_PAGE).max(initial=0) < _PLAIN_EDGE:
         return 1
     across = whole[max(y - reach, 0) : y + reach].T
     return _run(upright, y) * _run(across, x)
@@ -55,12 +56,12 @@ def _inset(whole: np.ndarray, eyes: np.ndarray) -> float:
 
 def _run(rows: np.ndarray, start: int) -> float:
     """The share of the rows that lie between the flat ones nearest to `start`."""
-    flat = np.r_[-1, np.flatnonzero(np.ptp(rows, axis=1) <= _FLAT), len(rows)]
+    flat = np.r_[-1, np.flatnonzero(np.ptp(rows, axis=1) <= _PAGE[0]), len(rows)]
     return (flat[flat > start].min() - flat[flat < start].max() - 1) / len(rows)
 
 
-def _bars(rows: np.ndarray) -> np.ndarray:
+def _bars(rows: np.ndarray, flat: int, step: int) -> np.ndarray:
     """For each row, from 0 to 1: how plainly one colour ends at an edge, as a caption's strip."""
-    is_flat = np.ptp(rows, axis=1) <= _FLAT
-    steps = (np.abs(rows[3:].astype(np.int16) - rows[:-3]) > _STEP).mean(axis=1)
+    is_flat = np.ptp(rows, axis=1) <= flat
+    steps = (np.abs(rows[3:].astype(np.int16) - rows[:-3]) > step).mean(axis=1)
     return steps * (is_flat[3:] | is_flat[:-3])
