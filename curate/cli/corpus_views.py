@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from curate.corpus.status import Status
     from curate.ingest.add import Added
     from curate.ingest.remeasure import Remeasured
-    from curate.tables.labels import Problem
+    from curate.tables.label_rows import Problem
     from curate.workflows.demo import Demo
 
 _WIDEST_SOURCE = 60

@@ -14,7 +14,8 @@ from curate.corpus.targets import Targets
 from curate.db import Row
 from curate.tables.answers import parse_answer
 from curate.tables.file_names import FileMatcher
-from curate.tables.labels import Problem, read_labels
+from curate.tables.label_rows import Problem
+from curate.tables.labels import read_labels
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 

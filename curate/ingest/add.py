@@ -21,7 +21,8 @@ from curate.ingest.entries import Entries, Entry, added_before, with_licence
 from curate.ingest.moves import stamp_of, table_witnesses
 from curate.ingest.pipeline import Intake, open_intake
 from curate.ingest.subjects import apply_subjects
-from curate.tables.labels import LabelTable, Problem, read_labels
+from curate.tables.label_rows import LabelTable, Problem
+from curate.tables.labels import read_labels
 from curate.tables.lists import read_list
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError

@@ -16,7 +16,7 @@ from curate.ingest.downloads import Download
 from curate.ingest.manifest_claims import Claims, ManifestClaims
 from curate.ingest.moves import stamp_of
 from curate.tables.file_names import FileMatcher
-from curate.tables.labels import LabelTable, Row
+from curate.tables.label_rows import LabelTable, Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file

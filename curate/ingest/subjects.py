@@ -12,7 +12,7 @@ from curate.common.sources import Provenance
 from curate.db.sources import OF_SUBJECTS
 from curate.ingest.entries import Entries, TableRow, added_before
 from curate.tables.ages import ACCEPTED_DATES, NO_DATES, age_claims, age_from_birth
-from curate.tables.labels import Claims, LabelTable, Row
+from curate.tables.label_rows import Claims, LabelTable, Row
 from curate.tables.subjects import subject_in
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError

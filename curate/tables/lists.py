@@ -10,7 +10,8 @@ from curate.common.sources import Provenance
 from curate.discovery import is_photo
 from curate.tables.cells import no_table_error, without_comment
 from curate.tables.documents import MAX_TABLE_BYTES, Document, open_document
-from curate.tables.labels import LabelTable, Row, labels_in
+from curate.tables.label_rows import LabelTable, Row
+from curate.tables.labels import labels_in
 from data_manifests.attributes import Catalogue
 
 _KEYS = ("url", "file")
