@@ -186,6 +186,9 @@ class Fitter:
             return
         columns = [range(self.source.width)[self._columns(name)] for name, _ in needed]
         span = slice(min(own.start for own in columns), max(own.stop for own in columns))
+        is_read = (span.start, span.stop) == (self._first, self._first + self._matrix.shape[1])
+        if is_read and list(images) == list(self._rows):  # Another reducer has just used them.
+            return
         self._matrix = np.zeros((0, 0))  # So that an earlier one is freed first.
         self._rows, self._first = {image: row for row, image in enumerate(images)}, span.start
         if isinstance(self.source, Embeddings):

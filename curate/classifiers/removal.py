@@ -47,14 +47,15 @@ def erase_from_runs(
     fingerprints = {*fingerprints_of(workspace, image_ids), *pictures}
     if dry_run:
         return AffectedRuns(_current_learnt_from(workspace, image_ids, hashes, fingerprints), [])
-    left = _affected_exports(workspace, hashes, fingerprints)
+    runs = kept_runs(workspace)
+    affected = [run for run in runs if learnt_from(run, hashes, fingerprints)]
+    left = _affected_exports(workspace, {run.uid for run in affected}, hashes)
     with db.transaction():
-        runs = kept_runs(workspace)
         # An interrupted or damaged run cannot tell what it learnt from.
         for number in set(run_numbers(workspace)) - {run.number for run in runs}:
             delete_run(workspace, number)
-        for run in runs:
-            if learnt_from(run, hashes, fingerprints) and not is_current(workspace, run):
+        for run in affected:
+            if not is_current(workspace, run):
                 delete_run(workspace, run.number)
         if stale := _current_learnt_from(workspace, image_ids, hashes, fingerprints):
             set_stale(workspace, "attributes", True)
@@ -73,13 +74,10 @@ def model_files(workspace: Workspace) -> list[Path]:
     return [*current, *(path for n in run_numbers(workspace) for path in run_files(workspace, n))]
 
 
-def _affected_exports(
-    workspace: Workspace, hashes: set[str], fingerprints: set[bytes]
-) -> list[str]:
+def _affected_exports(workspace: Workspace, uids: set[str], hashes: set[str]) -> list[str]:
     """They are noted before their runs are deleted, so an erasure that is run again names them."""
     notes, traces = workspace.db.notes, set(map(trace, hashes))
     noted, exports = notes.get("affected_exports") or {}, notes.get("model_exports") or {}
-    uids = {run.uid for run in kept_runs(workspace) if learnt_from(run, hashes, fingerprints)}
     if paths := [path for path, uid in exports.items() if uid in uids]:
         noted |= {path: sorted(traces.union(noted.get(path, ()))) for path in paths}
         notes.set("affected_exports", noted)

@@ -192,11 +192,11 @@ def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:
     db.blocklist.add("content", map(bytes.fromhex, erasure.contents))
     db.blocklist.add("picture", erasure.pictures)
     db.blocklist.add("eyes", [*erasure.eyes, *eye_hashes(db, erasure.images).values()])
+    # A subject who stays may be another person with nearly the same name.
+    staying = set(map(subject_key, similar_subjects(workspace, erasure.subjects)))
     for name in erasure.subjects:
         exact, loose = subject_marks(name)
-        # A subject who stays may be another person with nearly this name.
-        has_namesake = set(similar_subjects(workspace, {name})) - erasure.subjects
-        db.blocklist.add("subject", [exact] if has_namesake else [exact, loose])
+        db.blocklist.add("subject", [exact] if subject_key(name) in staying else [exact, loose])
     for sha256 in erasure.contents:
         db.blocklist.discard("minor", sha256.encode())
     note_withdrawals(db, erasure.subjects)

@@ -74,6 +74,8 @@ class LabelReader:
         self._tags = self._columns_among(_MAPPINGS.tags)
         self._other_splits: set[str] = set()
         self._sort_columns()
+        # Hints come last, since each counts only where the row has given no age.
+        self._ages = dict(sorted(self._ages.items(), key=lambda item: item[1].is_hint))
 
     def read(self) -> None:
         table, labels, subjects = self._table, self._labels, self._subjects
@@ -192,7 +194,7 @@ class LabelReader:
         """Whether the row may be a minor's, the cell that says so, and what its ages claim."""
         ages: dict[str, Age] = {}
         minor = []
-        for column, reader in sorted(self._ages.items(), key=lambda item: item[1].is_hint):
+        for column, reader in self._ages.items():
             try:
                 if not (reader.is_hint and ages) and (age := reader.read(cells)):
                     ages[column] = age
