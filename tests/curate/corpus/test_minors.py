@@ -108,7 +108,13 @@ def test_undo_does_not_part_a_childs_photos_from_their_subject(workspace, photos
 
 
 @pytest.mark.parametrize(
-    "query", ["thick eyebrows little girl", "Middle schooler", 'eyes incategory:"Children"']
+    "query",
+    [
+        "thick eyebrows little girl",
+        "Middle schooler",
+        "Baby, blue eyes",
+        'eyes incategory:"Children"',
+    ],
 )
 def test_a_query_that_speaks_of_a_child_is_refused(workspace, query):
     with pytest.raises(curate.CurateError, match="may find children"):
