@@ -4,6 +4,7 @@ import os
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import pytest
@@ -65,15 +66,18 @@ def _firefox(program, width, height, zoom, server):
     for scheme in "http", "ssl":
         prefs[f"network.proxy.{scheme}"] = "127.0.0.1"
         prefs[f"network.proxy.{scheme}_port"] = server.port
-    driver = Marionette(bin=program, port=0, headless=True, prefs=prefs, gecko_log=os.devnull)
-    try:
-        driver.start_session()
-        page = _FirefoxPage(driver)
-        across, down = page.evaluate("[outerWidth - innerWidth, outerHeight - innerHeight]")
-        driver.set_window_rect(width=width + across, height=height + down)
-        yield page
-    finally:
-        driver.cleanup()
+    # Marionette deletes its log file, so it must get one of its own.
+    with TemporaryDirectory() as folder:
+        log = str(Path(folder, "gecko.log"))
+        driver = Marionette(bin=program, port=0, headless=True, prefs=prefs, gecko_log=log)
+        try:
+            driver.start_session()
+            page = _FirefoxPage(driver)
+            across, down = page.evaluate("[outerWidth - innerWidth, outerHeight - innerHeight]")
+            driver.set_window_rect(width=width + across, height=height + down)
+            yield page
+        finally:
+            driver.cleanup()
 
 
 class _FirefoxPage:
