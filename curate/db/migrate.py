@@ -17,8 +17,12 @@ from data_manifests.errors import CurateError
 
 @cache
 def scripts() -> dict[int, str]:
-    folder = files(__package__).joinpath("migrations")
-    return {int(file.name[:4]): file.read_text("utf-8") for file in folder.iterdir()}
+    """By format number. Scripts that share a number run in the order of their names."""
+    found: dict[int, str] = {}
+    for file in sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda f: f.name):
+        number = int(file.name[:4])
+        found[number] = found.get(number, "") + file.read_text("utf-8")
+    return found
 
 
 def backups(database: Path) -> list[Path]:
