@@ -39,12 +39,16 @@ class Difference:
 
 @dataclass(frozen=True)
 class Paired:
-    """Two models' scores of the same faces. `people` numbers each face's subject from 0."""
+    """Two models' scores of the same faces. `people` numbers each face's subject from 0.
+
+    `weights` are as for `measure_accuracy`.
+    """
 
     first: np.ndarray
     second: np.ndarray
     truth: np.ndarray
     people: np.ndarray
+    weights: np.ndarray | None = None
 
 
 def can_score(truth: np.ndarray) -> bool:
@@ -52,26 +56,34 @@ def can_score(truth: np.ndarray) -> bool:
 
 
 def measure_accuracy(
-    scores: np.ndarray, truth: np.ndarray, people: np.ndarray, seed: int
+    scores: np.ndarray,
+    truth: np.ndarray,
+    people: np.ndarray,
+    seed: int,
+    weights: np.ndarray | None = None,
 ) -> Accuracy | None:
-    """None where a class has too few faces. One person's photos are resampled together."""
+    """None where a class has too few faces. One person's photos are resampled together.
+
+    `weights` says how many faces each stands for, if they were not all equally likely to be drawn.
+    """
     # It takes a second to import, which the commands that only read an `Accuracy` can save.
     from sklearn.metrics import average_precision_score, roc_auc_score
 
     if not can_score(truth):
         return None
+    weights = np.ones(len(truth)) if weights is None else weights
     right = (scores > 0) == truth
     members = np.unique(people, return_inverse=True)[1]
     cells = [truth & right, truth & ~right, ~truth & right, ~truth & ~right]
     random = np.random.default_rng(seed)
-    weights = random.standard_exponential((_DRAWS, members.max() + 1))
-    hit, missed, cleared, accused = _resampled(cells, members, weights, random)
-    value = _balanced(right, truth)
+    factors = random.standard_exponential((_DRAWS, members.max() + 1))
+    hit, missed, cleared, accused = _resampled(cells, weights, members, factors, random)
+    value = _balanced(right, truth, weights)
     return Accuracy(
         value,
         _interval((hit / (hit + missed) + cleared / (cleared + accused)) / 2, value),
-        float(roc_auc_score(truth, scores)),
-        float(average_precision_score(truth, scores)),
+        float(roc_auc_score(truth, scores, sample_weight=weights)),
+        float(average_precision_score(truth, scores, sample_weight=weights)),
         int(truth.sum()),
         int((~truth).sum()),
     )
@@ -87,20 +99,21 @@ def measure_differences(
     """
     random = np.random.default_rng(seed)
     people = max(pair.people.max() for pair in pairs.values()) + 1
-    weights = random.standard_exponential((_DRAWS, people))
+    factors = random.standard_exponential((_DRAWS, people))
     differences, draws = {}, []
     for name, pair in pairs.items():
         first, second = ((scores > 0) == pair.truth for scores in (pair.first, pair.second))
+        weights = np.ones(len(first)) if pair.weights is None else pair.weights
         gains = []
         for side in pair.truth, ~pair.truth:
             cells = [side & second & ~first, side & first & ~second, side & (first == second)]
-            won, lost, tied = _resampled(cells, pair.people, weights, random)
+            won, lost, tied = _resampled(cells, weights, pair.people, factors, random)
             gains.append((won - lost) / (won + lost + tied))
         # One classifier that both runs share differs from itself on no face, seen or unseen.
         is_shared = np.allclose(pair.first, pair.second, atol=1e-4)
         draws.append(np.zeros(_DRAWS) if is_shared else np.mean(gains, axis=0))
-        accuracies = _balanced(first, pair.truth), _balanced(second, pair.truth)
-        differences[name] = _difference(*accuracies, draws[-1], pair.truth)
+        before, after = (_balanced(right, pair.truth, weights) for right in (first, second))
+        differences[name] = _difference(before, after, draws[-1], pair.truth)
     first_mean, second_mean = np.mean([(d.first, d.second) for d in differences.values()], axis=0)
     truth = np.concatenate([pair.truth for pair in pairs.values()])
     mean = _difference(float(first_mean), float(second_mean), np.mean(draws, axis=0), truth)
@@ -113,20 +126,25 @@ def _difference(first: float, second: float, draws: np.ndarray, truth: np.ndarra
     return Difference(first, second, gain, _interval(draws, gain), *counts)
 
 
-def _balanced(right: np.ndarray, truth: np.ndarray) -> float:
-    return float(right[truth].mean() + right[~truth].mean()) / 2
+def _balanced(right: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
+    return float(sum(np.average(right, weights=weights * side) for side in (truth, ~truth))) / 2
 
 
 def _resampled(
-    cells: list[np.ndarray], people: np.ndarray, weights: np.ndarray, random: np.random.Generator
+    cells: list[np.ndarray],
+    weights: np.ndarray,
+    people: np.ndarray,
+    factors: np.ndarray,
+    random: np.random.Generator,
 ) -> np.ndarray:
     """(cells, draws): a Bayesian bootstrap of the number of faces in each cell.
 
     Half a face is added to each cell, or a flawless score on a few faces would come with an
     interval of no width.
     """
-    counts = np.array([np.bincount(people, cell, weights.shape[1]) for cell in cells])
-    return counts @ weights.T + random.gamma(0.5, size=(len(weights), len(cells))).T
+    counts = np.array([np.bincount(people, cell * weights, factors.shape[1]) for cell in cells])
+    halves = random.gamma(0.5, size=(len(factors), len(cells))).T
+    return counts @ factors.T + weights.mean() * halves
 
 
 def _interval(draws: np.ndarray, value: float) -> tuple[float, float]:

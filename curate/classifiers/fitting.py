@@ -152,7 +152,8 @@ class Fitter:
         basis, fair = test.for_testing()
 
         def accuracy_on(mask: np.ndarray) -> Accuracy | None:
-            return measure_accuracy(scores[mask], test.values[mask], test.people[mask], self.seed)
+            own = test.where(mask)
+            return measure_accuracy(scores[mask], own.values, own.people, self.seed, own.weights)
 
         accuracy = accuracy_on(fair)
         by_group = {

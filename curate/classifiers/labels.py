@@ -28,7 +28,9 @@ class Labels:
     origins
         Indices into `ORIGINS`.
     drawn
-        Whether the face was labelled regardless of any model's opinion of it.
+        Whether the face was labelled regardless of any model, or drawn with a known chance.
+    weights
+        How many held-out faces each stands for in a test.
     """
 
     images: np.ndarray
@@ -38,6 +40,7 @@ class Labels:
     values: np.ndarray
     origins: np.ndarray
     drawn: np.ndarray
+    weights: np.ndarray
 
     def __len__(self) -> int:
         return len(self.images)
@@ -68,7 +71,8 @@ class Labels:
     def digest(self) -> str:
         """A hash of the faces, labels and subjects, which is the same in any workspace."""
         people = np.unique(self.people, return_inverse=True)[1]
-        return hash_of(self.contents, people, self.values, self.origins, self.drawn)
+        weights = [np.rint(1000 * self.weights)] if (self.weights != 1).any() else []
+        return hash_of(self.contents, people, self.values, self.origins, self.drawn, *weights)
 
 
 def hash_of(*parts: object) -> str:
@@ -86,6 +90,7 @@ def read_labels(workspace: Workspace) -> dict[str, Labels]:
     with db.transaction():
         placements = place_faces(workspace)
         hashes, groups = db.features.kept_hashes(), db.features.labels()
+        chances = {name: db.scores.drawn(name) for name in workspace.catalogue}
     images = np.array(list(placements), int)
     faces = (
         images,
@@ -102,9 +107,45 @@ def read_labels(workspace: Workspace) -> dict[str, Labels]:
             tables[name][row_of[image_ids]] = value, ORIGINS.index(origin), drawn
     held_out, labels = faces[-1], {}
     for name, table in tables.items():
-        values, origins, can_test = table.T
-        checked = held_out & (origins > ORIGINS.index("keyword"))
-        if checked.sum() >= _NEARLY_ALL * held_out.sum():
-            can_test[checked] = 1
-        labels[name] = Labels(*faces, values == 1, origins, can_test == 1).where(values >= 0)
+        values, origins, fair = table.T
+        weights = weights_in_test(images, held_out, origins, fair == 1, chances[name])
+        can_test = np.where(held_out, weights > 0, fair == 1)
+        own = values == 1, origins, can_test, np.where(weights > 0, weights, 1)
+        labels[name] = Labels(*faces, *own).where(values >= 0)
     return labels
+
+
+def weights_in_test(
+    images: np.ndarray,
+    held_out: np.ndarray,
+    origins: np.ndarray,
+    drawn: np.ndarray,
+    chances: dict[int, float],
+) -> np.ndarray:
+    """How many held-out faces each label stands for. With 0, it cannot test a model.
+
+    `origins` is -1 for a face with no label, and `chances` has the faces that were drawn by score.
+    """
+    checked = held_out & (origins > ORIGINS.index("keyword"))
+    if checked.sum() >= _NEARLY_ALL * held_out.sum():
+        return checked.astype(float)
+    weights = (checked & drawn).astype(float)
+    rows = np.flatnonzero(checked & ~by_table(origins, drawn) & np.isin(images, list(chances)))
+    weights[rows] = [1 / chances[image] for image in images[rows].tolist()]
+    return weights
+
+
+def by_table(origins: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """The faces that a table labels, corrected since or not. Each stands for itself alone."""
+    return drawn & (origins != ORIGINS.index("annotator"))
+
+
+def label_columns(
+    workspace: Workspace, attribute: str, images: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """These faces' values, origins and `drawn`. An unknown value and no origin are each -1."""
+    table = np.full((3, len(images)), -1, np.int8)
+    for value, origin, drawn, own in workspace.db.scores.labels(attribute):
+        label = -1 if value is None else value, ORIGINS.index(origin), drawn
+        table[:, np.isin(images, own)] = np.array(label)[:, None]
+    return table[0], table[1], table[2] == 1

@@ -1,8 +1,9 @@
-"""Small cached vectors by which faces are ranked, and the faces that are there to rank.
+"""Small cached vectors by which faces are ranked, and the faces that are there to rank or to draw.
 
 The vectors are rows of `features`, and so go when a face is erased or measured again.
 """
 
+import json
 from collections.abc import Iterable
 
 from curate.db.connection import AMONG, Queries, Row, among
@@ -68,3 +69,44 @@ class Scores(Queries):
             (attribute, value, most),
         )
         return sides.count("train"), sides.count(None)
+
+    def labels(self, attribute: str) -> list[tuple[int | None, str, int, list[int]]]:
+        """Each value, origin and `drawn`, with the kept faces that have that label."""
+        rows = self._db.rows(
+            """
+            SELECT value, origin, drawn, json_group_array(image_id) FROM labels
+            WHERE kept = 1 AND attribute = ? GROUP BY value, origin, drawn
+            """,
+            (attribute,),
+        )
+        return [(value, origin, drawn, json.loads(ids)) for value, origin, drawn, ids in rows]
+
+    def draws(self, attribute: str) -> tuple[list[int], list[float], list[int]]:
+        """Kept faces, their chances, and whether they were drawn. A copy's row is its face's."""
+        (lists,) = self._db.rows(
+            """
+            SELECT json_group_array(kept_id), json_group_array(chance), json_group_array(drawn)
+            FROM draws CROSS JOIN images ON id = image_id WHERE attribute = ? AND kept_id NOTNULL
+            """,
+            (attribute,),
+        )
+        faces, chances, drawn = map(json.loads, lists)
+        return faces, chances, drawn
+
+    def drawn(self, attribute: str) -> dict[int, float]:
+        """The chance of each kept face that was drawn."""
+        query = """
+            SELECT kept_id, max(chance) FROM draws CROSS JOIN images ON id = image_id
+            WHERE attribute = ? AND drawn AND kept_id NOTNULL GROUP BY kept_id
+        """
+        return dict(map(tuple, self._db.rows(query, (attribute,))))
+
+    def store_draws(self, attribute: str, draws: Iterable[tuple[int, float, bool]]) -> None:
+        """Each is an image id, its chance and whether it is drawn. Erased faces are passed over."""
+        self._db.write_many(
+            """
+            INSERT INTO draws SELECT ?1, id, ?3, ?4 FROM images WHERE id = ?2
+            ON CONFLICT DO UPDATE SET chance = ?3, drawn = ?4
+            """,
+            ((attribute, *row) for row in draws),
+        )
