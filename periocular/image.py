@@ -1,4 +1,4 @@
-"""Image bytes to upright RGB pixels, decoded no larger than the job needs."""
+"""Image bytes to upright sRGB pixels, decoded no larger than the job needs."""
 
 import io
 import math
@@ -16,6 +16,7 @@ from pillow_heif import register_heif_opener
 
 from data_manifests.errors import CurateError
 from periocular import formats
+from periocular.colour import to_srgb
 from periocular.pixels import brightest, image_of_array, upright_rgb
 
 register_heif_opener()
@@ -39,13 +40,17 @@ def read_file(path: Path) -> bytes:
     try:
         if not path.is_file():
             raise UnreadableImageError("missing: there is no such file")
-        if (size := path.stat().st_size) > MAX_FILE_BYTES:
-            raise UnreadableImageError(
-                f"too large: {size / 1e6:.0f} MB, over the limit of {MAX_FILE_BYTES / 1e6:.0f}"
-            )
+        check_file_size(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise UnreadableImageError(f"unreadable: {error.strerror}") from error
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UnreadableImageError(
+            f"too large: {size / 1e6:.0f} MB, over the limit of {MAX_FILE_BYTES / 1e6:.0f}"
+        )
 
 
 def starts_as_image(path: Path) -> bool:
@@ -58,6 +63,16 @@ def starts_as_image(path: Path) -> bool:
     except (OSError, UnreadableImageError):
         return formats.why_unsupported(header) is not None
     return True
+
+
+def is_recoloured(path: Path) -> bool:
+    """Whether reading the file converts its colours. Its pixels are not decoded."""
+    try:
+        with path.open("rb") as file, _decoding(b""):
+            header = file.read(100_000)
+            return to_srgb(_open(file), header) is not None
+    except (OSError, UnreadableImageError):
+        return False
 
 
 class _Decode:
@@ -180,9 +195,10 @@ class Picture:
             self.xmp = bytes(image.info.get("xmp") or b"")
             self.quantisation = float(np.mean(getattr(image, "quantization", {}).get(0, 1)))
             on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            upright = upright_rgb(image)
+            upright = upright_rgb(image, self._data)
             if has_deep_colour and brightest(np.asarray(upright)) < 64:
-                upright = _deep_colour(self._data) or upright
+                deep, convert = _deep_colour(self._data), to_srgb(image, self._data)
+                upright = (convert(deep) if deep and convert else deep) or upright
         full_size = (height, width) if on_its_side else (width, height)
         self.width, self.height = upright.size if reduction == 1 else full_size
         return _Decode(np.asarray(upright), reduction)

@@ -1,18 +1,18 @@
-"""Decoded images and arrays of any mode and depth, as upright 8-bit RGB."""
-
-import io
+"""Decoded images and arrays of any mode and depth, as upright 8-bit sRGB."""
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from data_manifests.errors import CurateError
+from periocular.colour import colour_mode, to_srgb
 
 # Sensors of 10 to 14 bits are saved in 16-bit files, whose headers seldom say so.
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 
 
-def upright_rgb(image: Image.Image) -> Image.Image:
-    """Turn the image in place as its EXIF orientation says, and convert it."""
+def upright_rgb(image: Image.Image, data: bytes = b"") -> Image.Image:
+    """Turn the image in place as its EXIF orientation says, and convert it. `data` is its file."""
+    convert = to_srgb(image, data)
     image.getexif()
     # With the raw block gone, Pillow does not write it anew, which fails on many cameras' tags.
     for key in "exif", "Raw profile type exif":
@@ -20,13 +20,12 @@ def upright_rgb(image: Image.Image) -> Image.Image:
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I") or image.mode == "F":  # Pillow would clip these, not scale them.
         image = Image.fromarray(to_8_bits(np.asarray(image)))
-    elif image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
-        from PIL import ImageCms
-
-        srgb = ImageCms.createProfile("sRGB")
-        image = (
-            ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
-        )
+    if convert:
+        alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+        mode = colour_mode(image)
+        image = convert(image if image.mode == mode else image.convert(mode))
+        if alpha:
+            image.putalpha(alpha)
     if image.has_transparency_data:
         # What lies under a transparent pixel is invisible, and must not count.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
