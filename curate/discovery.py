@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from curate import archives
 from curate.common.names import absolute, expanded, listed, path_text
 from curate.workspace import DATABASE, Workspace, is_stored_original
 from data_manifests.errors import CurateError
-from periocular.image import UnreadableImageError, read_file, starts_as_image
+from periocular.image import UnreadableImageError, starts_as_image
 
 # A file with such a name is meant as an image, so deserves a reason if it cannot be read as one.
 _IMAGE_SUFFIXES = {
@@ -23,6 +25,7 @@ FACE_FILE = re.compile(r"(train|test)/([0-9a-f]+/)?(?P<id>[0-9a-f]{16})\.jpg")
 _EXPORTED_FACE = re.compile(rf"(?P<folder>.*/){FACE_FILE.pattern}")
 # What operating systems leave in folders, and nobody misses.
 _CLUTTER = ("thumbs.db", "desktop.ini")
+_METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 
 
 def is_photo(path: Path) -> bool:
@@ -32,9 +35,9 @@ def is_photo(path: Path) -> bool:
 
 def is_export(folder: Path) -> bool:
     """Whether it holds a manifest that some version of curate wrote."""
-    if not (folder / MANIFEST).is_file():
+    if not archives.is_file(folder / MANIFEST):
         return False
-    with suppress(OSError), (folder / MANIFEST).open("rb") as file:
+    with suppress(OSError), archives.open_file(folder / MANIFEST) as file:
         # A spreadsheet may have saved it again as UTF-16.
         return b"keyword_labels" in file.readline(100_000).replace(b"\0", b"")
     return False
@@ -48,7 +51,7 @@ def exported_id(path: Path) -> str | None:
 
 def content_hash(path: Path) -> str | None:
     try:
-        return hashlib.sha256(read_file(path)).hexdigest()
+        return hashlib.sha256(archives.read_file(path)).hexdigest()
     except UnreadableImageError:
         return None
 
@@ -63,49 +66,133 @@ def find_photos(
     What is passed over is put in `skipped`, by its path and with the reason.
     """
     found: list[Path] = []
+    skipped = {} if skipped is None else skipped
     for path in map(expanded, listed(paths)):
         if not path.exists():
-            raise CurateError(f"There is no file or folder {path_text(path)}. Check the path.")
-        found += (
-            _walk(workspace, path, {} if skipped is None else skipped) if path.is_dir() else [path]
-        )
+            raise _no_such(path)
+        if archives.is_archive(path) and path.is_file():
+            raise CurateError(f"Only `add` reads an archive. Unpack {path_text(path)} first.")
+        photos, others = _walk(workspace, path, skipped) if path.is_dir() else ([path], [])
+        skipped |= dict.fromkeys(map(path_text, others), "not an image")
+        found += photos
     return list(dict.fromkeys(found))
 
 
-def _walk(workspace: Workspace, root: Path, skipped: dict[str, str]) -> list[Path]:
-    def unreadable(error: OSError) -> None:
-        raise error
+@dataclass
+class Found:
+    """What some paths hold.
 
-    seen = {absolute(root)}
-    found: list[Path] = []
-    for parent, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
-        entered = []
-        for name in sorted(folders):
-            folder = absolute(Path(parent, name))
-            if folder in seen or folder == workspace.root or _is_made_by_us(folder):
-                continue
-            if name.startswith("."):
-                skipped[path_text(folder)] = "a hidden folder"
-            elif (folder / DATABASE).exists():
-                skipped[path_text(folder)] = "another workspace"
-            elif is_export(folder):
-                skipped[path_text(folder)] = f"an export, which its {MANIFEST} rebuilds"
-            elif name in ("band", "left_eye", "right_eye") and is_export(folder.parent.parent):
-                skipped[path_text(folder)] = "an export's crops of the eyes"
-            else:
-                seen.add(folder)
-                entered.append(name)
-        folders[:] = entered
-        for path in (Path(parent, name) for name in sorted(names)):
-            if is_stored_original(absolute(path) if len(path.name) >= 64 else path):
-                continue
-            if is_photo(path):
-                found.append(path)
-            elif not (
-                path.name.startswith(".") or path.name.lower() in _CLUTTER or DATABASE in names
-            ):
-                skipped[path_text(path)] = "not an image"
+    `lists` name pictures: Parquet shards, and manifests in archives. `metadata` are the tables of
+    Hugging Face image folders. `skipped` has the reason for each path that was passed over.
+    """
+
+    photos: list[Path] = field(default_factory=list)
+    lists: list[Path] = field(default_factory=list)
+    metadata: list[Path] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+def find_dataset(workspace: Workspace, paths: Iterable[Path]) -> Found:
+    """Like `find_photos`, but it also looks into archives, and finds a set's own tables."""
+    found = Found()
+    for path in paths:
+        _find_in(workspace, path, found)
+    found.photos = list(dict.fromkeys(found.photos))
     return found
+
+
+def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
+    if path.is_dir():
+        photos, others = _walk(workspace, path, found.skipped)
+    elif archives.is_file(path) and not archives.is_archive(path):
+        photos, others = [path], []
+    elif (files := archives.files_in(path)) or path.exists():
+        photos, others = _sort_packed(path, files, found)
+    else:
+        raise _no_such(path)
+    found.photos += photos
+    for other in others:
+        is_shard = other.suffix.lower() == ".parquet"
+        if other.name in _METADATA and photos and not is_export(other.parent.parent):
+            found.metadata.append(other)
+        elif not (is_shard or archives.is_archive(other)):
+            found.skipped[path_text(other)] = "not an image"
+        elif photos:  # It may well be a backup, or what these photos were unpacked from.
+            found.skipped[path_text(other)] = "it lies among photos; name it to have it read"
+        elif is_shard:
+            found.lists.append(other)
+        else:
+            _find_in(workspace, other, found)
+
+
+def _no_such(path: Path) -> CurateError:
+    return CurateError(f"There is no file or folder {path_text(path)}. Check the path.")
+
+
+def _sort_packed(root: Path, files: list[Path], found: Found) -> tuple[list[Path], list[Path]]:
+    """An archive's photos and other files. They are told apart by name, to read each only once."""
+    exports = {file.parent for file in files if file.name == MANIFEST and is_export(file.parent)}
+    found.lists += sorted(folder / MANIFEST for folder in exports)
+    photos: list[Path] = []
+    others: list[Path] = []
+    for file in files:
+        is_hidden = any(part.startswith(".") for part in file.parts[len(root.parts) :])
+        if is_hidden or file.name.lower() in _CLUTTER or any(map(file.is_relative_to, exports)):
+            continue
+        (photos if file.suffix.lower() in _IMAGE_SUFFIXES else others).append(file)
+    return photos, others
+
+
+def _walk(
+    workspace: Workspace, root: Path, skipped: dict[str, str]
+) -> tuple[list[Path], list[Path]]:
+    """A folder's photos, and its other files."""
+    seen, waiting = {absolute(root)}, [(root, absolute(root))]
+    photos, others = [], []
+    # Not os.walk, which in Python 3.11 calls itself for each level of folders.
+    while waiting:
+        (parent, resolved), entered = waiting.pop(), []
+        with os.scandir(parent) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        in_workspace = any(entry.name == DATABASE for entry in entries)
+        for entry in entries:
+            path = parent / entry.name
+            if _is_folder(entry):
+                may_be_link = entry.is_symlink() or os.name == "nt"  # Windows also has junctions.
+                folder = absolute(path) if may_be_link else resolved / entry.name
+                if folder in seen or folder == workspace.root or _is_made_by_us(folder):
+                    continue
+                if why := _why_skipped(entry.name, folder):
+                    skipped[path_text(folder)] = why
+                else:
+                    seen.add(folder)
+                    entered.append((path, folder))
+            elif is_stored_original(absolute(path) if len(entry.name) >= 64 else path):
+                continue
+            elif is_photo(path):
+                photos.append(path)
+            elif not (entry.name.startswith(".") or entry.name.lower() in _CLUTTER or in_workspace):
+                others.append(path)
+        waiting += reversed(entered)
+    return photos, others
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):  # Such as a link to itself.
+        return entry.is_dir()
+    return False
+
+
+def _why_skipped(name: str, folder: Path) -> str | None:
+    if name.startswith("."):
+        return "a hidden folder"
+    if (folder / DATABASE).exists():
+        return "another workspace"
+    if is_export(folder):
+        return f"an export, which its {MANIFEST} rebuilds"
+    if name in ("band", "left_eye", "right_eye") and is_export(folder.parent.parent):
+        return "an export's crops of the eyes"
+    return None
 
 
 def _is_made_by_us(folder: Path) -> bool:

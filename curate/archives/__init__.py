@@ -1,0 +1,31 @@
+"""Files inside zip and tar archives and Parquet shards, read in place.
+
+Such a file's path runs through its archive, as if that were a folder: `set.zip/train/1.jpg`. These
+functions take ordinary paths too.
+"""
+
+from curate.archives.paths import (
+    close_archives,
+    files_in,
+    is_archive,
+    is_file,
+    is_inside,
+    open_file,
+    read_file,
+    size_of,
+    stamp_of,
+    subfolders,
+)
+
+__all__ = [
+    "close_archives",
+    "files_in",
+    "is_archive",
+    "is_file",
+    "is_inside",
+    "open_file",
+    "read_file",
+    "size_of",
+    "stamp_of",
+    "subfolders",
+]
