@@ -1,5 +1,7 @@
 """How public label tables name their columns and values."""
 
+from functools import cache
+
 from pydantic import BaseModel
 
 from data_manifests.files import read_manifest
@@ -9,12 +11,10 @@ class Ages(BaseModel):
     adult_from: int
     young_until: int
     old_from: int
-    age_heading: str
-    birth_heading: str
-    taken_heading: str
+    doubtful_heading: str
     date_heading: str
     other_headings: set[str]
-    units: dict[str, list[str]]
+    units: list[tuple[str, float]]
     years: list[str]
     tens: list[str]
     ones: list[str]
@@ -22,21 +22,26 @@ class Ages(BaseModel):
     groups: dict[str, tuple[float, float]]
 
 
-class CelebaColumns(BaseModel):
+class PublishedSet(BaseModel):
+    """`codes` are its yes and no. `opposites` are attributes that it treats as a choice of two."""
+
     signature: set[str]
-    renamed: dict[str, str]
-    opposites: dict[str, str]
+    columns: list[str] = []
+    opposites: dict[str, str] = {}
+    codes: tuple[str, str] | None = None
+    form_encoded: bool = False
 
 
 class TableMappings(BaseModel):
-    captions: list[str]
-    tags: list[str]
     unused: list[str]
     aliases: dict[str, list[str]]
+    patterns: dict[str, str]
+    splits: dict[str, list[str]]
     categories: dict[str, dict[str, list[str]]]
     ages: Ages
-    celeba: CelebaColumns
+    published: dict[str, PublishedSet]
 
 
+@cache
 def table_mappings() -> TableMappings:
     return TableMappings(**read_manifest("label_tables"))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from data_manifests.attributes import slug
+from data_manifests.attributes import Catalogue, slug
 
 ACCEPTED_ANSWERS = "yes, no, true, false, 1, 0, -1 or an empty cell"
 _UNKNOWN = ("unknown", "na", "n_a", "nan", "null", "can_t_tell")
@@ -39,3 +39,21 @@ def normalised(text: str) -> str:
     """In lower case, with plain digits, dashes and spaces, and no spreadsheet's apostrophe."""
     text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(text.split()).removeprefix("'")
+
+
+def coded(text: str, yes: str, no: str) -> bool | None:
+    """The answer in a column that has its own two words or numbers. Any other is unknown."""
+    cell, *codes = (normalised(t) if (n := number_in(t)) is None else n for t in (text, yes, no))
+    return cell == codes[0] if cell in codes else None
+
+
+def class_claims(catalogue: Catalogue, text: str) -> dict[str, bool]:
+    """The attributes that names of classes affirm or deny: glasses, with_glasses, no_glasses."""
+    claims = {}
+    for part in map(slug, re.split("[,;|]", text)):
+        rest, is_denied = re.subn("^(without|non|not|no)_?", "", part)
+        if name := catalogue.find(part):
+            claims[name] = True
+        elif name := catalogue.find(re.sub("^(with|wearing)_", "", rest)):
+            claims[name] = not is_denied
+    return claims

@@ -6,11 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 
+from curate.formats.grids import Grid
 from curate.tables.columns import ALIASES, Aliases, column_names
-from curate.tables.documents import MAX_TABLE_BYTES, Document, Grid, open_document
+from curate.tables.documents import MAX_TABLE_BYTES, Document, open_document
 from data_manifests.errors import CurateError
 
 HEADER_WITHIN = 30
@@ -38,26 +39,28 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line number, and its cells by column."""
-        named = [(place, name) for place, name in enumerate(self.columns) if name]
         for line, cells in self.grid:
-            yield line, {name: cells[place] if place < len(cells) else "" for place, name in named}
+            row = dict(zip(self.columns, chain(cells, repeat("")), strict=False))
+            row.pop("", None)
+            yield line, row
 
     def cells_of(self, column: str) -> set[str]:
         place = self.columns.index(column)
         return {cells[place] for _, cells in self.grid if place < len(cells)}
 
     def place(self, line: int) -> str:
-        return f"{self.path}, line {line}"
+        return f"{self.path}, line {line}" if line else str(self.path)
 
     def require(self, columns: Iterable[str]) -> None:
         """Refuse the table if it lacks one of these columns, or a row's values may have shifted."""
         if missing := [name for name in columns if name not in self.columns]:
             raise CurateError(f"{self.place(self.header_line)}: there is no column {missing[0]}.")
         if overlong := self.overlong_lines():
-            raise CurateError(
-                f"{self.place(overlong[0])} has more cells than the header. "
-                "Put quotes around values that hold the separator."
-            )
+            raise self.overlong_error(overlong[0])
+
+    def overlong_error(self, line: int) -> CurateError:
+        advice = "Put quotes around values that hold the separator."
+        return CurateError(f"{self.place(line)} has more cells than the header. {advice}")
 
     def overlong_lines(self, *, even_if_empty: bool = False) -> list[int]:
         """Rows with more cells than the header, in which the values may have shifted.
@@ -101,6 +104,25 @@ def find_table(
     return table
 
 
+def bare_table(document: Document, key: re.Pattern[str]) -> Table | None:
+    """The rows from the first that has such a cell. Without a header, the columns are numbered."""
+    lines = io.StringIO(document.text or "", newline=None).readlines()
+    grids = list(document.sheets.values())
+    for separator in f"{_SEPARATORS} " if lines else "":
+        top = (line[:10_000].strip("\n ") for line in lines[:HEADER_WITHIN])
+        if any(key.search(c) and row[1:] for row in _reader(top, separator) for c in row):
+            grids = [list(_records(document.path, [t.rstrip(" \n") for t in lines], 1, separator))]
+            break
+    for sheet, grid in zip(document.sheets or [""], grids, strict=False):
+        for n, (_, cells) in enumerate(grid[:HEADER_WITHIN]):
+            if any(map(key.search, cells)):
+                has_header = n and _width(grid[n - 1][1]) >= max(1, _width(cells) - 1)
+                numbers = [str(number + 1) for number in range(len(cells))]
+                line, headings = grid[n - 1] if has_header and grid[n - 1][1][1:] else (0, numbers)
+                return replace(_table(document.path, line, headings, grid[n:], {}), sheet=sheet)
+    return None
+
+
 def no_table_error(document: Document, required: Collection[str]) -> CurateError:
     if not document.sheets and (document.text is None or "\0" in document.text):
         return CurateError(
@@ -109,7 +131,7 @@ def no_table_error(document: Document, required: Collection[str]) -> CurateError
     separators = "" if document.sheets else ", and separate columns by commas, semicolons or tabs"
     return CurateError(
         f"{document.path} has no header row with a column named {' or '.join(required)}. "
-        f"Add one{separators}."
+        f"Add one{separators}. `add --column` can name another."
     )
 
 

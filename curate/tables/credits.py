@@ -17,9 +17,6 @@ def credits_in(cells: Mapping[str, str]) -> dict[str, Any]:
     for column in "licence", "licence_url":
         if is_unknown(found.get(column, "")):
             found.pop(column, None)
-    # Beside a better column for the picture, photo_url is its page.
-    if page := cells.get("photo_url"):
-        found.setdefault("landing_page", printable(page))
     licence = found.get("licence", "")
     if is_url(licence):
         found.setdefault("licence_url", licence)

@@ -1,4 +1,4 @@
-"""What a file holds, decided from its content: text, or the cells of a workbook or Parquet file."""
+"""What a file holds, decided from its content: text, or the cells of xlsx, Parquet or JSON."""
 
 import io
 import math
@@ -6,32 +6,29 @@ import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice, repeat
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from curate import archives
+from curate.formats.grids import MAX_UNPACKED_BYTES, Budget, Grid, cell_text
+from curate.formats.json_rows import json_grid
+from curate.formats.published import published_grid
 from data_manifests.errors import CurateError
 
 MAX_TABLE_BYTES = 200_000_000
-# Workbooks and Parquet files are compressed, so their size says little of the work that they are.
-MAX_UNPACKED_BYTES = 500_000_000
-MAX_CELLS = 20_000_000
-MAX_ROWS = 2_000_000
 # Real workbooks shrink 5 to 30 times. Small files are harmless at any ratio.
 _MAX_COMPRESSION = 100
 _SMALL_BYTES = 5_000_000
+_FIRST_CELL = re.compile(rb"(?:[\w.-]+/)*?((?:[\w.-]+/)?[\w.-]+\.(?:jpe?g|png))[,;\t ]")
 _MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 # Programs other than spreadsheets save a formula without its value. A text's may rightly be empty.
 _UNCOMPUTED = re.compile(
     rb'<c r="([A-Z]{1,3}\d+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
-
-# Rows, each with its line number.
-Grid = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -41,58 +38,54 @@ class Document:
     path: Path
     text: str | None = None
     sheets: Mapping[str, Grid] = field(default_factory=dict)
+    # The headings of a Parquet file's columns of pictures.
+    pictures: tuple[str, ...] = ()
 
 
-def open_document(path: Path) -> Document:
-    if not path.is_file():
-        raise CurateError(f"There is no file {path}. Check the path.")
-    if path.stat().st_size > MAX_TABLE_BYTES:
+def open_document(path: Path, photos: Collection[str] | None = None) -> Document:
+    """Of a text over the limit, only the lines about `photos` are kept, if those are given."""
+    with archives.open_file(path, seekable=True) as file:
+        start, size = file.read(4), file.seek(0, io.SEEK_END)
+        file.seek(0)
+        if start == b"PAR1":
+            from curate.formats.parquet import parquet_grid  # pyarrow is slow to load.
+
+            cells, pictures = parquet_grid(path, file)
+            return Document(path, sheets={"": cells}, pictures=pictures)
+        is_cut = size > MAX_TABLE_BYTES and photos is not None and not start.startswith(b"PK")
+        data = (
+            _lines_about(file, photos or ())
+            if is_cut
+            else file.read(min(size, MAX_TABLE_BYTES + 1))
+        )
+    if len(data) > MAX_TABLE_BYTES:
         raise CurateError(f"{path} is over {MAX_TABLE_BYTES // 10**6} MB. Split it.")
-    data = path.read_bytes()
-    if data.startswith(b"PAR1"):
-        return Document(path, sheets={"": _parquet_grid(path, data)})
     if data.startswith(b"PK\x03\x04"):
         return Document(path, sheets=_workbook_grids(path, data) if b"xl/workbook" in data else {})
     from charset_normalizer import from_bytes  # Slow to load, and most commands read no table.
 
     readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # Valid UTF-8 is never an accident, though the library may rank a short one as Windows-1252.
-    text = max(readings, key=lambda r: "utf_8" in r.could_be_from_charset, default=None)
-    return Document(path, None if text is None else str(text).removeprefix("\ufeff"))
+    best = max(readings, key=lambda r: "utf_8" in r.could_be_from_charset, default=None)
+    text = None if best is None else str(best).removeprefix("\ufeff")
+    if text and (grid := json_grid(path, text) or published_grid(path, text)):
+        return Document(path, sheets={"": grid})
+    return Document(path, text)
 
 
-@dataclass
-class _Budget:
-    """Stops the reading of a compressed file as soon as it has grown past a limit."""
-
-    path: Path
-    rows: int = 0
-    cells: int = 0
-    size: int = 0
-
-    def spend(self, rows: int = 0, cells: int = 0, size: int = 0) -> None:
-        self.rows += rows
-        self.cells += cells
-        self.size += size
-        if self.rows > MAX_ROWS or self.cells > MAX_CELLS or self.size > MAX_UNPACKED_BYTES:
-            raise CurateError(
-                f"{self.path} unpacks to over {MAX_ROWS:,} rows, {MAX_CELLS:,} cells or "
-                f"{MAX_UNPACKED_BYTES // 10**6} MB. Split it, or save the table alone as CSV."
-            )
-
-
-def _text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value).strip()
+def _lines_about(file: IO[bytes], photos: Collection[str]) -> bytes:
+    """The text with each line left empty that begins with some other photo's folder and name."""
+    ends = {"/".join(Path(photo).parts[-n:]).encode() for photo in photos for n in (1, 2)}
+    kept = bytearray()
+    while len(kept) <= MAX_TABLE_BYTES and (line := file.readline(MAX_TABLE_BYTES)):
+        kept += b"\n" if (named := _FIRST_CELL.match(line)) and named[1] not in ends else line
+    return bytes(kept)
 
 
 def _workbook_grids(path: Path, data: bytes) -> dict[str, Grid]:
     from openpyxl import load_workbook
 
-    budget = _Budget(path)
+    budget = Budget(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -112,7 +105,7 @@ def _workbook_grids(path: Path, data: bytes) -> dict[str, Grid]:
         raise CurateError(f"{path} is a damaged workbook. Save it again, or as CSV.") from error
 
 
-def _sheet_grid(sheet: Any, budget: _Budget) -> Grid:
+def _sheet_grid(sheet: Any, budget: Budget) -> Grid:
     from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
     # In read-only mode, openpyxl tells of merges and such formulas only through the sheet's XML.
@@ -124,7 +117,7 @@ def _sheet_grid(sheet: Any, budget: _Budget) -> Grid:
     grid = []
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
         cells = [
-            "=(a formula with no saved value)" if (line, column) in uncomputed else _text(value)
+            "=(a formula with no saved value)" if (line, column) in uncomputed else cell_text(value)
             for column, value in enumerate(values, 1)
         ]
         budget.spend(1, len(cells), sum(map(len, cells)))
@@ -142,62 +135,3 @@ def _sheet_grid(sheet: Any, budget: _Budget) -> Grid:
                 cells += [""] * (column - len(cells))
                 cells[column - 1] = rows[0][1][column - 1]
     return grid
-
-
-def _parquet_grid(path: Path, data: bytes) -> Grid:
-    """The column names as line 1, then the rows. Embedded pictures are not decoded."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        plain = pq.ParquetFile(pa.BufferReader(data))
-        metadata, schema = plain.metadata, plain.schema_arrow
-        wanted = [each.name for each in schema if _holds_text_or_numbers(each.type)]
-        declared = _Budget(path)
-        declared.spend(metadata.num_rows)
-        for group in map(metadata.row_group, range(metadata.num_row_groups)):
-            for chunk in map(group.column, range(group.num_columns)):
-                declared.spend(cells=chunk.num_values, size=chunk.total_uncompressed_size)
-
-        # As dictionaries, strings are held once however many rows repeat them.
-        leaves = [column.path for column in plain.schema]
-        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=leaves)
-        budget = _Budget(path)
-        rows = [schema.names]
-        for number in range(metadata.num_row_groups):
-            part = file.read_row_group(number, columns=wanted)
-            columns = [
-                [text for chunk in part[each.name].chunks for text in _texts(chunk, budget)]
-                if each.name in wanted
-                else repeat(f"<{each.type}>", part.num_rows)
-                for each in schema
-            ]
-            rows += map(list, zip(*columns, strict=True))
-    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
-        raise CurateError(f"{path} is a damaged Parquet file. Fetch or write it again.") from error
-    return [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
-
-
-def _holds_text_or_numbers(kind: Any) -> bool:
-    from pyarrow import types
-
-    if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
-        kind = kind.value_type
-    is_bytes = types.is_binary(kind) or types.is_large_binary(kind)
-    return not (is_bytes or types.is_fixed_size_binary(kind) or types.is_nested(kind))
-
-
-def _texts(array: Any, budget: _Budget) -> Iterator[str]:
-    """An Arrow array's values as text. The items of a list are joined by commas."""
-    from pyarrow import types
-
-    if types.is_dictionary(array.type):
-        values = [_text(value) for value in array.dictionary.to_pylist()]
-        texts = ["" if index is None else values[index] for index in array.indices.to_pylist()]
-    elif types.is_nested(array.type):
-        items = _texts(array.flatten(), budget)
-        return (", ".join(islice(items, n or 0)) for n in array.value_lengths().to_pylist())
-    else:
-        texts = [_text(value) for value in array.to_pylist()]
-    budget.spend(size=sum(map(len, texts)))
-    return iter(texts)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from curate import archives
 from curate.common.names import is_url, path_text
 from curate.tables.cells import printable
 
@@ -47,7 +48,7 @@ def _stem(name: str) -> str:
 
 
 def _rewritten(name: str) -> str:
-    """Spreadsheets drop the zeros before a number, and uploads put underscores for spaces."""
+    """Spreadsheets drop the zeros before a bare number, and uploads put underscores for spaces."""
     return re.sub(r"^0*(\d+)(?:\.0+)?$", r"\1", _stem(name)).replace(" ", "_")
 
 
@@ -144,7 +145,7 @@ class FileMatcher:
         row = _Written.parse(written)
         upload = _UPLOAD.fullmatch(row.path)
         name = _fold(unquote(upload[1] or upload[2])) if upload else row.name
-        group = self._group(len(_SPELLINGS) - 1, name)
+        group = self._group(2, name) or self._group(1, name)
         return group.sources if group and (upload or not is_url(written)) else []
 
     def _group(self, spelling: int, name: str) -> _Group | None:
@@ -155,7 +156,9 @@ class FileMatcher:
                 if not is_url(source):
                     groups[spell(_split(source)[0])].sources.append(source)
             self._groups[spelling] = groups
-        return self._groups[spelling].get(spell(name))
+        # No program pads a number, or drops zeros from 007.jpg: that is a file of another set.
+        is_renumbered = spell is _rewritten and re.fullmatch(r"0\d+|\d+\.[a-z]\w*", name)
+        return None if is_renumbered else self._groups[spelling].get(spell(name))
 
     def _find(
         self, table: Path, row: _Written, listed: set[Folders]
@@ -234,4 +237,4 @@ def _was_moved(
 
 
 def _subfolders(folder: Path) -> set[str]:
-    return set(map(_fold, next(os.walk(folder), ("", [], []))[1]))
+    return set(map(_fold, archives.subfolders(folder)))

@@ -1,174 +1,120 @@
-"""Deciding what each column of a label table means, and reading its rows."""
+"""Reading the rows of a label table, once each column has its role."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from functools import cache
+from urllib.parse import unquote_plus
 
 from curate.common.names import is_url
 from curate.common.sources import Provenance
-from curate.tables import manifests
-from curate.tables.ages import (
-    Age,
-    AgeColumn,
-    Dates,
-    age_claims,
-    age_column,
-    group_column,
-    is_date,
-    is_unit,
-)
-from curate.tables.answers import ACCEPTED_ANSWERS, is_unknown, number_in, parse_answer
+from curate.tables import ages
+from curate.tables.ages import ADULT, CHILD, Age, Dates
+from curate.tables.answers import ACCEPTED_ANSWERS, class_claims, coded, is_unknown, parse_answer
 from curate.tables.cells import Table, plain
-from curate.tables.codings import numbers_in, point_of_a_scale, refuse_three_values
-from curate.tables.columns import ALIASES, unspaced
+from curate.tables.columns import heading_words
 from curate.tables.credits import CREDITS, credits_in
-from curate.tables.file_names import IMAGE_SUFFIX
 from curate.tables.label_rows import Claims, LabelTable, Row
 from curate.tables.manifests import listing_in
+from curate.tables.roles import AGE_ROLES, Column, flag, published_set
 from curate.tables.subjects import subject_as_written, subject_in
 from data_manifests.attributes import Catalogue, slug
+from data_manifests.errors import CurateError
 from data_manifests.label_tables import table_mappings
 
-_MAPPINGS = table_mappings()
-_OWN_COLUMNS = {"", "file", "url", "sha256", "subject", "split", *CREDITS, *manifests.COLUMNS}
-_EXPECTED_COLUMNS = {
-    unspaced(name)
-    for names in (
-        (*_MAPPINGS.unused, *_MAPPINGS.captions, *_MAPPINGS.tags),
-        [alias for alias, column in ALIASES.items() if column in ("file", "url", *CREDITS)],
-    )
-    for name in names
-}
-
-
-@dataclass(frozen=True)
-class _LabelColumn:
-    read: Callable[[str], Claims]
-    accepted: str
+_CATEGORIES = table_mappings().categories
+SPLITS = {word: split for split, words in table_mappings().splits.items() for word in words}
+# What a yes and a no say of the age.
+_FLAGS = {"minor": (CHILD, ADULT), "adult": (ADULT, CHILD), "child": (CHILD, None)}
+_HELD = "It may be a child's, so the photo is held"
 
 
 class LabelReader:
-    """Decides what each column of one table means, then reads the rows.
-
-    Rows of photos go to `labels`, and those that name only a subject to `subjects`.
-    """
+    """Rows of photos go to `labels`, and those that name only a subject to `subjects`."""
 
     def __init__(
         self,
         table: Table,
+        columns: Sequence[Column],
         catalogue: Catalogue,
-        keys: Sequence[str],
         labels: LabelTable,
         subjects: LabelTable | None,
     ) -> None:
-        self._table, self._catalogue = table, catalogue
-        self._keys = [key for key in keys if key in table.columns]
-        self._labels, self._subjects = labels, subjects
-        self._report = (subjects or labels).report
-        self._dates = Dates.among(dict(zip(table.columns, table.headings, strict=True)))
-        self._ages: dict[str, AgeColumn] = {}
-        self._categories: dict[str, _LabelColumn] = {}
-        self._attributes: dict[str, _LabelColumn] = {}
-        self._captions = self._columns_among(_MAPPINGS.captions)
-        self._tags = self._columns_among(_MAPPINGS.tags)
-        self._other_splits: set[str] = set()
-        self._sort_columns()
-        # Hints come last, since each counts only where the row has given no age.
-        self._ages = dict(sorted(self._ages.items(), key=lambda item: item[1].is_hint))
+        self._table, self._columns, self._catalogue = table, columns, catalogue
+        self._labels, self._subjects, self._report = labels, subjects, (subjects or labels).report
+        self._published = published_set(table)
+        self._of_role: dict[str, list[str]] = {}
+        for column in columns:
+            self._of_role.setdefault(column.role, []).append(column.name)
+        self._ages = [column for column in columns if column.role in AGE_ROLES]
+        self._general = [column for column in columns if column.role in _CATEGORIES]
+        self._own = [c for c in columns if c.role == "label" or c.role in catalogue]
+        self._claims, self._split = cache(self._read_claims), cache(self._read_split)
+        self._units = {column.name: self._unit_of(column) for column in self._ages}
 
-    def read(self) -> None:
+    def read(self, keys: Sequence[str]) -> None:
+        """The first filled column with one of these roles names each row's photo."""
         table, labels, subjects = self._table, self._labels, self._subjects
+        keys = [name for key in keys for name in self._of_role.get(key, ())]
+        for column in self._columns:
+            if column.note:
+                self._report(table.header_line, column.note)
+            elif column in self._own and not keys:
+                self._report(table.header_line, f"{column.name} is left out: it needs photos' rows")
         overlong = set(table.overlong_lines(even_if_empty=bool(self._ages)))
-        for (line, cells), (_, in_order) in zip(table.rows(), table.grid, strict=True):
-            name = next((plain(cells[key]) for key in self._keys if cells[key]), "")
+        if overlong and self._ages:
+            raise table.overlong_error(min(overlong))
+        for line, cells in table.rows():
+            name = next((plain(cells[key]) for key in keys if cells[key]), "")
+            subject = not name and subject_as_written(self._cell(cells, "subject"))
             if line in overlong:
-                self._leave_out(line, in_order)
+                self._report(line, "the row has more cells than the header, and is left out")
             elif name:
-                labels.rows.append(self._row(line, name, cells, len(in_order)))
-            elif subjects and (row := self._subject_row(line, cells, len(in_order))):
-                subjects.rows.append(row)
+                labels.rows.append(self._row(line, name, cells, self._own))
+            elif subjects and subject:
+                # Glasses or makeup differ from photo to photo, so no such column is read.
+                subjects.rows.append(self._row(line, subject, cells, []))
+                if keys and any(cells[column.name] for column in self._own):
+                    self._report(line, "the row names no photo, so only age, gender and race count")
             else:
-                keys = " or ".join(self._keys) or "subject"
-                self._report(line, f"the row has no {keys}, and is left out")
-        if subjects and (subjects.rows or not self._keys):
+                self._report(
+                    line, f"the row has no {' or '.join(keys) or 'subject'}, and is left out"
+                )
+        general = {n for c in self._general for ns in _CATEGORIES[c.role].values() for n in ns}
+        general |= {"young", "old"} if self._of_role.keys() & {*AGE_ROLES[:3]} else set()
+        if keys:
+            claimed = {name for row in labels.rows for name in row.claims}
+            labels.attributes = (general | claimed | self._of_role.keys()) & set(self._catalogue)
+        if subjects and (subjects.rows or not keys):
+            subjects.attributes = general & set(self._catalogue)
             labels.of_subjects.append(subjects)
 
-    def _subject_row(self, line: int, cells: Mapping[str, str], width: int) -> Row | None:
-        """Glasses or makeup differ from photo to photo, so no attribute's own column is read."""
-        if not (subject := subject_as_written(cells.get("subject", ""))):
-            return None
-        row = self._row(line, subject, {**cells, **dict.fromkeys(self._attributes, "")}, width)
-        if self._keys and row.is_minor is None and not (row.claims or row.born):
-            return None
-        if self._keys and any(cells[column] for column in self._attributes):
-            self._report(line, "the row names no photo, so only its age, gender and race are used")
-        return row
+    def _cell(self, cells: Mapping[str, str], role: str) -> str:
+        return cells[self._of_role[role][0]] if role in self._of_role else ""
 
-    def _columns_among(self, names: Sequence[str]) -> list[str]:
-        wanted = set(map(unspaced, names))
-        return [column for column in self._table.columns if unspaced(column) in wanted]
+    def _cells(self, cells: Mapping[str, str], role: str) -> list[str]:
+        texts = [cells[name] for name in self._of_role.get(role, ()) if cells[name]]
+        is_encoded = self._published and self._published.form_encoded
+        return list(map(unquote_plus, texts)) if is_encoded and "_" not in role else texts
 
-    def _sort_columns(self) -> None:
-        table = self._table
-        report = partial(self._report, table.header_line)
-        celeba = _MAPPINGS.celeba if _MAPPINGS.celeba.signature <= set(table.columns) else None
-        unit = next((name for name in ("age_unit", "unit", "units") if name in table.columns), None)
-        used: dict[str, str] = {}
-        _, first = next(table.rows(), (0, {}))
-        for column, heading in zip(table.columns, table.headings, strict=True):
-            if column in _OWN_COLUMNS or column in ("age_unit", *self._dates.taken):
-                continue
-            unit_below = first[column] if first and is_unit(first[column]) else ""
-            name = self._catalogue.find(celeba.renamed.get(column, column) if celeba else column)
-            if values := _MAPPINGS.categories.get(column):
-                self._categories[column] = _LabelColumn(
-                    cache(partial(_read_category, values)), ", ".join(values).replace("_", " ")
-                )
-            elif (column == "age" or not name) and (
-                age := age_column(column, f"{heading} {unit_below}", self._dates, unit)
-            ):
-                self._ages[column] = age
-            elif name and not self._keys:
-                report(f"{column} is left out, since it needs a row for each photo")
-            elif name in used:
-                report(f"{column} repeats {used[name]}, and is left out")
-            elif name:
-                numbers = numbers_in(table, column)
-                refuse_three_values(table, column, numbers)
-                if point := point_of_a_scale(numbers):
-                    report(
-                        f"{column} holds {point:g} (line {numbers[point]}), so it may be a scale "
-                        "or a code, and none of its numbers is read. Recode it as yes and no"
-                    )
-                used[name] = column
-                opposite = celeba.opposites.get(name) if celeba else None
-                self._attributes[column] = _LabelColumn(
-                    cache(partial(_read_flag, name, opposite, bool(point))), ACCEPTED_ANSWERS
-                )
-            elif not celeba and unspaced(column) not in _EXPECTED_COLUMNS and column != unit:
-                if group := group_column(column, table.cells_of(column)):
-                    self._ages[column] = group
-                else:
-                    report(f"the column {column} matches no attribute")
-
-    def _row(self, line: int, name: str, cells: Mapping[str, str], width: int) -> Row:
-        is_minor, age, claims = self._age(line, cells)
+    def _row(self, line: int, name: str, cells: Mapping[str, str], own: list[Column]) -> Row:
+        dates = Dates(tuple(t for t in self._cells(cells, "taken") if not is_unknown(t)))
+        is_minor, is_unclear, age, claims = self._age(line, cells, dates)
         # An attribute's own column comes last, and so outranks what age or gender implies.
-        for column, reader in (*self._categories.items(), *self._attributes.items()):
-            try:
-                claims |= reader.read(cells[column])
-            except ValueError:
-                problem = _unreadable(column, cells[column], reader.accepted)
-                # In a row that lacks a comma, the number may be the age.
-                lacks_age = not self._ages.keys().isdisjoint(self._table.columns[width:])
-                if lacks_age and re.search(r"\d", cells[column]):
-                    is_minor, age = True, cells[column]
-                    problem += ". It may be a child's age, so the photo stays out"
-                self._report(line, problem)
-        tags = (tag.strip() for c in self._tags for tag in re.split("[,;|]", cells[c].strip("[]")))
-        births = (cells[column] for column, reader in self._ages.items() if reader.is_birth)
-        listing, subject = listing_in(cells), cells.get("subject", "")
+        for column in (*self._general, *own):
+            said = self._claims(column.role, column.codes, cells[column.name])
+            claims |= said or {}
+            if said is None:
+                self._report(line, _unreadable(column, cells[column.name]))
+        tags = (
+            t for text in self._cells(cells, "tags") for t in re.split("[,;|]", text.strip("[]"))
+        )
+        credits = {
+            role: "".join(self._cells(cells, role)) for role in CREDITS if role in self._of_role
+        }
+        # Beside a better column for the picture, photo_url is its page.
+        if "photo_url" in self._of_role.get("ignore", ()):
+            credits.setdefault("landing_page", cells["photo_url"])
+        listing, subject = listing_in(cells), self._cell(cells, "subject")
         return Row(
             line,
             name,
@@ -176,112 +122,115 @@ class LabelReader:
             Provenance(
                 # An export leaves the cell empty where there is no subject.
                 subject=subject_as_written(subject) if listing else subject_in(subject, name),
-                split=self._split(line, cells.get("split", "").lower()),
-                **credits_in(cells),
+                split=self._split(self._cell(cells, "split").lower()),
+                **(credits_in(credits) if credits else {}),
             ),
             is_minor=is_minor,
-            sha256=cells.get("sha256", "").lower() or None,
+            sha256=self._cell(cells, "sha256").lower() or None,
             listing=listing,
             age=age,
-            url=next(filter(is_url, (cells.get("url", ""), name)), None),
-            caption="\n".join(cells[column] for column in self._captions if cells[column]) or None,
-            tags=tuple(filter(None, (tag.strip("'\"") for tag in tags))),
-            born=next(filter(is_date, births), None),
-            dates=self._dates.in_row(cells),
+            url=next(filter(is_url, (self._cell(cells, "url"), name)), None),
+            caption="\n".join(self._cells(cells, "caption")) or None,
+            tags=tuple(filter(None, (tag.strip().strip("'\"") for tag in tags))),
+            born=next(filter(ages.is_date, self._cells(cells, "born")), None),
+            dates=dates,
+            age_unclear=is_unclear,
         )
 
-    def _age(self, line: int, cells: Mapping[str, str]) -> tuple[bool | None, str | None, Claims]:
-        """Whether the row may be a minor's, the cell that says so, and what its ages claim."""
-        ages: dict[str, Age] = {}
-        minor = []
-        for column, reader in self._ages.items():
-            try:
-                if not (reader.is_hint and ages) and (age := reader.read(cells)):
-                    ages[column] = age
-                    minor += [column] if age.may_be_minor else []
-            except ValueError:
-                minor.append(column)
-                problem = _unreadable(column, cells[column], reader.accepted)
-                problem += "".join(f", or {c} has ({cells[c][:80]!r})" for c in reader.beside)
-                self._report(line, f"{problem}. It may be a child's, so the photo stays out")
-        adult = next((column for column in ages if column not in minor), None)
-        if adult and (young := next((column for column in minor if column in ages), None)):
-            self._report(
-                line,
-                f"{adult} is an adult's, but {young} is {cells[young]!r}, so the photo stays out. "
-                f"If {young} is not the age in the photo, remove that column",
+    def _read_claims(self, role: str, codes: tuple[str, str] | None, text: str) -> Claims | None:
+        """None if the cell cannot be read."""
+        if is_unknown(text) and not codes:
+            return {}
+        if role == "label":
+            claims = class_claims(self._catalogue, text)
+            genders = (
+                self._read_claims("gender", None, name) for name, yes in claims.items() if yes
             )
-        if minor:
-            return True, cells[minor[0]], {}
-        if not ages:
-            return None, None, {}
+            return (next(filter(None, genders), {}) | claims) or None
+        if values := _CATEGORIES.get(role):
+            named = values.get(slug(text))
+            return None if named is None else {n: n in named for ns in values.values() for n in ns}
+        try:
+            yes = coded(text, *codes) if codes else parse_answer(text)
+        except ValueError:
+            yes = class_claims(self._catalogue, text).get(role)
+            if yes is None:
+                return None
+        opposite = self._published and self._published.opposites.get(role)
+        return {} if yes is None else {role: yes} | ({opposite: not yes} if opposite else {})
+
+    def _age(
+        self, line: int, cells: Mapping[str, str], dates: Dates
+    ) -> tuple[bool | None, bool, str | None, Claims]:
+        """Whether the row may be a minor's, whether that is unclear, the cell, and its claims."""
+        found: dict[str, Age] = {}
+        doubts, hints = [], []
+        for column in self._ages:
+            text = cells[column.name]
+            try:
+                if column.role == "maybe_child":
+                    hints += [column.name] if _hints_at_a_child(column, text) else []
+                elif age := self._read_age(column, cells, dates):
+                    found[column.name] = age
+            except ValueError:
+                doubts.append(text)
+                beside = ", ".join([*dates.taken, *self._cells(cells, "age_unit")])
+                unless = f", or {beside[:80]!r} is unreadable" if beside else ""
+                self._report(line, f"{_unreadable(column, text)}{unless}. {_HELD}")
+        minors = [name for name, age in found.items() if age.may_be_minor]
+        if minors and len(minors) < len(found):
+            adult = next(name for name in found if name not in minors)
+            said = f"{adult} is an adult's, but {minors[0]} is {cells[minors[0]]!r}"
+            self._report(line, f"{said}, so the photo is held. `--column ignore=` drops a column")
+            return True, True, cells[minors[0]], {}
+        if minors or doubts:
+            return True, not minors, cells[minors[0]] if minors else doubts[0], {}
+        if hints and not found:
+            self._report(line, f"{hints[0]} suggests a child, so the photo is held")
+            return True, True, f"{hints[0]}: {cells[hints[0]]}", {}
         # A mere "adult" beside an exact age must not blur it.
-        exact = [age for age in ages.values() if age_claims([age])]
-        return False, cells[next(iter(ages))], age_claims(exact)
-
-    def _split(self, line: int, text: str) -> str | None:
-        if text in ("train", "test"):
-            return text
-        if not is_unknown(text) and text not in self._other_splits:
-            self._other_splits.add(text)
-            self._report(line, f"the split {text!r} is not train or test, and is ignored")
-        return None
-
-    def _leave_out(self, line: int, cells: list[str]) -> None:
-        """A row whose values may have shifted gives no labels, and no age that can be trusted."""
-        if not self._ages:
-            self._report(line, "the row has more cells than the header, and is left out")
-            return
-        self._report(
-            line,
-            "the row has more cells than the header, so its age cannot be read and the photo "
-            "stays out. Put quotes around values that hold the separator",
+        claims = ages.age_claims(age for age in found.values() if ages.age_claims([age]))
+        if len(claims) < 2 and found.keys() & self._of_role.get("born", ()):
+            self._report(line, "the dates leave open whether the face is young or old")
+        return (
+            (False, False, cells[next(iter(found))], claims) if found else (None, False, None, {})
         )
-        columns = self._table.columns
-        # A subject is safe from shifting only if nothing but the file comes before it.
-        place = columns.index("subject") if "subject" in columns[:2] else None
-        is_safe = place == 0 or (place == 1 and IMAGE_SUFFIX.search(cells[0]))
-        subject = subject_in(cells[place], cells[0]) if place is not None and is_safe else None
-        names = (
-            name
-            for key in self._keys or ["subject"]
-            for name in _shifted_names(cells, columns.index(key), len(cells) - len(columns))
-        )
-        row = Row(line, subject or "", {}, Provenance(subject=subject), is_minor=True, sha256=None)
-        rows = [replace(row, name=name) for name in dict.fromkeys(map(plain, names)) if name]
-        if self._keys and rows:
-            self._labels.rows += rows
-        elif self._subjects:
-            self._subjects.rows += rows or [row] * bool(subject)
+
+    def _read_age(self, column: Column, cells: Mapping[str, str], dates: Dates) -> Age | None:
+        text = cells[column.name]
+        if column.role == "born":
+            return ages.age_from_birth(text, dates)
+        if column.role in _FLAGS:
+            yes = coded(text, *column.codes) if column.codes else parse_answer(text)
+            return None if yes is None else _FLAGS[column.role][not yes]
+        return ages.parse_age(text, self._cell(cells, "age_unit") or self._units[column.name])
+
+    def _unit_of(self, column: Column) -> str:
+        """From the column's role, its heading, or a second row of headings."""
+        below = next(self._table.rows(), (0, {column.name: ""}))[1][column.name]
+        words = [column.role.removeprefix("age_"), *heading_words(column.heading), below]
+        units = (re.sub("^.*age(in)?|old$", "", word) if word != "tage" else word for word in words)
+        return next(filter(ages.units_in_a_year, units), "")
+
+    def _read_split(self, text: str) -> str | None:
+        if text not in SPLITS and not is_unknown(text):
+            raise CurateError(
+                f"{self._table.path}: the split {text[:40]!r} is not train, val or test. "
+                f"Rename it, or give `{flag('ignore', self._of_role['split'][0])}`."
+            )
+        return SPLITS.get(text)
 
 
-def _shifted_names(cells: list[str], place: int, extra: int) -> Iterator[str]:
-    """What may name the photo in a row with stray commas, which can lie before or in the name."""
-    reach = cells[place : place + min(extra, 10) + 1]
-    end = next((n for n, c in enumerate(reach) if IMAGE_SUFFIX.search(c) or is_url(c)), None)
-    if end is None:
-        yield from reach if place else reach[:1]
-        return
-    if place:
-        yield reach[end]
-    if not place or is_url(reach[0]):
-        yield from (comma.join(reach[: end + 1]) for comma in (",", ", "))
+def _hints_at_a_child(column: Column, text: str) -> bool:
+    is_yes = coded(text, *column.codes) if column.codes else text.lower() in ("1", "yes", "true")
+    return bool(ages.A_CHILD.fullmatch(text) or (is_yes and ages.A_CHILD.fullmatch(column.heading)))
 
 
-def _unreadable(column: str, text: str, accepted: str) -> str:
-    return f"{column} has the unreadable value {text[:80]!r} (accepted: {accepted})"
-
-
-def _read_flag(name: str, opposite: str | None, is_scale: bool, text: str) -> Claims:
-    value = parse_answer(text)
-    if value is None or (is_scale and number_in(text) is not None):
-        return {}
-    return {name: value} | ({opposite: not value} if opposite else {})
-
-
-def _read_category(values: dict[str, list[str]], text: str) -> Claims:
-    if slug(text) in values:
-        return {name: name in values[slug(text)] for names in values.values() for name in names}
-    if is_unknown(text):
-        return {}
-    raise ValueError(text)
+def _unreadable(column: Column, text: str) -> str:
+    accepted = {
+        **dict.fromkeys(AGE_ROLES[:2], ages.ACCEPTED_AGES),
+        **{role: ", ".join(values).replace("_", " ") for role, values in _CATEGORIES.items()},
+        "born": ages.ACCEPTED_DATES,
+        "label": "an attribute, such as glasses or no_glasses",
+    }.get(column.role, ACCEPTED_ANSWERS)
+    return f"{column.name} has the unreadable value {text[:80]!r} (accepted: {accepted})"

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from curate.common.names import path_text
 from curate.common.sources import Provenance
-from curate.tables.ages import (
-    NO_DATES,
-    Dates,
-)
+from curate.tables.ages import NO_DATES, Dates
 from curate.tables.manifests import Listing
+from curate.tables.roles import Column
 
 Claims = dict[str, bool]
 
@@ -21,12 +19,13 @@ class Problem:
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """`name` is the row's file or URL, as written. In a table of subjects, it is the subject.
 
     `is_minor` is True if the row's age may be under 18 or cannot be read, False if it is clearly
     an adult's, and None if the row gives none. `age` is the cell that decided it, as written.
+    With `age_unclear`, nothing that could be read says that this is a minor.
     """
 
     line: int
@@ -42,6 +41,7 @@ class Row:
     tags: tuple[str, ...] = ()
     born: str | None = None
     dates: Dates = NO_DATES
+    age_unclear: bool = False
 
 
 @dataclass
@@ -54,6 +54,9 @@ class LabelTable:
     of_subjects: list["LabelTable"] = field(default_factory=list)
     # Named only if it is not the sheet of the photos.
     sheet: str = ""
+    columns: list[Column] = field(default_factory=list)
+    # Those that it has a column for, so that an empty cell takes an earlier label back.
+    attributes: set[str] = field(default_factory=set)
 
     @property
     def name(self) -> str:

@@ -1,38 +1,48 @@
 """Files that list what to add: plain lists of URLs, tables of URLs, and manifests."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from curate import archives
 from curate.common.names import absolute, is_url, path_text
 from curate.common.sources import Provenance
 from curate.discovery import is_photo
-from curate.tables.cells import no_table_error, without_comment
+from curate.tables.cells import find_table, no_table_error, without_comment
+from curate.tables.columns import ALIASES
 from curate.tables.documents import MAX_TABLE_BYTES, Document, open_document
 from curate.tables.label_rows import LabelTable, Row
 from curate.tables.labels import labels_in
-from data_manifests.attributes import Catalogue
+from curate.tables.roles import Column
+from data_manifests.attributes import Catalogue, slug
 
 _KEYS = ("url", "file")
 # A file with such a name is meant as a table, so deserves a reason if it is none.
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl")
 
 
 def read_list(
-    path: Path, catalogue: Catalogue, is_held: Callable[[str], object] = lambda _: False
+    path: Path,
+    catalogue: Catalogue,
+    is_held: Callable[[str], object] = lambda _: False,
+    columns: Sequence[Column] = (),
 ) -> LabelTable | None:
     """Rows that each name a URL or an existing file's full path; None if `path` is no list.
 
     A manifest's file need not exist if the face with its id `is_held` already.
     """
-    if not path.is_file() or is_photo(path):
+    if not archives.is_file(path) or archives.is_archive(path) or is_photo(path):
         return None
     named_as_table = path.suffix.lower() in _TABLE_SUFFIXES
-    if not named_as_table and path.stat().st_size > MAX_TABLE_BYTES:
+    if not named_as_table and (archives.size_of(path) or 0) > MAX_TABLE_BYTES:
         return None
     document = open_document(path)
-    table = labels_in(document, catalogue, _KEYS) or _plain_list(document)
+    keys = _KEYS
+    if pictures := [name for name in document.pictures if ALIASES.get(slug(name)) == "file"]:
+        keys = _KEYS[::-1]  # What is at hand need not be downloaded.
+    if (pictures or len(document.pictures) == 1) and all(c.role != "file" for c in columns):
+        columns = [*columns, Column((pictures or document.pictures)[0], "file")]
+    table = _plain_list(document) or labels_in(document, catalogue, keys, columns=columns)
     if table is None:
         if named_as_table:
             raise no_table_error(document, _KEYS)
@@ -42,8 +52,7 @@ def read_list(
         beside = path.parent / row.name.replace("\\", "/")
         if is_url(row.name):
             table.rows.append(row)
-        # Unlike Path.is_file, this says False for a name that is too long.
-        elif os.path.isfile(beside) or (row.listing and is_held(row.listing.id or "")):  # noqa: PTH113
+        elif archives.is_file(beside) or (row.listing and is_held(row.listing.id or "")):
             table.rows.append(replace(row, name=path_text(absolute(beside))))
         else:
             table.report(row.line, f"{row.name!r} is no http or https URL, and no file")
@@ -60,7 +69,8 @@ def _plain_list(document: Document) -> LabelTable | None:
         if text
     ]
     urls = [row.name for row in rows if is_url(row.name)]
-    # A table that lacks its header must not pass for URLs with commas in them.
-    if not urls or all(set(url.rpartition("/")[2]) & set(",;\t") for url in urls):
+    if not urls or find_table(document, _KEYS):
         return None
-    return LabelTable(document.path, rows)
+    # A table that lacks its header must not pass for URLs with commas in them.
+    is_table = all(set(url.rpartition("/")[2]) & set(",;\t") for url in urls)
+    return None if is_table else LabelTable(document.path, rows)

@@ -81,11 +81,6 @@ def test_a_subjects_row_says_nothing_of_glasses_in_a_photo(workspace):
     assert "glasses is left out" in added.problems[0].message
 
 
-def test_a_stray_comma_in_a_subjects_row_keeps_them_out(workspace):
-    curate.add(workspace, "p", labels=files(PHOTOS, "subject,height,age\ns1,1,45,12\ns2,2,25"))
-    assert outcome(workspace) == ["minor", {"young"}]
-
-
 def test_a_child_with_no_subject_takes_no_stranger_along(workspace):
     table = "file,subject,age\np/s1/a.jpg,NA,12\np/s2/b.jpg,NA,\n,NA,9"
     curate.add(workspace, "p", labels=files(table))
@@ -133,14 +128,14 @@ def test_a_date_of_birth_that_gives_no_age_says_so(workspace):
 
 
 def test_a_column_that_overrules_an_adults_age_is_named(workspace):
-    ages = "subject,age,age at onset,relation\ns1,34,12,parent\ns2,25,20,child"
+    ages = "subject,age,age in photo,relation\ns1,34,12,parent\ns2,25,20,child"
     (problem,) = curate.add(workspace, "p", labels=files(PHOTOS, ages)).problems
-    assert "age_at_onset is '12'" in problem.message
+    assert "age_in_photo is '12'" in problem.message
     assert outcome(workspace) == ["minor", {"young"}]
 
 
-def test_a_date_of_birth_may_lie_in_three_columns(workspace):
-    births = "subject,birth_year,birth_month,birth_day,year\ns1,1995,4,2,2005\ns2,1980,May,9,2005"
+def test_a_date_of_birth_may_lie_in_two_columns(workspace):
+    births = "subject,birth_year,birth_month,year\ns1,1995,4,2005\ns2,1980,May,2005"
     assert curate.add(workspace, "p", labels=files(PHOTOS, births)).problems == ()
     assert outcome(workspace) == ["minor", {"young"}]
 

@@ -1,5 +1,7 @@
 import datetime
 import io
+import re
+import shlex
 
 import openpyxl
 import pytest
@@ -8,7 +10,9 @@ from hypothesis import strategies as st
 
 from curate.tables.cells import write_csv
 from curate.tables.labels import read_labels
+from curate.tables.roles import given_columns
 from data_manifests.attributes import Catalogue
+from data_manifests.errors import CurateError
 from tests.support.faces import jpeg, save
 
 THIS_YEAR = datetime.date.today().year
@@ -16,9 +20,13 @@ THIS_YEAR = datetime.date.today().year
 
 @pytest.fixture
 def read(tmp_path):
-    def read(cells):
+    def read(cells, *columns):
         content = write_csv(["file", *cells], [["a.jpg", *cells.values()]])
-        return read_labels(save(tmp_path / "t.csv", content), Catalogue())
+        return read_labels(
+            save(tmp_path / "t.csv", content),
+            Catalogue(),
+            columns=given_columns(columns, Catalogue()),
+        )
 
     return read
 
@@ -30,14 +38,14 @@ def cases(text):
 @pytest.mark.parametrize(
     "age",
     cases(
-        "Oct-19|19-Oct|19. Okt|10/19|19/10/2026|2019-10-01|19.10.|43739|43739.0|teen|child|young|"
+        "Oct-19|19-Oct|19. Okt|10/19|19/10/2026|2019-10-01|19.10.|43739|43739.0|young|"
         "-1|-25|29-20|20-19-5|25?|25 or 12|999|20%|25 kg|#VALUE!|yes|1e400"
     ),
 )
-def test_an_unreadable_age_counts_as_a_minors_and_is_reported(read, age):
+def test_an_unreadable_age_is_unclear_and_is_reported(read, age):
     table = read({"age": age})
     (row,), (problem,) = table.rows, table.problems
-    assert (row.is_minor, row.claims) == (True, {})
+    assert (row.is_minor, row.age_unclear, row.claims) == (True, True, {})
     assert age in row.age
     assert age in problem.message
     assert "20-29" in problem.message
@@ -47,12 +55,13 @@ def test_an_unreadable_age_counts_as_a_minors_and_is_reported(read, age):
     "age",
     cases(
         "0|17|17.9|17,9|10-19|10 to 19|30 weeks|36 months|200 days|12 years 3 months|under 30|"
-        "<18|10s|about 18|16+|(15, 20)|24-36 months"
+        "<18|10s|about 18|16+|(15, 20)|24-36 months|teen|Child"
     ),
 )
 def test_an_age_that_may_be_under_18(read, age):
     table = read({"age": age})
     assert (table.rows[0].is_minor, table.rows[0].age, table.problems) == (True, age, [])
+    assert not table.rows[0].age_unclear
 
 
 YOUNG, BETWEEN, OLD = ({"young": y, "old": o} for y, o in [(1, 0), (0, 0), (0, 1)])
@@ -98,8 +107,6 @@ def test_other_headings(read, heading):
         ({"Birth year": THIS_YEAR - 10}, True),
         ({"birth_year": THIS_YEAR - 18}, True),
         ({"DOB": f"03/04/{THIS_YEAR - 5}"}, True),
-        ({"DOB": "03/04/12"}, True),
-        ({"dateOfBirth": "41000"}, True),
         ({"born": "1980"}, None),
         ({"born": "1980", "date_taken": "1990-05-01"}, True),
         ({"born": "1980-05-02", "date_taken": "1998-05-01"}, True),
@@ -113,10 +120,11 @@ def test_other_headings(read, heading):
             for heading in cases("session_date|date|Acquisition Date|year|DateTimeOriginal")
             for day, is_minor in [("2005", True), ("2020-01-01", False), ("soon", True)]
         ),
-        ({"dob": "1995", "consent_date": "2005-01-01"}, True),
-        ({"dob": "1995", "date_labelled": "2024-01-01", "visit": "2"}, None),
+        ({"dob": "1995", "visit": "2"}, None),
         ({"dob": "1995", "consent_date": "2005", "photo_date": "2020"}, False),
-        ({"age": "30", "unit": "months"}, True),
+        ({"age": "45", "unit": "Day surgery"}, False),
+        ({"Middle_Aged": "1"}, None),
+        ({"age": "30", "age_unit": "months"}, True),
         ({"age": "30", "unit": "ICU"}, False),
         ({"age": "30", "Age units": "years"}, False),
         ({"age": "30", "age_unit": "moons"}, True),
@@ -146,21 +154,73 @@ def test_adult_ages_that_disagree_claim_only_what_they_share(read):
 
 
 @pytest.mark.parametrize(
-    ("header", "row", "name"),
+    ("cells", "role"),
     [
-        ("file,note,age,eyeglasses", "a.jpg,red, blue,12,1", "a.jpg"),
-        ("file,height,age,eyeglasses", "a.jpg,1,45,12,", "a.jpg"),
-        ("note,file,age,eyeglasses", "red, blue,a.jpg,12,1", "a.jpg"),
-        ("file,note,age,eyeglasses", "Lee, A.jpg,red,12,1", "Lee, A.jpg"),
+        ({"age at onset": "12"}, "age"),
+        ({"Aged_30_plus": "1"}, "age"),
+        ({"predicted age": "30"}, "age"),
+        ({"age_class": "3"}, "age"),
+        ({"mother born": THIS_YEAR}, "born"),
+        ({"DOB": "03/04/12"}, "born"),
+        ({"dateOfBirth": "41000"}, "born"),
+        ({"dob": "1995", "consent_date": "2005-01-01"}, "taken"),
+        ({"age": "30", "unit": "months"}, "age_unit"),
     ],
 )
-def test_a_stray_comma_keeps_the_photo_out(tmp_path, header, row, name):
+def test_a_column_that_may_tell_of_age_needs_the_users_word(read, cells, role):
+    heading = list(cells)[-1]
+    with pytest.raises(CurateError) as stop:
+        read(cells)
+    flags = [shlex.split(flag)[1] for flag in re.findall("`(.*?)`", str(stop.value))]
+    assert flags == [f"{role}={heading}", f"ignore={heading}"]
+    told, ignored = (read(cells, flag).rows[0].is_minor for flag in flags)
+    assert told != ignored
+    assert ignored is not True
+
+
+def test_ages_that_may_be_numbers_of_classes_stop_the_command(tmp_path):
+    path = save(tmp_path / "t.csv", b"file,age\na,0\nb,3\nc,8")
+    with pytest.raises(CurateError, match="may be classes"):
+        read_labels(path, Catalogue())
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [{"age": "25", "age_group": "10-19"}, {"group": "child"}, {"dob": "1995", "date": "soon"}],
+)
+def test_a_doubt_is_unclear_and_no_minor(read, cells):
+    table = read(cells)
+    assert table.rows[0].age_unclear
+    assert "held" in table.problems[0].message
+
+
+@pytest.mark.parametrize(
+    "born", cases("1990-04-23|23/04/1990|04/23/1990|23.4.1990|23 Apr 1990|April 23, 1990|1990/4/23")
+)
+def test_every_spelling_of_a_date_gives_the_same_age(read, born):
+    table = read({"dob": born, "date": "2020-06-01"})
+    assert (table.rows[0].claims, table.problems) == (BETWEEN, [])
+
+
+def test_a_date_that_can_be_read_two_ways_is_reported_where_that_matters(read):
+    assert read({"dob": "03/09/1980", "date": "2020-06-01"}).problems == []
+    table = read({"dob": "03/09/1990", "date": "2020-06-01"})
+    assert table.rows[0].claims == {"old": False}
+    assert "leave open" in table.problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("file,note,age,eyeglasses", "a.jpg,red, blue,12,1"),
+        ("file,height,age,eyeglasses", "a.jpg,1,45,12,"),
+        ("note,file,age,eyeglasses", "red, blue,a.jpg,12,1"),
+    ],
+)
+def test_a_stray_comma_beside_ages_is_named(tmp_path, header, row):
     content = f"{header}\n{row}\nb.jpg,b.jpg,30,1\n".encode()
-    table = read_labels(save(tmp_path / "t.csv", content), Catalogue())
-    rows = {row.name: (row.is_minor, row.claims) for row in table.rows}
-    assert rows[name] == (True, {})
-    assert rows["b.jpg"][0] is False
-    assert table.problems[-1].line == 2
+    with pytest.raises(CurateError, match="line 2 has more cells"):
+        read_labels(save(tmp_path / "t.csv", content), Catalogue())
 
 
 def test_date_cells_merged_cells_and_formulas_without_a_value(tmp_path):
@@ -172,12 +232,6 @@ def test_date_cells_merged_cells_and_formulas_without_a_value(tmp_path):
     book.save(buffer)
     table = read_labels(save(tmp_path / "t.xlsx", buffer.getvalue()), Catalogue())
     assert [row.is_minor for row in table.rows] == [True, True, True, False, True]
-
-
-def test_a_missing_comma_does_not_hide_an_age(tmp_path):
-    content = b"file,eyeglasses,age\na.jpg,yes12\nb.jpg,12\nc.jpg,yes\nd.jpg,maybe\n"
-    table = read_labels(save(tmp_path / "t.csv", content), Catalogue())
-    assert [row.is_minor for row in table.rows] == [True, True, None, None]
 
 
 @given(st.dates(), st.sampled_from(["%b-%y", "%d-%b", "%d/%m", "%d.%m.%Y", "%Y-%m-%d", "%b %d"]))

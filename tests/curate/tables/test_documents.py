@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from curate.tables import documents
+from curate.formats import grids
 from curate.tables.cells import read_table
 from data_manifests.errors import CurateError
 from tests.support.faces import save
@@ -34,7 +34,7 @@ def test_a_far_off_cell_costs_little_memory(tmp_path):
 
 
 def test_too_many_cells_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_CELLS", 20_000)
+    monkeypatch.setattr(grids, "MAX_CELLS", 20_000)
     with pytest.raises(CurateError, match="unpacks to over"):
         read_table(save(tmp_path / "t.xlsx", workbook("XFD2", "XFD3")), ["file"])
 
