@@ -48,7 +48,7 @@ def add_rarities(workspace):
     ids = [record for (record,) in sql(workspace, query)]
     curate.exclude_faces(workspace, ids[:5])
     curate.label(workspace, ids[5:10], "old", True)
-    sql(workspace, "UPDATE sources SET query = 'rare' WHERE id = ?", *zip(ids[10:15]))
+    sql(workspace, "UPDATE sightings SET query = 'rare' WHERE id = ?", *zip(ids[10:15]))
     for record in ids[15:]:
         mark_for_removal(workspace, record)
 

@@ -15,7 +15,8 @@ import curate
 from attributes.measures import MEASURED, measure
 from benchmarks.common import arguments, table
 from benchmarks.labelled import workspace_of
-from curate.classifiers.feature_cache import band_of
+from curate.corpus.stored import stored_face
+from periocular.crops import Band
 
 _BEST = 0.05
 _LAST_FOR_CHOOSING = 5000
@@ -25,8 +26,7 @@ def measured_faces(workspace):
     """The kept records, their measures, and the lightness (CIE L*) of their cheeks."""
     records, values, lightness = curate.list_records(workspace, "kept"), [], []
     for row in workspace.db.records.of(record.id for record in records):
-        sha256, finder, landmarks = workspace.db.scores.face(row["image_id"])
-        band = band_of(workspace.read_original(sha256), finder, landmarks)
+        band = Band.of(*stored_face(workspace, row["image_id"]).open())
         cheeks = band.pixels[78:94, np.r_[30:70, 122:162]]
         values.append(measure(band))
         lightness.append(np.median(cv2.cvtColor(cheeks.copy(), cv2.COLOR_RGB2LAB)[..., 0]))

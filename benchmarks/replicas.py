@@ -17,10 +17,11 @@ RANKED = "thick_eyebrows"
 _PHOTOS = 200
 # What differs in the k-th repeat. `step` is the largest image id of the small corpus.
 _SHIFTED = ("image_id", "first_id", "second_id", "cluster", "kept_id")
-_RENAMED = ("record_id", "source_id")
+_NUMBERED = ("number", "record", "sighting")
+_RENAMED = ("record_id", "duplicate_of")
 _TABLES = (
-    *("images", "faces", "thumbnails", "pixel_checks", "sources"),
-    *("claims", "labels", "features", "predictions"),
+    *("images", "faces", "thumbnails", "pixel_checks", "sightings"),
+    *("statements", "labels", "features", "predictions"),
 )
 
 
@@ -43,7 +44,7 @@ def small_corpus(celeba, folder):
     curate.add(small, photos, labels=tables)
     curate.train_attributes(small)
     scores_of(small, RANKED, [image for (image,) in sql(small, "SELECT id FROM images")])
-    sql(small, "UPDATE sources SET query = 'query ' || (200 / (1 + rowid * 37 % 200) - 1)")
+    sql(small, "UPDATE sightings SET query = 'query ' || (200 / (1 + rowid * 37 % 200) - 1)")
     sql(small, "UPDATE predictions SET suspect = image_id % 30 = 0")
     return small
 
@@ -69,7 +70,11 @@ def replicate(small, root, images):
 def _repeated(table, name, step):
     if name in _SHIFTED or (table, name) == ("images", "id"):
         return f"{name} + :k * {step}"
-    if name in (*_RENAMED, "sha256") or (table, name) == ("sources", "id"):
+    if name in _NUMBERED:
+        return f"{name} + :k * {2 * step}"
+    if (table, name) == ("statements", "id"):
+        return "NULL"
+    if name in (*_RENAMED, "sha256") or (table, name) == ("sightings", "id"):
         return f"substr({name}, 1, length({name}) - 8) || printf('%08x', :k)"
     if name == "source":
         return "source || '.' || :k"

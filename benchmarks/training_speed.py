@@ -29,7 +29,10 @@ _IMAGE = """
         kept_id, record_id)
     VALUES (?1, ?2, ?3, '', 1, 1, 1, 0, ?1, ?1, ?2)
 """
-_SOURCE = "INSERT INTO sources (id, source, crawled, image_id, added_at) VALUES (?2, ?2, 0, ?1, '')"
+_SOURCE = """
+    INSERT INTO sightings (id, source, crawled, state, status, image_id, added_at)
+    VALUES (?2, ?2, 0, 'here', 'kept', ?1, '')
+"""
 _LABEL = "INSERT INTO labels VALUES (?1, ?2, 1, ?3, 'table', 0, 1)"
 _ANSWERS = """
     UPDATE labels SET origin = 'annotator', value = iif(image_id % 4, value, NOT value)

@@ -10,9 +10,6 @@ from .classifiers.models import import_model as import_model
 from .classifiers.models import list_models as list_models
 from .classifiers.models import use_model as use_model
 from .classifiers.ranking import rank as rank
-from .corpus.decisions import redecide as redecide
-from .corpus.history import history as history
-from .corpus.history import undo as undo
 from .corpus.label import label as label
 from .corpus.label import label_table as label_table
 from .corpus.overrule import exclude_faces as exclude_faces
@@ -40,12 +37,16 @@ from .reports.page import report as report
 from .review.answers import exclude as exclude
 from .review.link import serve as serve
 from .review.status import review_status as review_status
+from .workflows.check import check as check
 from .workflows.demo import demo as demo
 from .workflows.export import export as export
+from .workflows.history import history as history
+from .workflows.history import undo as undo
 from .workflows.pull import erase_marked as erase_marked
 from .workflows.pull import pull as pull
 from .workflows.pull import restore_marked as restore_marked
 from .workflows.push import push as push
+from .workflows.redecide import redecide as redecide
 from .workflows.train_attributes import train_attributes as train_attributes
 from .workspace import CurateError as CurateError
 from .workspace import Workspace as Workspace

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from curate.common.bars import Purpose
 from curate.common.workers import start_workers
-from curate.corpus.blocklist import FORGOTTEN, Forgotten
 from curate.corpus.copies import Likeness
+from curate.corpus.gate import Gate
 from curate.photos import Photo
 from curate.tables.positions import Pupils
 from curate.workspace import Workspace
@@ -97,11 +98,12 @@ def read_faces(
     *,
     main_only: bool = False,
     cut: Cut | None = None,
+    purpose: Purpose = Purpose.MATCH,
 ) -> Generator[list[Reading], None, None]:
     """For each photo, a reading of each face, the main one first.
 
     A photo with no face gets one reading, which holds the reason. The corpus's quality limits do
-    not apply.
+    not apply, but a copy of a photo that is barred from `purpose` gets only the reason.
     """
     if not framing.brows and any(photo.lone_eye for photo in photos):
         raise CurateError(
@@ -116,12 +118,11 @@ def read_faces(
             if descriptor.prepare:
                 descriptor.prepare()
 
-    forgotten = Forgotten(workspace.db)
+    gate = Gate(workspace, purpose)
 
-    def unless_forgotten(reading: Reading) -> Reading:
-        likeness = reading.likeness
-        erased = likeness and forgotten.resembles(likeness.fingerprint, likeness.crop)
-        return Reading(reason=FORGOTTEN, box=reading.box) if erased else reading
+    def unless_barred(reading: Reading) -> Reading:
+        bar = gate.on_face(reading.likeness) if reading.likeness else None
+        return Reading(reason=bar.reason, box=reading.box) if bar else reading
 
     batches = (map(_loaded, photos[n : n + _BATCH]) for n in range(0, len(photos), _BATCH))
     request = _Request(descriptors, framing, finder, main_only, cut)
@@ -129,7 +130,7 @@ def read_faces(
     with start_workers(workspace.scheduler, len(photos)) as workers:
         for done, faces in enumerate(chain.from_iterable(workers.map(_read_batch, calls)), 1):
             workspace.progress("Reading photos", done, len(photos))
-            yield [unless_forgotten(reading) for reading in faces]
+            yield [unless_barred(reading) for reading in faces]
 
 
 def only_face(faces: Sequence[Reading]) -> Reading:

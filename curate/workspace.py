@@ -1,5 +1,6 @@
 """The folder that holds a corpus, its models and its settings."""
 
+import hashlib
 import os
 import re
 import threading
@@ -66,10 +67,16 @@ class Workspace:
         self.settings_file = self.root / "curate.toml"
         self.database = self.root / DATABASE
         self.originals = self.root / "originals"
+        self._storing = self.root / "storing.lock"
         self.models = self.root / "models"
         self.attributes_file = self.models / "attributes.npz"
         self.matcher_file = self.models / "matcher.npz"
         self.gallery_file = self.models / "gallery.npz"
+        self.model_files = {
+            "attributes": self.attributes_file,
+            "matcher": self.matcher_file,
+            "gallery": self.gallery_file,
+        }
         self.runs = self.root / "runs"
         self.label_studio = self.root / "label-studio"
         self.report_file = self.root / "report.html"
@@ -106,20 +113,32 @@ class Workspace:
         edits and review go on beside it, so it must write in short transactions.
         """
         self.catalogue  # noqa: B018 - wrong settings must stop a command before it writes.
+        self.require_writable()
         self.make_root()
-        with self._job_turn, self._holding(self._job):
+        with self.holding_job():
             self.db.create()
             if not self.settings_file.exists():
                 self.settings_file.touch(mode=0o600)
                 self.settings_file.write_text(settings_template(), "utf-8")
             if not self.db.images.newest_id():
                 self.db.notes.set("finder", self.finder)
-            yield self.db
+            self._discard_uncommitted()
+            try:
+                yield self.db
+            finally:
+                self._discard_uncommitted()
+
+    @contextmanager
+    def holding_job(self) -> Iterator[None]:
+        """Keep other jobs out, without touching the database."""
+        with self._job_turn, self._holding(self._job):
+            yield
 
     @contextmanager
     def reviewing(self) -> Iterator[Database]:
         """Be the one command that talks to Label Studio."""
         self.require_workspace()
+        self.require_writable()
         with self._holding(self._review):
             yield self.db
 
@@ -128,8 +147,15 @@ class Workspace:
         if not self.database.exists():
             raise CurateError(f"There is no workspace at {self.root}. Check the path.")
 
+    def require_writable(self) -> None:
+        if self.db.is_read_only():
+            raise CurateError(
+                f"The workspace {self.root} is read-only, and this command writes to it. "
+                "Make it writable, or work on a copy."
+            )
+
     def require_corpus(self) -> None:
-        if not self.db.sources.exist():
+        if not self.db.sightings.exist():
             raise CurateError(
                 f"The workspace {self.root} holds no faces. Check its path, or get some with "
                 "`curate crawl QUERY` or `curate add FOLDER`."
@@ -165,14 +191,24 @@ class Workspace:
         from periocular.storage import replacing  # It loads NumPy, which `status` can do without.
 
         self.originals.mkdir(mode=0o700, exist_ok=True)
+        with self._storing.open("a") as noted:
+            noted.write(f"{sha256}\n")
         with replacing(self.original(sha256)) as file:
             file.write(data)
 
     def read_original(self, sha256: str) -> bytes:
-        path = self.original(sha256)
-        if not path.exists():
-            raise CurateError(f"The stored image {path} is missing. Restore it from a backup.")
-        return path.read_bytes()
+        if (data := whole_original(self.original(sha256))) is None:
+            raise damaged_original(self.db.images.name_of(sha256) or sha256)
+        return data
+
+    def _discard_uncommitted(self) -> None:
+        """Delete the originals that an interrupted job stored, but never got to record."""
+        if self._job.lock_counter == 1 and self._storing.exists():
+            stored = set(re.findall(r"[0-9a-f]{64}", self._storing.read_text()))
+            for sha256 in stored - self.db.images.known(stored):
+                self.original(sha256).unlink(missing_ok=True)
+                self.original(sha256).with_suffix(".partial").unlink(missing_ok=True)
+            self._storing.unlink()
 
     def _configuration(self) -> tuple[Settings, Catalogue]:
         text = self.settings_file.read_bytes() if self.settings_file.exists() else b""
@@ -196,6 +232,18 @@ class Workspace:
             yield
         finally:
             lock.release()
+
+
+def whole_original(path: Path) -> bytes | None:
+    """None if it is missing, or is not what its name says."""
+    data = path.read_bytes() if path.is_file() else b""
+    return data if hashlib.sha256(data).hexdigest() == path.name else None
+
+
+def damaged_original(name: str) -> CurateError:
+    return CurateError(
+        f"The workspace's copy of {name} is missing or damaged. Run `curate check --repair`."
+    )
 
 
 def is_stored_original(path: Path) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 
 from data_manifests.errors import CurateError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 3
 
 # Nested dictionaries whose leaves are arrays or JSON values.
 State = dict[str, Any]
@@ -57,16 +58,27 @@ def checksum(state: State) -> str:
 
 
 def load_state(path: Path) -> State:
+    return load_with_format(path)[0]
+
+
+def load_with_format(path: Path) -> tuple[State, int]:
     try:
         with np.load(path, allow_pickle=False) as arrays:
             document = json.loads(
                 arrays["json"].tobytes(),
                 object_hook=lambda entry: arrays[entry["$array"]] if "$array" in entry else entry,
             )
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+    except (
+        ValueError,
+        KeyError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+        NotImplementedError,
+    ) as error:
         raise CurateError(
-            f"{path} is damaged. Restore it, or delete it and train again."
+            f"{path} is damaged. `curate check --repair` mends it, or says how to make it again."
         ) from error
     if document["format"] > FORMAT_VERSION:
         raise CurateError(f"{path} was written by a newer curate. Upgrade to read it.")
-    return document["state"]
+    return document["state"], document["format"]

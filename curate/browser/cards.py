@@ -5,8 +5,12 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import urlsplit
 
-from curate.browser.pictures import can_be_shown, may_be_of_a_minor
+from curate.browser.pictures import can_be_shown
+from curate.common.bars import Cause
 from curate.common.names import is_url
+from curate.common.statements import UNSURE, Channel
+from curate.corpus.decisions import verdict_on
+from curate.corpus.stacks import Stack
 from curate.db import Row
 from curate.reports.drawing import outlines, stored_landmarks
 from curate.workspace import Workspace
@@ -32,18 +36,39 @@ def groups(workspace: Workspace, ids: list[str]) -> list[list[Card]]:
 
 def detail(workspace: Workspace, record: Row) -> Card:
     face = record["kept_id"] or record["image_id"]
-    statements = workspace.db.browsing.statements(face) if face else []
+    statements = _statements(workspace, face) if face else []
     # A minor's page is not linked, since it would show the picture.
-    links = () if may_be_of_a_minor(record) else ("source", "landing_page", "licence_url")
+    links = () if record["cause"] == Cause.MINOR else ("source", "landing_page", "licence_url")
     return {
         **_tiles(workspace, [record])[0],
         **{name: record[name] for name in _IN_DETAIL},
         "links": {name: record[name] for name in links if _is_web_link(record[name])},
         "measures": _measures(workspace, record),
         "landmarks": _landmarks(workspace, record),
-        "statements": [dict(row) for row in statements if row["attribute"] in workspace.catalogue],
+        "statements": [row for row in statements if row["attribute"] in workspace.catalogue],
         "copies": _copies(workspace, record["kept_id"]) if record["kept_id"] else [],
     }
+
+
+def _statements(workspace: Workspace, face: int) -> list[Card]:
+    """The claims that stand, the answers, and then the user's own corrections, oldest first."""
+    db = workspace.db
+    stack = verdict_on(workspace, db.clusters.ids([face])).stacks.get(face, Stack())
+    tables, times = db.sightings.tables(), {step["id"]: step["made_at"] for step in db.steps.all()}
+    said = [
+        {
+            "attribute": word.attribute,
+            "origin": word.origin,
+            "witness": tables.get(word.voice, word.voice) if word.voice else None,
+            "value": None if word.value == UNSURE else word.value,
+            "time": None if word.voice else times.get(word.step_id),
+            "counts": True,
+            "imported": word.channel != Channel.HERE,
+        }
+        for word in stack.said
+    ]
+    claims = list({tuple(card.values()): card for card in said if card["witness"]}.values())
+    return [*claims, *map(dict, db.browsing.answers(face)), *(c for c in said if not c["witness"])]
 
 
 def _copies(workspace: Workspace, kept_id: int) -> list[Card]:

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from curate.browser.columns import CATEGORIES, Columns
 from curate.browser.rankings import Rankings
+from curate.common.bars import Cause
 from curate.corpus.records import VALUES
-from curate.corpus.rejections import MARKED
 from curate.workspace import Workspace
 
 PAGE = 120
@@ -29,7 +29,7 @@ class Filters(BaseModel):
     """
 
     view: Literal["faces", "duplicates", "errors", "marked"] = "faces"
-    status: Literal["kept", "duplicate", "rejected", "failed"] | None = None
+    status: Literal["kept", "duplicate", "held", "rejected", "failed"] | None = None
     reason: str | None = None
     query: str | None = None
     split: Literal["train", "test", "none"] | None = None
@@ -145,7 +145,7 @@ class Listing:
             doubts = columns.doubts[str(filters.attribute)].at(faces)
             return columns.having("status", "kept") & ~np.isnan(doubts)
         if filters.view == "marked":
-            return columns.having("reason", MARKED)
+            return columns.having("reason", Cause.MARKED)
         return ~columns.having("status", None)
 
     def _labelled(self, filters: Filters, faces: np.ndarray) -> np.ndarray:

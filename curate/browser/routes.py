@@ -11,9 +11,9 @@ from curate.browser import cards
 from curate.browser.access import guard
 from curate.browser.listing import PAGE, Cursor, Filters, Listing
 from curate.browser.pictures import KINDS, picture_of
+from curate.common.bars import Cause
 from curate.corpus.readiness import crawled_attributes
-from curate.corpus.records import cause_of, label_counts
-from curate.corpus.rejections import MARKED
+from curate.corpus.records import label_counts
 from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -137,7 +137,7 @@ def _add_deciding(app: Flask, workspace: Workspace) -> None:
     def keep() -> dict[str, Any]:
         # `keep` would restore a lone marked face, which the page shows only in a view of its own.
         records = workspace.db.records.of(existing())
-        if all(cause_of(record["reason"] or "") == MARKED for record in records):
+        if all(record["cause"] == Cause.MARKED for record in records):
             raise CurateError("An annotator marked it. Restore it under Marked for removal.")
         return vars(curate.keep(workspace, [record["id"] for record in records]))
 

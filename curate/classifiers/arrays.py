@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from attributes.features import DEFAULT_RECIPE, Recipe, recipe_named
+from curate.common.bars import Purpose
 from curate.extraction import Box, read_faces
 from curate.photos import Capture, PhotoInputs, list_photos
 from curate.workspace import Workspace
@@ -83,7 +84,9 @@ def crop(
     (96, 192, 3)
     """
     listed = list_photos(workspace, photos, Capture(eye_positions=eye_positions))
-    readings = read_faces(workspace, listed, (), Framing(), workspace.finder, cut=_crops)
+    readings = read_faces(
+        workspace, listed, (), Framing(), workspace.finder, cut=_crops, purpose=Purpose.DESCRIBE
+    )
     return [
         FaceCrops(photo.name, face.box, face.reason, **(face.cut or {}))
         for photo, faces in zip(listed, readings, strict=True)
@@ -120,7 +123,9 @@ def extract_features(
     recipe = recipe_named(features, workspace.finder)
     listed = list_photos(workspace, photos, Capture(eye_positions=eye_positions))
     vector = partial(_features, recipe)
-    readings = read_faces(workspace, listed, (), Framing(), recipe.finder, cut=vector)
+    readings = read_faces(
+        workspace, listed, (), Framing(), recipe.finder, cut=vector, purpose=Purpose.DESCRIBE
+    )
     return [
         FaceFeatures(photo.name, face.box, face.reason, face.cut)
         for photo, faces in zip(listed, readings, strict=True)

@@ -19,6 +19,7 @@ from curate.classifiers.models import current_number
 from curate.classifiers.results import EMBEDDINGS
 from curate.classifiers.run_file import Run
 from curate.classifiers.runs import add_files, find_run, kept_runs
+from curate.common.bars import Purpose
 from curate.extraction import read_faces
 from curate.photos import Photo
 from curate.workspace import Workspace
@@ -234,7 +235,13 @@ def _with_own_finder(
     images = [image for image in images if image in hashes]
     photos = [Photo(hashes[image], workspace.original(hashes[image])) for image in images]
     readings = read_faces(
-        workspace, photos, matcher.descriptors, Framing(), models.recipe.finder, main_only=True
+        workspace,
+        photos,
+        matcher.descriptors,
+        Framing(),
+        models.recipe.finder,
+        main_only=True,
+        purpose=Purpose.DESCRIBE,
     )
     return {
         image: matcher.encode(face.features)[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 from attributes.matcher import AttributeMatcher
 from attributes.models import AttributeModels
 from curate.classifiers.saved import load_attribute_models, refuse_embeddings
+from curate.common.bars import Purpose
 from curate.extraction import Box, read_faces
 from curate.photos import Capture, PhotoInputs, list_photos
 from curate.workspace import Workspace
@@ -61,7 +62,14 @@ def describe(
     models = _shown_models(workspace)
     photos = list_photos(workspace, paths, Capture(eye_positions=eye_positions))
     matcher, descriptions = AttributeMatcher(models), []
-    readings = read_faces(workspace, photos, matcher.descriptors, Framing(), models.recipe.finder)
+    readings = read_faces(
+        workspace,
+        photos,
+        matcher.descriptors,
+        Framing(),
+        models.recipe.finder,
+        purpose=Purpose.DESCRIBE,
+    )
     for photo, faces in zip(photos, readings, strict=True):
         for face in faces:
             scores, chances = {}, {}

@@ -6,11 +6,10 @@ import numpy as np
 
 from attributes.features import Recipe
 from curate.common.workers import start_workers
+from curate.corpus.stored import StoredFace, stored_face
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Band
-from periocular.finders import finder_named
-from periocular.image import Picture
 
 _COMMIT_EVERY = 500
 
@@ -33,12 +32,6 @@ def each_vector(
         yield np.frombuffer(workspace.db.features.vector(image_id, recipe.key), "<f2")
 
 
-def band_of(data: bytes, finder_name: str, landmarks: bytes) -> Band:
-    """The eye band of a stored picture, from the landmarks that were stored with it."""
-    finder, picture = finder_named(finder_name), Picture(data, raw_preview=True)
-    return Band.of(picture, finder.locate(picture, finder.scheme.from_bytes(landmarks)))
-
-
 def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Recipe) -> None:
     cache = workspace.db.features
     missing = cache.missing(image_ids, recipe.key)
@@ -49,10 +42,7 @@ def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Rec
         )
     if not missing:
         return
-    calls = (
-        (workspace.read_original(row["sha256"]), cache.landmarks(row["id"]), recipe)
-        for row in missing
-    )
+    calls = ((stored_face(workspace, row["id"]).loaded(), recipe) for row in missing)
     batch = []
     with start_workers(workspace.scheduler, len(missing) // 4) as workers:
         for done, vector in enumerate(workers.map(_describe, calls), 1):
@@ -63,5 +53,5 @@ def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Rec
             workspace.progress("Measuring faces", done, len(missing))
 
 
-def _describe(data: bytes, landmarks: bytes, recipe: Recipe) -> bytes:
-    return recipe(band_of(data, recipe.finder, landmarks)).astype("<f2").tobytes()
+def _describe(face: StoredFace, recipe: Recipe) -> bytes:
+    return recipe(Band.of(*face.open())).astype("<f2").tobytes()

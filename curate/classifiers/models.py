@@ -36,7 +36,7 @@ class ModelRun:
     origin
         "trained" here, or "imported".
     fingerprint
-        A hash of its faces, labels and splits. It is None for a run of curate 0.1.
+        A hash of its faces, labels and splits. It is None where that is not known.
     balanced_accuracy
         The mean over its attributes, on the faces that were held out when it was trained.
     unused
@@ -112,6 +112,7 @@ def use_model(workspace: Workspace, run: int) -> ModelRun:
     True
     """
     workspace.require_workspace()
+    workspace.require_writable()
     kept_runs(workspace)  # What this records must stand even if the choice is refused.
     with workspace.db.transaction():
         chosen = find_run(workspace, run)
@@ -144,14 +145,15 @@ def export_model(workspace: Workspace, path: str | Path, run: int | None = None)
     2
     """
     workspace.require_workspace()
+    workspace.require_writable()
     target, db = absolute(path), workspace.db
     number = current_number(workspace) if run is None else run
     kept_runs(workspace)
     with db.transaction():
-        chosen, exports = find_run(workspace, number), db.notes.get("model_exports") or {}
+        chosen = find_run(workspace, number)
         _refuse_stale(workspace, chosen, f"Run {number}", "exported")
-        _require_free(target, exports.get(path_text(target)))
-        db.notes.set("model_exports", exports | {path_text(target): chosen.uid})
+        _require_free(target, db.exports.models_at(path_text(target)))
+        db.exports.add(path_text(target), chosen.photos.hashes, chosen.uid)
         write_run(target, as_imported(chosen))
     return ExportedModel(chosen.number, path_text(target))
 
@@ -205,13 +207,13 @@ def _refuse_stale(workspace: Workspace, run: Run, name: str, purpose: str) -> No
         )
 
 
-def _require_free(target: Path, exported_uid: str | None) -> None:
+def _require_free(target: Path, exported: list[str]) -> None:
     if not target.parent.is_dir():
         raise CurateError(f"There is no folder {target.parent}.")
     if target.is_dir():
         raise CurateError(f"{target} is a folder. Name a file, such as {target / 'model.npz'}.")
     try:
-        is_free = not target.exists() or read_run(target).uid == exported_uid
+        is_free = not target.exists() or read_run(target).uid in exported
     except CurateError:
         is_free = False
     if not is_free:

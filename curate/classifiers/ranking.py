@@ -10,9 +10,9 @@ import numpy as np
 
 from attributes import measures
 from attributes.models import AttributeModels
-from curate.classifiers.feature_cache import band_of
 from curate.classifiers.saved import load_attribute_models
 from curate.common.workers import start_workers
+from curate.corpus.stored import StoredFace, stored_face
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Band
@@ -21,7 +21,7 @@ DEFAULT_LIMIT = 50
 _COMMIT_EVERY = 500
 _BYTES_A_CALL = 250_000
 # An image's id, file, finder and landmarks.
-_Stored = tuple[int, bytes, str, bytes]
+_Stored = tuple[int, StoredFace]
 
 
 @dataclass(frozen=True)
@@ -181,10 +181,9 @@ def _computed(
     # A model's features depend on the finder. The measures work with any.
     finder = models.recipe.finder if models else None
     faces = (
-        (image, workspace.read_original(sha), own_finder, landmarks)
+        (image, stored_face(workspace, image).loaded())
         for image in unread
-        if (face := db.scores.face(image)) and finder in (None, face["finder"])
-        for sha, own_finder, landmarks in [face]
+        if (face := db.images.face(image)) and finder in (None, face["finder"])
     )
     calls = ((some, ranker.all_scores) for some in _handfuls(faces))
     with start_workers(workspace.scheduler, len(unread) // 16) as workers:
@@ -198,7 +197,7 @@ def _handfuls(faces: Iterable[_Stored]) -> Iterator[list[_Stored]]:
     handful, size = [], 0
     for face in faces:
         handful.append(face)
-        size += len(face[1])
+        size += len(face[1].data or b"")
         if size >= _BYTES_A_CALL:
             yield handful
             handful, size = [], 0
@@ -209,4 +208,4 @@ def _handfuls(faces: Iterable[_Stored]) -> Iterator[list[_Stored]]:
 def _score(
     faces: list[_Stored], score: Callable[[Band], np.ndarray]
 ) -> list[tuple[int, np.ndarray]]:
-    return [(image, score(band_of(data, finder, marks))) for image, data, finder, marks in faces]
+    return [(image, score(Band.of(*face.open()))) for image, face in faces]

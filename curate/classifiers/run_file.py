@@ -2,7 +2,6 @@
 
 import zipfile
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -13,20 +12,15 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from attributes.features import recipe_with_key
 from curate.classifiers.results import EMBEDDINGS, Training
 from curate.classifiers.training_photos import TrainingPhotos
+from curate.db.migrations.model_files import load_model_file
 from data_manifests.attributes import slug
 from data_manifests.errors import CurateError
-from periocular.finders import FORMAT_1_FINDER
-from periocular.storage import State, load_state, save_state
+from periocular.storage import State, save_state
 
 CARD_TITLE = "# Model card: periocular attributes"
 # A million training photos take 130 MB.
 _MOST_BYTES = 500_000_000
 _MODEL_KEYS = "recipe", "names", "weights", "intercepts", "calibration"
-_NO_CARD = f"""{CARD_TITLE}
-
-This model came from curate 0.1 without its card. Its accuracy and training photos are unknown, so
-an evaluation cannot tell whether it tests on them.
-"""
 
 
 class Parts(NamedTuple):
@@ -90,12 +84,12 @@ def write_run(path: Path, run: Run) -> None:
 
 
 def read_run(path: Path) -> Run:
-    """Read a file that may come from anywhere. One of format 1 holds nothing but the models."""
+    """Read a file that may come from anywhere."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise CurateError(f"{path} is too large: it unpacks to over 500 MB.")
-        return _run_of(load_state(path), path)
+        return _run_of(load_model_file(path))
     except OSError as error:
         raise CurateError(f"{path} cannot be read: {error.strerror}.") from error
     except ValidationError as error:
@@ -113,15 +107,9 @@ def _no_model(path: Path, why: str) -> CurateError:
     return CurateError(f"{path} is not an attribute model that curate can use: {why}.")
 
 
-def _run_of(state: State, path: Path) -> Run:
-    models, finder = {key: state[key] for key in _MODEL_KEYS}, state.get("finder", FORMAT_1_FINDER)
+def _run_of(state: State) -> Run:
+    models, finder = {key: state[key] for key in _MODEL_KEYS}, state["finder"]
     _check_models(models, finder)
-    if "run" not in state:
-        date = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(timespec="seconds")
-        features = models["recipe"].partition("-")[0]
-        unknown = Training(features, "unknown", 0, "0.1.0", 0, 0, {}, {}, date=date, finder=finder)
-        nothing = np.zeros(0, np.uint8)
-        return Run(models, unknown, _NO_CARD, TrainingPhotos(nothing, nothing))
     about = TypeAdapter(_Description).validate_python(state["run"])
     if CARD_TITLE not in about.card[:4096] or about.training.finder != finder:
         raise ValueError("its card does not belong to it")

@@ -10,12 +10,10 @@ from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
-from curate.classifiers.results import Training
-from curate.classifiers.run_file import Parts, Run, read_run, write_run
-from curate.classifiers.training_photos import TrainingPhotos
-from curate.corpus.staleness import set_stale, stale_models
+from curate.classifiers.run_file import Run, read_run, write_run
+from curate.common.bars import Purpose
+from curate.db.bars import Mark
+from curate.db.models import ATTRIBUTES
 from curate.workspace import Workspace, is_ours
 from data_manifests.errors import CurateError
 from periocular.storage import replacing
@@ -37,9 +35,8 @@ def run_folder(workspace: Workspace, number: int) -> Path:
     return runs_folder(workspace) / str(number)
 
 
-def run_numbers(workspace: Workspace) -> list[int]:
-    """The numbers that runs were given here, whether or not their files are whole."""
-    return workspace.db.notes.get("attribute_runs") or []
+def run_file(workspace: Workspace, number: int) -> Path:
+    return run_folder(workspace, number) / _MODEL
 
 
 def run_files(workspace: Workspace, number: int) -> list[Path]:
@@ -49,19 +46,33 @@ def run_files(workspace: Workspace, number: int) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
+def model_files(workspace: Workspace) -> list[Path]:
+    """Every file that training, importing or comparing has made in the workspace."""
+    current = filter(is_ours, (workspace.attributes_file, card_file(workspace)))
+    return [
+        *current,
+        *(path for n in workspace.db.models.runs() for path in run_files(workspace, n)),
+    ]
+
+
 def stored_runs(workspace: Workspace) -> Iterator[Run]:
-    """The runs whose files can be read, newest first."""
-    for number in reversed(run_numbers(workspace)):
-        with suppress(CurateError):
-            yield read_run(run_folder(workspace, number) / _MODEL)
+    """The runs whose files can be read, newest first. The current one outlives its folder."""
+    for number, uid in reversed(workspace.db.models.runs().items()):
+        if run := _read(run_file(workspace, number)):
+            yield run
+        elif uid == _current_uid(workspace) and (run := _read(workspace.attributes_file)):
+            yield from [_numbered(run, number)] * (run.uid == uid)
 
 
 def kept_runs(workspace: Workspace) -> list[Run]:
-    """Every run, newest first, once a model of format 1 or one copied into place is among them."""
-    if _unrecorded_model(workspace):
-        with workspace.db.transaction():
-            if found := _unrecorded_model(workspace):  # A training may have ended meanwhile.
-                _adopt(workspace, found)
+    """Every run, newest first, once the registry knows all that lie in the workspace.
+
+    A file may have been copied into place, or be newer than a database that was restored.
+    """
+    if any(_unregistered(workspace)):
+        with workspace.db.transaction():  # A training may have ended meanwhile, so look again.
+            for run in _unregistered(workspace):
+                _adopt(workspace, run)
     return list(stored_runs(workspace))
 
 
@@ -74,16 +85,18 @@ def find_run(workspace: Workspace, number: int | str) -> Run:
 
 
 def is_current(workspace: Workspace, run: Run) -> bool:
-    return _current(workspace).get("uid") == run.uid and workspace.attributes_file.exists()
+    return _current_uid(workspace) == run.uid and workspace.attributes_file.exists()
 
 
 def is_stale(workspace: Workspace, run: Run) -> bool:
     """Whether it learnt from a photo that is forgotten, marked for removal or maybe a minor's."""
-    if _current(workspace).get("uid") == run.uid and "attributes" in stale_models(workspace):
+    db = workspace.db
+    if _current_uid(workspace) == run.uid and ATTRIBUTES in db.models.stale():
         return True
-    marks = workspace.db.blocklist.of_kind
-    contents = {mark.hex() for mark in marks("content")} | workspace.db.features.barred()
-    return learnt_from(run, contents, marks("picture"))
+    barred = [row["id"] for row in db.bars.against(Purpose.LEARNT)]
+    contents = {mark.hex() for mark in db.bars.marks(Mark.CONTENT)}
+    contents |= db.images.hashes(barred) | db.releases.listed_ids(barred)
+    return learnt_from(run, contents, db.bars.marks(Mark.PICTURE))
 
 
 def learnt_from(run: Run, contents: set[str], fingerprints: set[bytes]) -> bool:
@@ -101,11 +114,18 @@ def as_imported(run: Run) -> Run:
 
 def keep_run(workspace: Workspace, run: Run) -> Run:
     """Store a run, and return it with its number."""
-    run = replace(run, training=replace(run.training, run=_new_number(workspace)))
+    models = workspace.db.models
+    with workspace.db.transaction():
+        # A number is never given twice, nor one whose folder holds somebody else's files.
+        number = models.last_number(ATTRIBUTES) + 1
+        while run_folder(workspace, number).exists():
+            number += 1
+        models.register(ATTRIBUTES, number, run.uid)
+    run = _numbered(run, number)
     for parent in workspace.models, runs_folder(workspace):
         parent.mkdir(mode=0o700, exist_ok=True)
     add_files(workspace, run.number, {_CARD: run.card.encode()})
-    write_run(run_folder(workspace, run.number) / _MODEL, run)
+    write_run(run_file(workspace, run.number), run)
     return run
 
 
@@ -130,40 +150,38 @@ def delete_run(workspace: Workspace, number: int) -> None:
     with suppress(OSError):  # The user has put files of their own there.
         run_folder(workspace, number).rmdir()
     with workspace.db.transaction():
-        remaining = [other for other in run_numbers(workspace) if other != number]
-        workspace.db.notes.set("attribute_runs", remaining)
+        workspace.db.models.register(ATTRIBUTES, number, None)
         runs = stored_runs(workspace)
         workspace.db.features.keep_only_parts(
             p for r in runs for ps in r.parts.values() for p in ps
         )
 
 
-def _new_number(workspace: Workspace) -> int:
-    """A number is never given twice, nor one whose folder holds somebody else's files."""
-    notes = workspace.db.notes
-    with workspace.db.transaction():
-        number = (notes.get("last_attribute_run") or 0) + 1
-        while run_folder(workspace, number).exists():
-            number += 1
-        notes.set("last_attribute_run", number)
-        notes.set("attribute_runs", [*run_numbers(workspace), number])
-    return number
+def _numbered(run: Run, number: int) -> Run:
+    return replace(run, training=replace(run.training, run=number))
 
 
-def _current(workspace: Workspace) -> dict:
-    """The `uid`, `number` and `parts` of the run that the database's predictions belong to."""
-    return workspace.db.notes.get("current_attribute_run") or {}
+def _read(path: Path) -> Run | None:
+    try:
+        return read_run(path)
+    except CurateError:
+        return None
+
+
+def _current_uid(workspace: Workspace) -> str | None:
+    current = workspace.db.models.current(ATTRIBUTES)
+    return current["uid"] if current else None
 
 
 def _record_as_current(workspace: Workspace, run: Run) -> None:
     db, card = workspace.db, card_file(workspace)
     with db.transaction():
-        before, stale = _current(workspace), is_stale(workspace, run)
-        if before and before["uid"] != run.uid and "attributes" in stale_models(workspace):
-            delete_run(workspace, before["number"])
-            before = {}  # Its predictions have gaps, so none of them can stay.
+        before, stale = db.models.current(ATTRIBUTES), is_stale(workspace, run)
+        if before and before["uid"] != run.uid and before["stale"]:
+            delete_run(workspace, before["number"])  # Its predictions have gaps, so none stay.
         parts = {name: list(own) for name, own in run.parts.items()}
-        unchanged = [name for name in parts if before.get("parts", {}).get(name) == parts[name]]
+        earlier = db.models.summary().get("parts", {})
+        unchanged = [name for name in parts if earlier.get(name) == parts[name]]
         db.features.switch_predictions(
             unchanged,
             (
@@ -172,63 +190,32 @@ def _record_as_current(workspace: Workspace, run: Run) -> None:
                 for part in (() if name in unchanged else own)
             ),
         )
-        db.notes.set(
-            "current_attribute_run", {"uid": run.uid, "number": run.number, "parts": parts}
-        )
-        db.notes.set("attribute_training", asdict(replace(run.training, card=str(card))))
-        db.notes.set("trained_on", run.tally)
-        set_stale(workspace, "attributes", stale)
+        training = asdict(replace(run.training, card=str(card)))
+        summary = {"training": training, "tally": run.tally, "parts": parts}
+        db.models.make_current(ATTRIBUTES, run.number, summary, stale)
         if is_ours(card) or not card.exists():
             with replacing(card) as file:
                 file.write(run.card.encode())
         write_run(workspace.attributes_file, run)
 
 
-def _unrecorded_model(workspace: Workspace) -> Run | None:
-    """The run in `attributes.npz`, unless it is unusable, or is kept and noted as current."""
-    if not workspace.attributes_file.exists():
-        return None
-    try:
-        run = read_run(workspace.attributes_file)
-    except CurateError:
-        return None
-    noted = _current(workspace)
-    if run.uid != noted.get("uid"):
-        return run
-    return None if (run_folder(workspace, noted["number"]) / _MODEL).exists() else run
+def _unregistered(workspace: Workspace) -> Iterator[Run]:
+    """Those in numbered folders, and then the one in `attributes.npz` unless it is current."""
+    known = workspace.db.models.runs()
+    for path in runs_folder(workspace).glob(f"*/{_MODEL}"):
+        name = path.parent.name
+        is_new = name.isdecimal() and int(name) not in known
+        if is_new and (run := _read(path)) and run.number == int(name):
+            yield run
+    if (run := _read(workspace.attributes_file)) and run.uid != _current_uid(workspace):
+        yield run
 
 
 def _adopt(workspace: Workspace, found: Run) -> None:
-    summary = workspace.db.notes.get("attribute_training")
-    trained_here = summary and list(summary["attributes"]) == found.models["names"]
-    if trained_here and not _current(workspace) and not found.training.attributes:
-        run = keep_run(workspace, _from_format_1(workspace, found, summary))
-        # Whether it is stale was noted when a photo was forgotten, and must carry over.
-        workspace.db.notes.set("current_attribute_run", {"uid": run.uid, "number": run.number})
-    elif found.uid == _current(workspace).get("uid"):  # Only its folder was deleted.
-        run = keep_run(workspace, found)
+    models = workspace.db.models
+    own = _read(run_file(workspace, found.number))
+    if own and own.uid == found.uid and found.number not in models.runs():
+        models.register(ATTRIBUTES, found.number, found.uid)
     else:
         known = next((run for run in stored_runs(workspace) if run.uid == found.uid), None)
-        run = known or keep_run(workspace, as_imported(found))
-    _record_as_current(workspace, run)
-
-
-def _from_format_1(workspace: Workspace, found: Run, summary: dict) -> Run:
-    """Gather into the run what format 1 kept in the database and beside the model."""
-    db, card = workspace.db, card_file(workspace)
-    parts = {
-        name: Parts(f"{found.uid[:8]} {row} train", f"{found.uid[:8]} {row} test")
-        for row, name in enumerate(found.models["names"])
-    }
-    for name, own in parts.items():
-        db.features.copy_to_run(name, False, own.train)
-        db.features.copy_to_run(name, True, own.test)
-    known = {"card": "", "date": found.training.date, "finder": found.training.finder}
-    return replace(
-        found,
-        training=TypeAdapter(Training).validate_python(summary | known),
-        card=card.read_text("utf-8", "replace") if is_ours(card) else found.card,
-        photos=TrainingPhotos.of(workspace, db.features.training_images()),
-        parts=parts,
-        tally=db.notes.get("trained_on") or {},
-    )
+        _record_as_current(workspace, known or keep_run(workspace, as_imported(found)))

@@ -9,8 +9,7 @@ import numpy as np
 
 from curate.common.names import face_id
 from curate.duplicates.fingerprint import same_picture, words
-from curate.workspace import Workspace, is_ours
-from periocular.storage import load_state
+from curate.workspace import Workspace
 
 _SHA256_BYTES = 32
 
@@ -62,15 +61,6 @@ class TrainingPhotos:
     @cached_property
     def _words(self) -> np.ndarray:
         return words(self.fingerprints.tobytes())
-
-
-def photos_of_current_model(workspace: Workspace) -> TrainingPhotos:
-    """What the current attribute models learnt from, in this workspace or in another."""
-    path = workspace.attributes_file
-    if is_ours(path) and (run := load_state(path).get("run")):
-        return TrainingPhotos(**run["photos"])
-    # Format 1 recorded this in the database only.
-    return TrainingPhotos.of(workspace, workspace.db.features.training_images())
 
 
 def fingerprints_of(workspace: Workspace, image_ids: Collection[int]) -> list[bytes]:

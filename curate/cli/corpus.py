@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import curate
 from curate.cli import corpus_views as views
@@ -75,7 +75,7 @@ def list_records(
     session: Session,
     status: Annotated[
         str | None,
-        Option("--status", metavar="STATUS", help="kept, duplicate, rejected or failed."),
+        Option("--status", metavar="STATUS", help="kept, duplicate, held, rejected or failed."),
     ] = None,
     attribute: Annotated[
         str | None,
@@ -130,6 +130,23 @@ def remeasure(session: Session) -> None:
     Every label, answer, decision and split stays.
     """
     session.show(curate.remeasure(session.workspace), views.remeasured)
+
+
+@command(app)
+def check(
+    session: Session,
+    repair: Annotated[
+        bool, Option("--repair", help="Restore what your files and the pictures' URLs allow.")
+    ] = False,
+) -> None:
+    """Find damage in the workspace.
+
+    It exits with 1 while any is left.
+    """
+    checked = curate.check(session.workspace, repair=repair)
+    session.show(checked, views.checked)
+    if checked.problems:
+        raise Exit(1)
 
 
 @command(app)

@@ -14,14 +14,15 @@ from curate.cli.text import left_behind, say, some_lines
 from curate.common.formatting import count
 
 if TYPE_CHECKING:
-    from curate.corpus.decisions import Redecision
     from curate.corpus.records import Funnel, Record
     from curate.corpus.removals import Removal
     from curate.corpus.status import Status
     from curate.ingest.add import Added
     from curate.ingest.remeasure import Remeasured
     from curate.tables.label_rows import Problem
+    from curate.workflows.check import Checked
     from curate.workflows.demo import Demo
+    from curate.workflows.redecide import Redecision
 
 _WIDEST_SOURCE = 60
 
@@ -29,7 +30,8 @@ _WIDEST_SOURCE = 60
 def funnel(result: Funnel) -> None:
     say(
         f"{count(result.sources, 'source')}: {result.kept:,} kept, {result.duplicate:,} duplicate, "
-        f"{result.rejected:,} rejected, {result.failed:,} failed"
+        + f"{result.held:,} held, " * bool(result.held)
+        + f"{result.rejected:,} rejected, {result.failed:,} failed"
     )
     width = len(f"{max(result.reasons.values(), default=0):,}")
     for cause, number in result.reasons.items():
@@ -63,6 +65,11 @@ def add_warnings(result: Added) -> None:
     if result.readmitted:
         say("Warning: these were out as possible minors', and are now let in:", sys.stderr)
         some_lines(result.readmitted, sys.stderr)
+    if result.like_minors:
+        say(
+            "Warning: these subjects stay in, but are spelt much like a possible minor:", sys.stderr
+        )
+        some_lines(result.like_minors, sys.stderr)
     left_behind(result.left_behind, sys.stderr)
 
 
@@ -91,7 +98,7 @@ def removals(waiting: Sequence[Removal]) -> None:
 
 
 def remeasured(result: Remeasured) -> None:
-    from curate.corpus.staleness import RETRAIN
+    from curate.corpus.status import RETRAIN
 
     if result.measured or result.forgotten or result.unavailable:
         say(f"Measured {count(result.measured, 'image')} with {result.finder}.")
@@ -155,6 +162,25 @@ def redecision(result: Redecision) -> None:
         ]
     )
     say(", ".join(f"{number:,} {name}" for name, number in result.counts.items()))
+    if result.unmeasured:
+        faces = count(result.unmeasured, "face")
+        say(f"Some limits passed over {faces} that lack a measure. Run `curate remeasure`.")
+    left_behind(result.left_behind)
+
+
+def checked(result: Checked) -> None:
+    if result.repaired:
+        say(f"Repaired {len(result.repaired):,}:")
+        some_lines([f"{found.name}: {found.problem}" for found in result.repaired])
+    left_behind(result.left_behind)
+    by_remedy = defaultdict(list)
+    for found in result.problems:
+        by_remedy[found.remedy].append(f"{found.name}: {found.problem}")
+    for remedy, lines in by_remedy.items():
+        say(f"{count(len(lines), 'problem')}. {remedy}")
+        some_lines(lines)
+    if not result.problems:
+        say("The workspace is sound.")
 
 
 def demo(result: Demo) -> None:

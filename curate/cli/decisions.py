@@ -9,11 +9,12 @@ from typer import Argument, Option
 import curate
 from curate.cli.corpus_views import table_problems
 from curate.cli.session import Session, YesOption, ask_first, command, group
-from curate.cli.text import left_out, say, table
+from curate.cli.text import left_behind, left_out, say, table
 from data_manifests.errors import CurateError
 
 if TYPE_CHECKING:
-    from curate.corpus.history import Decided, Step
+    from curate.corpus.steps import Decided
+    from curate.workflows.history import Step, Undone
 
 app = group()
 
@@ -108,7 +109,8 @@ def _steps(steps: list["Step"]) -> None:
         say("You have made no decision yet.")
 
 
-def _undone(step: "Step") -> None:
+def _undone(step: "Undone") -> None:
     say(f"Undid step {step.id} ({step.command}): {step.summary}.")
     if step.command == "add":
         say("Its pictures stay. `curate remove FOLDER` takes those out.")
+    left_behind(step.left_behind)

@@ -1,5 +1,6 @@
 """Commands that erase for good, or decide not to."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -68,9 +69,17 @@ def restore(session: Session, targets: MarkedArgument = None) -> None:
 
 
 def _run(session: Session, erase: Callable[..., "Erased"], yes: bool, dry_run: bool) -> None:
-    if not (yes or dry_run):
-        ask_first(f"This erases {_extent(erase(dry_run=True))}, and cannot be undone.")
-    session.show(erase(dry_run=dry_run), partial(_erased, "Would erase" if dry_run else "Erased"))
+    if yes or dry_run:
+        result = erase(dry_run=dry_run)
+    else:
+        session.workspace.require_workspace()
+        with session.workspace.writing():  # So that no job adds to it while the user reads.
+            shown = erase(dry_run=True)
+            say(f"This erases {_extent(shown)}:", sys.stderr)
+            some_lines(shown.sources, sys.stderr, most=len(shown.sources))
+            ask_first("It cannot be undone.")
+            result = erase()
+    session.show(result, partial(_erased, dry_run))
 
 
 def _extent(result: "Erased") -> str:
@@ -79,9 +88,12 @@ def _extent(result: "Erased") -> str:
     return " and ".join([count(len(result.sources), "record"), *templates, *runs])
 
 
-def _erased(verb: str, result: "Erased") -> None:
-    say(f"{verb} {_extent(result)}.")
-    some_lines(result.sources)
+def _erased(dry_run: bool, result: "Erased") -> None:
+    if result.sources or result.templates or result.runs:
+        say(f"{'Would erase' if dry_run else 'Erased'} {_extent(result)}.")
+        some_lines(result.sources, most=len(result.sources) if dry_run else 10)
+    else:
+        say("The workspace holds no record, template or score of it now.")
     if result.stale:
         say(f"Stale until trained again: {', '.join(result.stale)}.")
     left_behind(result.left_behind)

@@ -182,8 +182,8 @@ def _files(paths: list[str]) -> None:
 
 
 def stale_notice(workspace: Workspace, model: str) -> None:
-    from curate.corpus.staleness import RETRAIN, stale_models
+    from curate.corpus.status import RETRAIN
 
-    if model in stale_models(workspace):
+    if model in workspace.db.models.stale():
         cause = "this model is stale, since it learnt from something now forgotten"
         say(f"Warning: {cause}. Run `{RETRAIN[model]}`.", sys.stderr)

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from math import floor
 from numbers import Real
 from pathlib import Path
@@ -54,16 +55,23 @@ def subject_name(name: str | int) -> str:
     return unicodedata.normalize("NFC", name_text(name).strip())
 
 
-def subject_key(name: str | None) -> str | None:
+def subject_key(name: str) -> str:
+    """Two names are one subject's if they have the same key."""
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+@lru_cache(maxsize=4096)
+def loose_key(name: str) -> str:
     """What is the same in names that a spreadsheet or a typist may have made of one name.
 
-    It ignores letter case, accents, punctuation, leading zeros and a trailing ".0".
+    It ignores letter case, accents, punctuation, leading zeros and a trailing ".0". Two people may
+    share it, so it serves only where a mistake is cheap, or where one subject alone fits.
     """
-    if name is None:
-        return None
     plain = re.sub(r"(?<=\d)[.,]0+$", "", unicodedata.normalize("NFKD", name).casefold().strip())
-    plain = "".join(char for char in plain if not unicodedata.combining(char))
-    parts = (part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", plain))
+    # These are accents. Other marks, such as Indic vowel signs, make another name.
+    plain = re.sub("[\u0300-\u036f]", "", plain)
+    plain = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in plain)
+    parts = (part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\d ]+", plain))
     # Numbers stay apart, since 1-11 is not 11-1.
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(parts)) or name
 

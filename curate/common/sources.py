@@ -1,10 +1,11 @@
 """A path or URL on its way into the corpus, and what became of it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
+from curate.common.bars import Cause
 from curate.common.names import source_id
+from curate.common.statements import Statement, Topic
 
 RefusalKind = Literal["rejected", "failed", "passing"]
 
@@ -15,9 +16,15 @@ class RefusalError(Exception):
     `rejected` is our choice, `failed` is the source's fault, and `passing` may mend itself.
     """
 
-    def __init__(self, reason: str, kind: RefusalKind = "failed") -> None:
+    def __init__(
+        self, reason: str, kind: RefusalKind = "failed", cause: Cause | None = None
+    ) -> None:
         super().__init__(reason)
-        self.reason, self.kind = reason, kind
+        self.reason, self.kind, self.cause = reason, kind, cause
+
+    @classmethod
+    def unlicensed(cls, detail: str) -> "RefusalError":
+        return cls(f"{Cause.UNLICENSED}: {detail}", "rejected", Cause.UNLICENSED)
 
 
 @dataclass(frozen=True)
@@ -40,17 +47,28 @@ class Provenance:
 class Source:
     """A path or URL, with what is said of it.
 
-    `claims` maps an origin and a witness (a query or a table) to all that the witness says. `stamp`
-    changes when a file does. `tags` are only screened for words about children, and not stored.
+    `stamp` changes when a file does. `tags` are only screened for words about children, and not
+    stored.
     """
 
     name: str
     crawled: bool
     provenance: Provenance = Provenance()
-    claims: Mapping[tuple[str, str], Mapping[str, bool | None]] = field(default_factory=dict)
+    said: tuple[Statement, ...] = ()
     stamp: str | None = None
     tags: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
         return source_id(self.name)
+
+    def statements(self) -> tuple[Statement, ...]:
+        """Its provenance, and all else that is said of it."""
+        facts = dict(vars(self.provenance))
+        url = facts.pop("licence_url")
+        given = (
+            Statement(topic, value, detail=url if topic == Topic.LICENCE else None)
+            for topic, value in facts.items()
+            if value is not None or (url and topic == Topic.LICENCE)
+        )
+        return *given, *self.said

@@ -1,21 +1,13 @@
-"""Which images are kept, and which are copies of them.
+"""Comparing stored images. Those that may be copies of each other share a cluster."""
 
-Images that may be copies share a cluster. A cluster only says where to look: its members are
-taken best first, and each becomes a duplicate only by its own check against a kept one. So
-nothing chains.
-
-Two images are *versions* of one photograph even if the eye region was retouched, and *copies* only
-if it was not. Copies are merged. What bars a photograph (a minor, a mark for removal, `forget`)
-bars all its versions.
-"""
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
-from curate.corpus import rejections
-from curate.db import Database, Row
+from curate.db import Database
 from curate.duplicates.choice import Contender, is_better
 from curate.duplicates.fingerprint import distances, words
 from curate.duplicates.hash_check import EyeHashes, HashCheck
@@ -25,18 +17,18 @@ from curate.duplicates.registration import Crop, decoded
 from curate.settings import LOOSEST_SIMILARITY, Settings
 from periocular.finders import finder_named
 
-_KEPT_TO_CHECK = 4
-# A face that the user kept stays the kept copy. One that they parted takes no copies along.
-_TURNS = {"keep": 0, "apart": 2}
-# For each image, why it is rejected, and the kept image that it is or is a copy of.
-Outcomes = dict[int, tuple[str | None, int | None]]
+# Among many frames of a video, only those with the nearest hashes are compared.
+_MOST_TO_CHECK = 4
 
 
 class Clusters:
+    """The `Likenesses` of stored images. Each pair's pixels are compared once."""
+
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db = db
         self._settings = settings
         self._crop = lru_cache(maxsize=128)(partial(stored_crop, db))
+        self._fingerprint = lru_cache(maxsize=None)(db.clusters.fingerprint)
 
     def link(self, image_id: int, fingerprint: bytes, index: HashIndex, edges: bytes) -> None:
         """Join an image to the clusters of its likely copies, and add it to the index."""
@@ -50,101 +42,36 @@ class Clusters:
                 clusters.merge(own_cluster, cluster)
         index.add([image_id], fingerprint)
 
-    def decide(self, members: list[Row]) -> bool:
-        """Store for each of a cluster's members whether it is kept, a duplicate or rejected.
+    def copy_among(self, image_id: int, others: Sequence[int]) -> int | None:
+        alike = self._alike(image_id, others)
+        return next((other for other in alike if self._compare(image_id, other).same_eyes), None)
 
-        Returns whether any of that changed.
-        """
-        faults = {m["id"]: rejections.fault(m, self._settings.quality) for m in members}
-        members = sorted(
-            members, key=lambda m: (faults[m["id"]] is not None, _TURNS.get(m["decision"], 1))
-        )
-        outcomes = self._outcomes(members, faults)
-        if (reordered := self._best_copies_first(members, outcomes)) != members:
-            outcomes = self._outcomes(reordered, faults)
-        changed = False
-        for member in members:
-            decision = *outcomes[member["id"]], member["best_source"]
-            if decision != (member["rejection"], member["kept_id"], member["record_id"]):
-                self._db.clusters.decide(member["id"], *decision)
-                changed = True
-        return changed
+    def version_among(self, image_id: int, others: Sequence[int]) -> int | None:
+        return next(iter(self._alike(image_id, others)), None)
 
-    def copies_of(self, image_ids: Iterable[int], *, retouched: bool = True) -> set[int]:
-        """These images and all their copies, rejected ones too, and their retouched versions."""
-        matches, found = self._are_versions if retouched else self._are_copies, set(image_ids)
-        for image_id in list(found):
-            kept = dict(map(tuple, self._db.clusters.relatives(image_id)))
-            same = {other for other in kept if other == image_id or matches(image_id, other)}
-            groups = {kept[other] for other in same} - {None}
-            found |= same | {other for other in kept if kept[other] in groups}
+    def is_better(self, image_id: int, other: int) -> bool:
+        return is_better(*(Contender(**self._db.clusters.contender(i)) for i in (image_id, other)))
+
+    def versions_of(self, image_ids: Iterable[int]) -> set[int]:
+        """These images, their copies and their retouched versions, whether kept or not."""
+        found = set(image_ids)
+        for _, rows in groupby(self._db.clusters.relatives(found), itemgetter("cluster")):
+            kept = {row["id"]: row["kept_id"] for row in rows}
+            named = [image for image in kept if image in found]
+            same = {i for i in kept if i in found or self.version_among(i, named)}
+            groups = {kept[image] for image in same} - {None}
+            found |= same | {image for image in kept if kept[image] in groups}
         return found
 
-    def _outcomes(self, members: list[Row], faults: dict[int, str | None]) -> Outcomes:
-        # Minors come first, since only that reason has an image's pixels deleted.
-        bars = {
-            member["id"]: bar
-            for member in sorted(members, key=lambda member: not member["minor"])
-            if (bar := rejections.bar(member))
-        }
-        excluded = list(filter(rejections.is_excluded, members))
-        kept: list[Row] = []
-        outcomes = {}
-        for member in members:
-            image_id, rejection, kept_id = member["id"], faults[member["id"]], None
-            if barred := self._barred(image_id, bars):
-                rejection = barred
-            elif member["measures"] and not member["best_source"]:
-                # A file that was only saved again passes its answers and its split on.
-                kept_id = self._original_of(member, kept)
-                rejection = None if kept_id else rejection
-            elif rejection is None and member["decision"]:
-                kept_id = image_id
-            elif rejection is None and (aside := self._original_of(member, excluded)):
-                rejection = faults[aside]
-            elif rejection is None:
-                kept_id = self._original_of(member, kept) or image_id
-            if kept_id == image_id:
-                kept.append(member)
-            outcomes[image_id] = rejection, kept_id
-        return outcomes
-
-    def _best_copies_first(self, members: list[Row], outcomes: Outcomes) -> list[Row]:
-        """Merit misses a watermark, and a mirror image ties. So each kept face meets its copies."""
-        free = {
-            m["id"]: m for m in members if m["best_source"] and not (m["decision"] or m["is_crop"])
-        }
-        best: dict[int, int] = {}
-        for image_id in free:
-            kept_id = outcomes[image_id][1]
-            if kept_id is not None and kept_id != image_id and kept_id in free:
-                rivals = map(self._db.clusters.contender, (image_id, best.get(kept_id, kept_id)))
-                if is_better(*(Contender(**rival) for rival in rivals)):
-                    best[kept_id] = image_id
-        swaps = best | {better: kept_id for kept_id, better in best.items()}
-        return [free[swaps[m["id"]]] if m["id"] in swaps else m for m in members]
-
-    def _barred(self, image_id: int, bars: dict[int, tuple[str, str]]) -> str | None:
-        if image_id in bars and bars[image_id][0].startswith("minor"):
-            return bars[image_id][0]
-        for other, (own_reason, copy_reason) in bars.items():
-            if other == image_id or self._are_versions(other, image_id):
-                return own_reason if other == image_id else copy_reason
-        return None
-
-    def _original_of(self, member: Row, kept: list[Row]) -> int | None:
-        if len(kept) > _KEPT_TO_CHECK:
-            others = words(b"".join(row["fingerprint"] for row in kept))
-            bits, _ = distances(words(member["fingerprint"])[0], others)
-            kept = [kept[i] for i in sorted(np.argsort(bits, kind="stable")[:_KEPT_TO_CHECK])]
-        return next((row["id"] for row in kept if self._are_copies(member["id"], row["id"])), None)
-
-    def _are_versions(self, first: int, second: int) -> bool:
-        return self._compare(first, second).similarity >= self._settings.duplicates.min_similarity
-
-    def _are_copies(self, first: int, second: int) -> bool:
-        similarity, same_eyes = self._compare(first, second)
-        return same_eyes and similarity >= self._settings.duplicates.min_similarity
+    def _alike(self, image_id: int, others: Sequence[int]) -> Iterable[int]:
+        if len(others) > _MOST_TO_CHECK:
+            own, *rest = (self._fingerprint(image) for image in (image_id, *others))
+            if not (own and all(rest)):  # Measured again, an image may have lost its face.
+                return self._alike(image_id, [o for o in others if own and self._fingerprint(o)])
+            bits, _ = distances(words(own)[0], words(b"".join(rest)))
+            others = [others[i] for i in sorted(np.argsort(bits, kind="stable")[:_MOST_TO_CHECK])]
+        least = self._settings.duplicates.min_similarity
+        return (other for other in others if self._compare(image_id, other).similarity >= least)
 
     def _compare(self, first: int, second: int) -> Comparison:
         if stored := self._db.clusters.pixel_check(first, second):

@@ -1,15 +1,17 @@
 """The researcher's own word on labels."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from curate.common.formatting import count
 from curate.common.names import absolute, listed, source_id
-from curate.corpus.decisions import editing, settle
-from curate.corpus.history import Decided
+from curate.common.statements import UNSURE, Statement, Topic
+from curate.corpus.decisions import editing
 from curate.corpus.overrule import usable_records
+from curate.corpus.steps import Decided, take_step
 from curate.corpus.targets import Targets
 from curate.db import Row
 from curate.tables.answers import parse_answer
@@ -63,16 +65,14 @@ def label(
     """
     name, targets = workspace.catalogue.resolve(attribute), listed(record_id)
     answer = answer_in(value)
-    with editing(workspace) as db:
+    with editing(workspace):
         records, skipped = usable_records(workspace, targets, _obstacle)
         faces = {record["kept_id"] for record in records}
         summary = f"{name} is {_WORDS[answer]} on {count(len(faces), 'face')}"
-        step = db.history.begin("label", summary)
         # Whoever names each record has looked at it. Whoever names a folder may not have.
         if seen is None:
             seen = len(records) == 1 or not any(os.path.isdir(name) for name in targets)  # noqa: PTH112
-        db.history.correct(step, ((face, name, answer) for face in faces), seen)
-        settle(workspace, faces)
+        step = correct(workspace, summary, {(face, name): answer for face in faces}, seen=seen)
     return Decided(step, summary, [record["id"] for record in records], skipped)
 
 
@@ -103,13 +103,13 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
             f"{read.path}, line {doubtful.line} gives an age that may be under 18. Give this table "
             "to `curate add` instead, which keeps such pictures out."
         )
-    files = FileMatcher(workspace.db.sources.names())
+    files = FileMatcher(workspace.db.sightings.names())
     matches = files.match_all(read.path, [row.name for row in read.rows])
     with editing(workspace) as db:
         labels: dict[tuple[int, str], bool] = {}
         ids = []
         for row, named in zip(read.rows, matches, strict=True):
-            by_id = db.sources.ids_starting(row.name.lower(), 2) if len(row.name) >= 6 else []
+            by_id = db.sightings.ids_starting(row.name.lower(), 2) if len(row.name) >= 6 else []
             records = db.records.of(by_id or map(source_id, named))
             if len(records) != 1:
                 read.report(row.line, f"{row.name!r} matches {len(records) or 'no'} images")
@@ -128,10 +128,21 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
             raise CurateError(f"{read.path} gives no label to any kept face{example}.")
         faces = {face for face, _ in labels}
         summary = f"{count(len(labels), 'label')} on {count(len(faces), 'face')}, from a table"
-        step = db.history.begin("label", summary)
-        db.history.correct(step, ((*key, value) for key, value in labels.items()), seen=False)
-        settle(workspace, faces)
+        step = correct(workspace, summary, labels, seen=False)
     return TableLabelled(step, summary, list(dict.fromkeys(ids)), {}, read.problems)
+
+
+def correct(
+    workspace: Workspace, summary: str, labels: Mapping[tuple[int, str], bool | None], *, seen: bool
+) -> int:
+    """Set these labels, by kept image and attribute, in one step. The caller is `editing`."""
+    said = (
+        Statement(Topic.LABEL, UNSURE if value is None else value, name, "correction")._replace(
+            image_id=face, seen=seen
+        )
+        for (face, name), value in labels.items()
+    )
+    return take_step(workspace, "label", summary, said)
 
 
 def answer_in(value: object) -> bool | None:

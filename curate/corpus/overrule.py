@@ -3,23 +3,21 @@
 import os
 from collections.abc import Callable
 
+from curate.common.bars import Cause, Purpose, may
 from curate.common.formatting import count
 from curate.common.names import listed
+from curate.common.statements import Decision, Statement, Topic
 from curate.corpus.clusters import Clusters
-from curate.corpus.decisions import editing, settle
-from curate.corpus.history import Decided
-from curate.corpus.records import cause_of
-from curate.corpus.rejections import MARKED
+from curate.corpus.decisions import editing
+from curate.corpus.steps import Decided, take_step
 from curate.corpus.targets import Targets, find_records
 from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
-_BEYOND_KEEPING = ("minor", "no face", "not stored")
-
 
 def keep(workspace: Workspace, targets: Targets) -> Decided:
-    """Overrule a rejection, or part a duplicate from its group.
+    """Overrule a rejection, release a face that is held, or part a duplicate from its group.
 
     The decision outlives new limits, `remeasure` and adding again. It cannot bring in a picture
     that has no face, or that may show a minor. It restores a face that an annotator marked for
@@ -46,26 +44,31 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
     named_alone = {record["id"] for record in find_records(workspace, targets)} if is_one else ()
 
     def obstacle(record: Row) -> str | None:
-        if record["image_id"] is None or cause_of(record["reason"] or "") in _BEYOND_KEEPING:
+        if record["image_id"] is None or not may(record["cause"], Purpose.KEEP):
             return record["reason"]
-        if cause_of(record["reason"] or "") == MARKED and record["id"] not in named_alone:
+        if record["cause"] == Cause.MARKED and record["id"] not in named_alone:
             return f"{record['reason']}; `curate review restore` brings it back"
         image = workspace.db.images.get(record["image_id"])
-        if image and image["record_id"] != record["id"]:
+        if image and record["status"] == "duplicate" and image["record_id"] != record["id"]:
             return f"it is the same file as record {image['record_id']}"
         return None
 
     with editing(workspace) as db:
         records, skipped = usable_records(workspace, targets, obstacle)
-        marked = [r["image_id"] for r in records if cause_of(r["reason"] or "") == MARKED]
+        marked = [record["image_id"] for record in records if record["cause"] == Cause.MARKED]
         overruled = ", overruling an annotator's mark for removal" * bool(marked)
-        summary = f"kept {count(len(records), 'face')}{overruled}"
-        step = db.history.begin("keep", summary)
-        images = {r["image_id"]: "apart" if r["status"] == "duplicate" else "keep" for r in records}
-        db.history.decide(step, images.items())
-        db.reviews.restore(step, Clusters(db, workspace.settings).copies_of(marked))
-        settle(workspace, images)
+        said = {record["image_id"]: _keeping(record) for record in records}
+        summary = f"kept {count(len(said), 'face')}{overruled}"
+        restored = Clusters(db, workspace.settings).versions_of(marked)
+        step = take_step(workspace, "keep", summary, said.values(), restoring=restored)
     return Decided(step, summary, [record["id"] for record in records], skipped)
+
+
+def _keeping(record: Row) -> Statement:
+    if record["status"] == "held":
+        return Statement(Topic.RELEASE, record["cause"], image_id=record["image_id"])
+    decision = Decision.APART if record["status"] == "duplicate" else Decision.KEEP
+    return Statement(Topic.DECISION, decision, image_id=record["image_id"])
 
 
 def exclude_faces(workspace: Workspace, targets: Targets) -> Decided:
@@ -86,15 +89,14 @@ def exclude_faces(workspace: Workspace, targets: Targets) -> Decided:
     >>> curate.exclude_faces(workspace, ["photos/statues"]).summary
     'excluded 12 faces'
     """
-    with editing(workspace) as db:
+    with editing(workspace):
         records, skipped = usable_records(
             workspace, targets, lambda record: None if record["image_id"] else record["reason"]
         )
         images = {record["kept_id"] or record["image_id"] for record in records}
         summary = f"excluded {count(len(images), 'face')}"
-        step = db.history.begin("exclude", summary)
-        db.history.decide(step, ((image_id, "exclude") for image_id in images))
-        settle(workspace, images)
+        said = (Statement(Topic.DECISION, Decision.EXCLUDE, image_id=image) for image in images)
+        step = take_step(workspace, "exclude", summary, said)
     return Decided(step, summary, [record["id"] for record in records], skipped)
 
 
@@ -120,10 +122,14 @@ def remove(workspace: Workspace, targets: Targets) -> Decided:
     'removed 40 sources'
     """
     with editing(workspace) as db:
-        ids = [record["id"] for record in find_records(workspace, targets)]
+        records = find_records(workspace, targets)
+        ids = [record["id"] for record in records]
         summary = f"removed {count(len(ids), 'source')}"
-        step = db.history.begin("remove", summary)
-        settle(workspace, db.history.remove_sources(step, ids))
+        lines = db.sightings.lines_of(record["number"] for record in records)
+        said = (Statement(Topic.REMOVAL, sighting=number) for number in lines)
+        step = take_step(workspace, "remove", summary, said)
+        for source_id in ids:
+            db.searches.drop_hits(source_id)
     return Decided(step, summary, ids, {})
 
 

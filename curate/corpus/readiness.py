@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from curate.corpus.records import FEWEST_LABELS, LabelCounts
-from curate.corpus.staleness import RETRAIN, stale_models
 from curate.workspace import Workspace
 from data_manifests.minors import speaks_of_a_child
 
 # A model is usable from this balanced accuracy, if its 95% interval starts at the second.
 USABLE_ACCURACY, USABLE_AT_WORST = 0.7, 0.6
-TRAIN = RETRAIN["attributes"]
+TRAIN = "curate train-attributes"
 # Of the faces that have no side yet, this share will be trained on.
 _TRAINING_SHARE = 0.8
 # How many more faces a suggested crawl asks for: likely ones to train on, or random ones to test.
@@ -52,7 +51,7 @@ def label_tally(labels: dict[str, LabelCounts]) -> dict[str, list[int]]:
 
 def trained_attributes(workspace: Workspace) -> dict[str, dict[str, Any]]:
     """What the last training said of each attribute that got a model."""
-    return (workspace.db.notes.get("attribute_training") or {"attributes": {}})["attributes"]
+    return workspace.db.models.summary().get("training", {}).get("attributes", {})
 
 
 def crawled_attributes(workspace: Workspace) -> set[str]:
@@ -64,8 +63,8 @@ def crawled_attributes(workspace: Workspace) -> set[str]:
 def readiness_of(workspace: Workspace, labels: dict[str, LabelCounts]) -> dict[str, Readiness]:
     db = workspace.db
     trained, waiting = trained_attributes(workspace), db.reviews.waiting()
-    then, now = db.notes.get("trained_on") or {}, label_tally(labels)
-    is_stale, kept = "attributes" in stale_models(workspace), db.images.count_kept()
+    then, now = db.models.summary().get("tally", {}), label_tally(labels)
+    is_stale, kept = "attributes" in db.models.stale(), db.images.count_kept()
 
     def readiness(name: str, counts: LabelCounts) -> Readiness:
         yes, no = (_still_needed(workspace, name, value) for value in (True, False))

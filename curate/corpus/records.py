@@ -10,7 +10,7 @@ from curate.db.records import RecordFilter
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
-STATUSES = ("kept", "duplicate", "rejected", "failed")
+STATUSES = ("kept", "duplicate", "held", "rejected", "failed")
 VALUES = ("yes", "no", "unknown", "disputed")
 ORIGINS = ("keyword", "table", "annotator", "correction")
 # Of yes and of no, among the training faces, for an attribute to get a model.
@@ -47,6 +47,7 @@ class Funnel:
     sources: int = 0
     kept: int = 0
     duplicate: int = 0
+    held: int = 0
     rejected: int = 0
     failed: int = 0
     reasons: dict[str, int] = field(default_factory=dict)
@@ -79,7 +80,7 @@ def list_records(
     Parameters
     ----------
     workspace : Workspace
-    status : {"kept", "duplicate", "rejected", "failed"}, optional
+    status : {"kept", "duplicate", "held", "rejected", "failed"}, optional
     attribute : str, optional
         Only records of which something is said on this attribute. It narrows the next two.
     value : {"yes", "no", "unknown", "disputed"}, optional
@@ -133,7 +134,7 @@ def records_of(workspace: Workspace, rows: list[Row]) -> list[Record]:
 
 
 def cause_of(reason: str) -> str:
-    """Reasons read `cause: detail`."""
+    """The words before the colon, by which lists group their reasons. They decide nothing."""
     return reason.partition(":")[0]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from curate.common.names import digest
+from curate.common.names import digest, loose_key
 from curate.corpus.folders import person_folders
 from curate.workspace import Workspace
 
@@ -66,9 +66,9 @@ def _people(workspace: Workspace) -> dict[int, str]:
     # 7 and 007, or S1 and s1, may well be one person, and then must not be on two sides.
     spellings = defaultdict(set)
     for row in owners:
-        spellings[row["subject_key"]].add(row["subject"])
+        spellings[loose_key(row["subject"] or "")].add(row["subject"])
     named = [
-        (row["kept_id"], _SUBJECT + min(spellings[row["subject_key"]]))
+        (row["kept_id"], _SUBJECT + min(spellings[loose_key(row["subject"])]))
         for row in owners
         if row["subject"]
     ]

@@ -12,8 +12,13 @@ from curate.corpus.readiness import (
 )
 from curate.corpus.records import Funnel, LabelCounts, funnel, label_counts
 from curate.corpus.removals import Removal, waiting_removals
-from curate.corpus.staleness import RETRAIN, stale_models
 from curate.workspace import Workspace
+
+RETRAIN = {
+    "attributes": "curate train-attributes",
+    "matcher": "curate train-matcher DIR",
+    "gallery": "curate enroll DIR",
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def status(workspace: Workspace) -> Status:
         readiness=readiness_of(workspace, labels),
         out_for_review=workspace.db.reviews.count_open(),
         trained=[name for name in trained_attributes(workspace) if name in labels],
-        stale=stale_models(workspace),
+        stale=workspace.db.models.stale(),
         removals=waiting_removals(workspace),
     )
     return replace(found, next=_next_step(workspace, found))
@@ -79,7 +84,7 @@ def _next_step(workspace: Workspace, found: Status) -> str:
     crawled_for = crawled_attributes(workspace) & set(labels)
     wanted = {name: readiness[name] for name in crawled_for or labels}
     can_train = any(not (own.needs_yes or own.needs_no) for own in wanted.values())
-    if can_train and workspace.db.notes.get("trained_on") != label_tally(labels):
+    if can_train and workspace.db.models.summary().get("tally") != label_tally(labels):
         return TRAIN
     # The attributes that the user is working on, and about which nobody has been asked yet.
     unreviewed = [

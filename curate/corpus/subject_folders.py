@@ -7,10 +7,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from curate.common.names import digest, is_url, path_text, source_id, subject_name
+from curate.common.names import digest, path_text, source_id, subject_name
 from curate.common.sources import Source
-from curate.corpus.blocklist import Forgotten
+from curate.corpus.ages import SubjectAges
+from curate.corpus.forgotten import Forgotten
 from curate.db import Database, Row
+from curate.db.bars import Mark
 from curate.discovery import content_hash
 
 
@@ -19,7 +21,7 @@ class SubjectFolders:
 
     def __init__(self, db: Database, files: Iterable[Path], named: Mapping[Path, Path]) -> None:
         self._db, self._named, self._stored = db, named, db.subject_folders.by_hash()
-        self._withdrawn = db.blocklist.of_kind("subject")
+        self._withdrawn = db.bars.marks(Mark.SUBJECT)
         self._content_hash, self._subject_of = cache(content_hash), cache(self._subject_in)
         self._new: dict[Path, bytes | None] = {
             folder: row["withdrawn"] if (row := self._stored.get(_hash(folder))) else None
@@ -53,7 +55,7 @@ class SubjectFolders:
         folder = self._folder_of(path.parent)
         if not folder or source.provenance.manifest_id:
             return None
-        known = self._db.sources.get(source.id)
+        known = self._db.sightings.get(source.id)
         if known and known["stamp"] == source.stamp:
             return None
         subject = self._earlier_subject(path, folder) or self._subject_of(folder)
@@ -67,7 +69,7 @@ class SubjectFolders:
     def _counts(self, row: Row, name: str) -> bool:
         """`undo` takes back neither a withdrawal nor an age."""
         has_withdrawn = not self._withdrawn.isdisjoint((row["name"], row["withdrawn"]))
-        return not row["undone"] or has_withdrawn or self._db.subject_folders.is_a_minors(name)
+        return not row["undone"] or has_withdrawn or SubjectAges(self._db).is_in_doubt(name)
 
     def _folder_around(self, parent: Path) -> Path | None:
         """Of folders within each other, the one that was named last."""
@@ -87,7 +89,7 @@ class SubjectFolders:
     def _earlier_subject(self, path: Path, folder: Path) -> str | None:
         """That of this very photo, where it lay in a folder of the same name."""
         image_id = self._db.images.id_of(self._content_hash(path) or "")
-        rows = self._db.sources.of_image(image_id) if image_id else ()
+        rows = self._db.sightings.of_image(image_id) if image_id else ()
         name = path_text(folder.name)
         return next(
             (r["subject"] for r in rows if r["subject"] and name in Path(r["source"]).parts[:-1]),
@@ -106,7 +108,7 @@ class SubjectFolders:
                 if not (row and self._counts(row, _name(folder))):
                     continue
                 # A path that is known was looked at when it was new.
-                new = (p for p in paths if not self._db.sources.get(source_id(path_text(p))))
+                new = (p for p in paths if not self._db.sightings.get(source_id(path_text(p))))
                 if any(
                     self._earlier_subject(p, folder) or forgotten.holds(self._content_hash(p) or "")
                     for p in new
@@ -118,14 +120,14 @@ class SubjectFolders:
 def note_withdrawals(db: Database, subjects: Collection[str]) -> None:
     """Tie these subjects to their folders, while their records still tell which those are."""
     stored = db.subject_folders.by_hash()
-    sources = (name for name in db.erasing.sources_of_subjects(subjects) if not is_url(name))
+    sources = (row["source"] for row in db.erasing.sightings("subject", subjects))
     for folder in {folder for name in sources for folder in Path(name).parents}:
         if _hash(folder) in stored and (own := _subjects_in(db, folder)) and {*own} <= {*subjects}:
             db.subject_folders.withdraw(_hash(folder), digest(own[0]))
 
 
 def _subjects_in(db: Database, folder: Path) -> list[str]:
-    return db.subject_folders.subjects_under(path_text(folder) + os.sep)
+    return db.sightings.subjects_under(path_text(folder) + os.sep)
 
 
 def _hash(folder: Path) -> bytes:

@@ -26,7 +26,7 @@ def find_records(workspace: Workspace, targets: Targets) -> list[Row]:
 def find_record(workspace: Workspace, record_id: str) -> str:
     """The full id of the one record whose id starts so."""
     start = record_id.strip().lower()
-    ids = workspace.db.sources.ids_starting(start, 2)
+    ids = workspace.db.sightings.ids_starting(start, 2)
     if len(start) < _SHORTEST_ID or len(ids) != 1:
         raise CurateError(
             f"No single record has the id {record_id!r}. `curate list` shows the ids; "
@@ -36,7 +36,7 @@ def find_record(workspace: Workspace, record_id: str) -> str:
 
 
 def _ids_of(workspace: Workspace, target: str) -> list[str]:
-    sources = workspace.db.sources
+    sources = workspace.db.sightings
     if is_url(target):
         ids = sources.ids_named(target.strip())
     elif re.fullmatch(r"\s*[0-9a-fA-F]+\s*", target) and not Path(target).exists():

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from curate.common.bars import Cause
 from curate.db.connection import AMONG, Queries, Row, among
 
 _SHOWN = """
@@ -16,7 +17,7 @@ _SHOWN = """
 
 @dataclass(frozen=True)
 class Version:
-    """A moment in the database's life. `schema` grows with each VACUUM, which may move rowids."""
+    """A moment in the database's life. `schema` grows with each VACUUM."""
 
     schema: int
     change: int
@@ -51,20 +52,20 @@ class Browsing(Queries):
         """What is filtered and sorted by, for the sources that changed or for all."""
         only, parameters = "", []
         if changes:
-            only = f"WHERE own.rowid {AMONG} OR own.image_id {AMONG}"
+            only = f"WHERE own.number {AMONG} OR own.image_id {AMONG}"
             parameters = [among(changes.source_rows), among(changes.images)]
         return self._db.rows(
             f"""
-            SELECT own.rowid AS row, own.id, own.source || ' ' || coalesce(own.title, '') AS text,
-                coalesce(records.kept_id, own.image_id, 0) AS face, status,
-                substr(reason, 1, instr(reason || ':', ':') - 1) AS reason, own.query,
+            SELECT own.number AS row, own.id, own.source || ' ' || coalesce(own.title, '') AS text,
+                coalesce(kept_id, own.image_id, 0) AS face, status,
+                iif(cause = '{Cause.MARKED}', cause,
+                    substr(reason, 1, instr(reason || ':', ':') - 1)) AS reason, own.query,
                 coalesce(images.split, own.split, 'none') AS split,
                 iif(measures IS NULL, NULL, merit) AS quality,
                 json_extract(measures, '$.sharpness') AS sharpness,
                 json_extract(measures, '$.eye_distance') AS size,
                 abs(json_extract(measures, '$.yaw')) AS turn
-            FROM sources AS own CROSS JOIN records ON records.id = own.id
-            LEFT JOIN images ON images.id = own.image_id {only}
+            FROM sources AS own LEFT JOIN images ON images.id = own.image_id {only}
             """,
             parameters,
         )
@@ -107,33 +108,15 @@ class Browsing(Queries):
             (kept_id, most),
         )
 
-    def statements(self, image_id: int) -> list[Row]:
-        """Every claim, answer and correction on an image and its duplicates.
-
-        `counts` is false for the answers of an annotator who was set aside. What is `imported`
-        was said in another workspace, and came in a manifest.
-        """
+    def answers(self, image_id: int) -> list[Row]:
+        """Every answer on an image and its duplicates. One that `counts` was not set aside."""
         return self._db.rows(
             """
-            WITH own AS (SELECT id FROM images WHERE id = ?1 OR kept_id = ?1)
-            SELECT attribute, origin, iif(origin = 'table', path, witness) AS witness, value,
-                NULL AS time, 1 AS counts, 0 AS step,
-                manifest_id NOTNULL AND witness LIKE 'manifest %' AS imported
-            FROM sources CROSS JOIN claims ON source_id = sources.id
-            LEFT JOIN label_tables USING (witness) WHERE image_id IN own AND NOT EXISTS (
-                SELECT 1 FROM sources AS s CROSS JOIN claims AS later ON later.source_id = s.id
-                WHERE s.image_id IN own AND later.origin = 'withdrawn'
-                AND later.attribute = claims.attribute AND instr(claims.witness, later.witness)
-            )
-            UNION
-            SELECT attribute, 'annotator', annotator, value, answered_at, NOT excluded, 0, 0
+            SELECT attribute, 'annotator' AS origin, annotator AS witness, value,
+                answered_at AS time, NOT excluded AS counts, 0 AS imported
             FROM tiles CROSS JOIN answers USING (task_key, position)
             JOIN tasks ON tasks.key = task_key JOIN annotators ON annotators.name = annotator
-            WHERE image_id IN own
-            UNION
-            SELECT attribute, 'correction', NULL, value, made_at, 1, step_id, 0
-            FROM corrections LEFT JOIN steps ON steps.id = step_id WHERE image_id IN own
-            ORDER BY step, time
+            WHERE image_id IN (SELECT id FROM images WHERE id = ?1 OR kept_id = ?1) ORDER BY time
             """,
             (image_id,),
         )

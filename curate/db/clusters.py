@@ -1,8 +1,6 @@
-"""Images that may be copies of each other, and the decision on each."""
+"""Images that may be copies of each other, and what comparing them gave."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from operator import itemgetter
 
 from curate.db.connection import AMONG, Queries, Row, among
 
@@ -17,71 +15,23 @@ class Clusters(Queries):
         query = f"SELECT DISTINCT cluster FROM images WHERE id {AMONG}"
         return self._db.column(query, (among(image_ids),))
 
+    def images(self, clusters: Iterable[int]) -> list[int]:
+        return self._db.column(f"SELECT id FROM images WHERE cluster {AMONG}", (among(clusters),))
+
     def of(self, image_id: int) -> int | None:
         return self._db.value("SELECT cluster FROM images WHERE id = ?", (image_id,))
 
     def merge(self, cluster: int, into: int) -> None:
         self._db.write("UPDATE images SET cluster = ? WHERE cluster = ?", (into, cluster))
 
-    def relatives(self, image_id: int) -> list[Row]:
-        """The `id` and `kept_id` of each image of its cluster, itself included."""
+    def relatives(self, image_ids: Iterable[int]) -> list[Row]:
+        """The `cluster`, `id` and `kept_id` of each image of these images' clusters."""
         return self._db.rows(
-            """
-            SELECT other.id, other.kept_id FROM images AS own
-            JOIN images AS other USING (cluster) WHERE own.id = ?
-            """,
-            (image_id,),
-        )
-
-    def members(self, clusters: Iterable[int]) -> dict[int, list[Row]]:
-        """Each cluster's images, best first, with all that bears on whether each is kept.
-
-        `best_source` is None if no source holds the image now. `decision` is the user's latest.
-        `minor` and `marked_by` say why the image and its copies must stay out, or are None.
-        An export's crop comes after every photo, since it is enlarged and only seems better.
-        """
-        rows = self._db.rows(
             f"""
-            SELECT images.id, cluster, measures, finder, fingerprint, rejection, kept_id, record_id,
-                EXISTS (SELECT 1 FROM thumbnails WHERE image_id = images.id) AS has_pixels,
-                EXISTS (SELECT 1 FROM sources WHERE image_id = images.id AND manifest_id NOTNULL)
-                    AS from_manifest,
-                (SELECT min(manifest_id NOTNULL AND manifest_id != substr(sha256, 1, 16))
-                    FROM sources WHERE image_id = images.id) IS 1 AS is_crop,
-                (SELECT id FROM sources WHERE image_id = images.id
-                    ORDER BY manifest_id NOTNULL AND NOT crawled, licence IS NULL, length(source),
-                        source LIMIT 1) AS best_source,
-                (EXISTS (SELECT 1 FROM corrections WHERE image_id = images.id AND seen)
-                    OR EXISTS (SELECT 1 FROM votes WHERE image_id = images.id)) AS answered,
-                (SELECT decision FROM decisions WHERE image_id = images.id
-                    ORDER BY step_id DESC LIMIT 1) AS decision,
-                (SELECT group_concat(DISTINCT annotator) FROM tiles
-                    JOIN removal_marks USING (task_key, position)
-                    WHERE image_id = images.id AND NOT restored) AS marked_by,
-                coalesce(
-                    (SELECT max(objection) FROM sources JOIN ages ON source_id = sources.id
-                        WHERE image_id = images.id),
-                    (SELECT 'minor: a copy of it was given an age that may be under 18' FROM marks
-                        WHERE kind = 'minor' AND hash = CAST(sha256 AS BLOB)),
-                    (SELECT 'minor: it has no age of its own, and its subject may be under 18'
-                        FROM sources JOIN ages ON ages.subject = subject_key(sources.subject)
-                        WHERE image_id = images.id AND objection NOTNULL AND NOT EXISTS (
-                            SELECT 1 FROM sources JOIN ages ON source_id = sources.id
-                            WHERE image_id = images.id))
-                ) AS minor
-            FROM images LEFT JOIN faces ON image_id = images.id
-            WHERE cluster {AMONG} ORDER BY cluster, is_crop, merit DESC, sha256
+            SELECT cluster, id, kept_id FROM images
+            WHERE cluster IN (SELECT cluster FROM images WHERE id {AMONG}) ORDER BY cluster
             """,
-            (among(clusters),),
-        )
-        return {cluster: list(own) for cluster, own in groupby(rows, itemgetter("cluster"))}
-
-    def decide(
-        self, image_id: int, rejection: str | None, kept_id: int | None, record_id: str | None
-    ) -> None:
-        self._db.write(
-            "UPDATE images SET rejection = ?, kept_id = ?, record_id = ? WHERE id = ?",
-            (rejection, kept_id, record_id, image_id),
+            (among(image_ids),),
         )
 
     def record_arrival(self, image_id: int, job_began: float, edges: bytes) -> None:
@@ -115,6 +65,9 @@ class Clusters(Queries):
             "REPLACE INTO pixel_checks VALUES (?, ?, ?, ?)",
             (*sorted((first, second)), similarity, same_eyes),
         )
+
+    def fingerprint(self, image_id: int) -> bytes:
+        return self._db.value("SELECT fingerprint FROM faces WHERE image_id = ?", (image_id,))
 
     def fingerprints(self, image_ids: Iterable[int] | None = None) -> Iterator[list[Row]]:
         """The id and fingerprint of these faces, or of all, in chunks."""

@@ -1,18 +1,19 @@
 """The SQLite connection, which no code outside this package sees."""
 
 import json
+import os
 import sqlite3
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from curate.common.names import subject_key
-from curate.db.migrate import migrate
+from curate.db.migrations import is_current, migrate
 from data_manifests.errors import CurateError
 
 Row = sqlite3.Row
@@ -21,32 +22,43 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 # `IN` for a list of any length. Its parameter is `among(values)`.
 AMONG = "IN (SELECT value FROM json_each(?))"
 
-_WAIT_SECONDS = 60
+_WAIT_SECONDS, _WAIT_FOR_READERS_SECONDS = 60, 5
 
 
 def among(values: Iterable[Any]) -> str:
     return json.dumps(list(values))
 
 
+class DamagedError(CurateError):
+    """The file's own structure is broken."""
+
+
 class _Handle(sqlite3.Connection):
     """One thread's connection. Unlike its base class, it can be referenced weakly."""
 
-    on_disk = closed = False
+    on_disk = closed = is_read_only = False
 
 
 class Connection:
     """A database file, opened once for each thread that uses it.
 
-    A file that does not exist reads as an empty corpus, until someone makes it.
+    A file that does not exist reads as an empty corpus, until someone makes it. One that is
+    read-only is read in place, and copied to a temporary folder once anything must be derived anew.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
+        self._copy: TemporaryDirectory | None = None
+        self._copying = threading.Lock()
         self._handles: weakref.WeakSet[_Handle] = weakref.WeakSet()
         # SQLite keeps no queue of writers, so a crawl that commits and at once begins again would
         # starve a person's edit. Whoever holds this lock is the next to write.
         self._next_writer = FileLock(f"{path}.lock", timeout=_WAIT_SECONDS, mode=0o600)
+
+    def is_read_only(self) -> bool:
+        paths = self.path, self.path.parent
+        return self.path.exists() and not all(os.access(path, os.W_OK) for path in paths)
 
     def create(self) -> None:
         """Make the file if there is none. It appears whole, so an empty one is always damage."""
@@ -55,10 +67,15 @@ class Connection:
                 draft = self.path.with_name(f"{self.path.name}.partial")
                 try:
                     draft.touch(mode=0o600)
-                    draft.write_bytes(self._open(":memory:").serialize())
+                    draft.write_bytes(self.empty())
                     draft.replace(self.path)
                 finally:
                     draft.unlink(missing_ok=True)
+
+    def empty(self) -> bytes:
+        """The file of a corpus that holds nothing."""
+        with closing(self._open(None)) as handle:
+            return handle.serialize()
 
     def rows(self, query: str, parameters: Parameters = ()) -> list[Row]:
         with self._explained():
@@ -77,6 +94,11 @@ class Connection:
         """Returns the number of rows changed."""
         return self.write_many(query, [parameters])
 
+    def insert(self, query: str, parameters: Parameters = ()) -> int:
+        """Returns the new row's id."""
+        with self.transaction():
+            return self._handle().execute(query, parameters).lastrowid or 0
+
     def write_many(self, query: str, rows: Iterable[Parameters]) -> int:
         with self.transaction():
             return self._handle().executemany(query, rows).rowcount
@@ -91,6 +113,8 @@ class Connection:
                 return
             if not handle.on_disk:
                 raise CurateError(f"There is no workspace at {self.path.parent}. Check the path.")
+            if handle.is_read_only:
+                handle = self._move_to_a_copy(handle)
             with self._next_writer:
                 handle.execute("BEGIN IMMEDIATE")
             try:
@@ -100,10 +124,19 @@ class Connection:
             finally:
                 handle.rollback()
 
-    def compact(self) -> None:
-        """Rewrite the file, since pages that were freed or are in the log keep what they held."""
+    def compact(self) -> bool:
+        """Rewrite the file, since pages that were freed or are in the log keep what they held.
+
+        False if a reader still needs the old pages, so that they could not be overwritten.
+        """
         with self._explained(), self._next_writer:
-            self._handle().executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            handle = self._handle()
+            handle.execute("VACUUM")
+            handle.execute(f"PRAGMA busy_timeout = {1000 * _WAIT_FOR_READERS_SECONDS}")
+            try:
+                return not handle.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            finally:
+                handle.execute(f"PRAGMA busy_timeout = {1000 * _WAIT_SECONDS}")
 
     def close(self) -> None:
         """Close it for every thread. The next query opens it again."""
@@ -114,26 +147,44 @@ class Connection:
     def _handle(self) -> _Handle:
         handle = getattr(self._local, "handle", None)
         if handle is None or handle.closed or (not handle.on_disk and self.path.exists()):
-            handle = self._local.handle = self._open(
-                self.path if self.path.exists() else ":memory:"
-            )
+            handle = self._local.handle = self._open(self.path if self.path.exists() else None)
             self._handles.add(handle)
+            if handle.is_read_only and not is_current(handle, self.path):
+                handle = self._move_to_a_copy(handle)
         return handle
 
-    def _open(self, place: Path | str) -> _Handle:
+    def _move_to_a_copy(self, handle: _Handle) -> _Handle:
+        with self._copying:
+            if not self._copy:
+                folder = TemporaryDirectory()
+                with closing(sqlite3.connect(Path(folder.name, self.path.name))) as copy:
+                    handle.backup(copy)
+                self._copy, self._next_writer = folder, FileLock(Path(folder.name, "lock"))
+        handle.closed = True
+        handle.close()
+        return self._handle()
+
+    def _open(self, path: Path | None) -> _Handle:
+        """With no path, an empty corpus in memory."""
+        place = Path(self._copy.name, path.name) if path and self._copy else path
+        uri, is_read_only = place.absolute().as_uri() if place else ":memory:", False
+        if place and not self._copy and (is_read_only := self.is_read_only()):
+            # Without its log beside it, SQLite would try to make one.
+            uri += "?mode=ro" if Path(f"{place}-wal").exists() else "?immutable=1"
         handle = sqlite3.connect(
-            place, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, factory=_Handle
+            uri,
+            _WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Handle,
+            uri=True,
         )
         handle.row_factory = sqlite3.Row
-        handle.create_function("subject_key", 1, subject_key, deterministic=True)
+        handle.on_disk, handle.is_read_only = place is not None, is_read_only
         handle.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL")
-        if isinstance(place, Path):
-            handle.on_disk = True
-            migrate(handle, place, self._next_writer)
-            handle.execute("PRAGMA journal_mode = WAL")
-        else:
-            migrate(handle)
-        handle.execute("PRAGMA foreign_keys = ON")
+        if not is_read_only:
+            migrate(handle, path, self._next_writer, in_place=not self._copy)
+            handle.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
         return handle
 
     @contextmanager
@@ -152,10 +203,14 @@ class Connection:
                     f"The disk is full, or failing ({error}). Make room and try again: "
                     "what was finished is saved."
                 ) from error
-            if code.startswith(("CORRUPT", "NOTADB", "CANTOPEN", "READONLY")):
+            if code.startswith(("CORRUPT", "NOTADB")):
+                raise DamagedError(
+                    f"{self.path} is damaged: {error}. `curate check --repair` mends what it can, "
+                    "and otherwise it takes a backup."
+                ) from error
+            if code.startswith(("CANTOPEN", "READONLY")):
                 raise CurateError(
-                    f"{self.path} cannot be used: {error}. "
-                    "Check its permissions, or restore it from a backup."
+                    f"{self.path} cannot be used: {error}. Check its permissions."
                 ) from error
             raise
 

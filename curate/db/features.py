@@ -46,20 +46,6 @@ class Features(Queries):
         query = "SELECT id FROM images WHERE kept_id = id AND split = 'train' ORDER BY sha256"
         return self._db.column(query)
 
-    def barred(self) -> set[str]:
-        """The content hashes and manifests' ids of possible minors and of marked faces."""
-        is_barred = "(rejection LIKE 'minor%' OR rejection LIKE 'marked for removal%')"
-        return set(
-            self._db.column(
-                f"""
-                SELECT sha256 FROM images WHERE {is_barred}
-                UNION SELECT manifest_id FROM sources JOIN images ON images.id = image_id
-                WHERE manifest_id NOTNULL AND {is_barred}
-                UNION SELECT CAST(hash AS TEXT) FROM marks WHERE kind = 'minor'
-                """
-            )
-        )
-
     def add_run_predictions(self, part: str, rows: Iterable[tuple[int, bool, float, bool]]) -> None:
         """Each is an image id, its label, its score and whether the label is suspect."""
         self._db.write_many(
@@ -77,18 +63,6 @@ class Features(Queries):
 
     def keep_only_parts(self, parts: Iterable[str]) -> None:
         self._db.write(f"DELETE FROM run_predictions WHERE part NOT {AMONG}", (among(parts),))
-
-    def delete_run_predictions(self, image_ids: Iterable[int]) -> None:
-        self._db.write(f"DELETE FROM run_predictions WHERE image_id {AMONG}", (among(image_ids),))
-
-    def copy_to_run(self, attribute: str, held_out: bool, part: str) -> None:
-        self._db.write(
-            """
-            REPLACE INTO run_predictions SELECT image_id, ?, value, score, suspect
-            FROM predictions WHERE attribute = ? AND held_out = ?
-            """,
-            (part, attribute, held_out),
-        )
 
     def switch_predictions(
         self, unchanged: Iterable[str], parts: Iterable[tuple[str, bool, str]]

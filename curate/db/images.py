@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from curate.common.bars import Purpose, causes_against
 from curate.db.connection import AMONG, Queries, Row, among
 
 
@@ -63,7 +64,7 @@ class Images(Queries):
     def delete_pixels(self, image_ids: Iterable[int]) -> None:
         """Delete all that shows the faces. Their fingerprints, labels and answers stay."""
         ids = (among(image_ids),)
-        for table in "thumbnails", "features", "predictions":
+        for table in "thumbnails", "features", "predictions", "run_predictions":
             self._db.write(f"DELETE FROM {table} WHERE image_id {AMONG}", ids)
         self._db.write(f"UPDATE faces SET landmarks = x'' WHERE image_id {AMONG}", ids)
 
@@ -88,6 +89,11 @@ class Images(Queries):
         """0 if there is no such image."""
         return self._db.value("SELECT id FROM images WHERE sha256 = ?", (sha256,)) or 0
 
+    def state_of(self, sha256: str) -> Row:
+        """Its id, its cause, and whether it has a face."""
+        query = "SELECT id, cause, measures NOTNULL FROM images WHERE sha256 = ?"
+        return self._db.rows(query, (sha256,))[0]
+
     def is_measured(self, sha256: str, finder: str) -> bool:
         """Whether this finder has measured the content, and its thumbnail is stored."""
         query = (
@@ -95,20 +101,49 @@ class Images(Queries):
         )
         return self._db.row(query, (sha256, finder)) is not None
 
-    def measured_by(self, finder: str) -> list[int]:
-        return self._db.column("SELECT id FROM images WHERE finder = ?", (finder,))
+    def ids(self) -> set[int]:
+        return set(self._db.column("SELECT id FROM images"))
 
-    def measured_by_another(self, finder: str) -> list[Row]:
+    def with_hashes(self, contents: Iterable[str]) -> set[int]:
+        return set(
+            self._db.column(f"SELECT id FROM images WHERE sha256 {AMONG}", (among(contents),))
+        )
+
+    def known(self, contents: Iterable[str]) -> set[str]:
+        query = f"SELECT sha256 FROM images WHERE sha256 {AMONG}"
+        return set(self._db.column(query, (among(contents),)))
+
+    def name_of(self, sha256: str) -> str | None:
+        """A path or URL at which this content was seen: a present one, if there is any."""
+        query = """
+            SELECT source FROM sightings JOIN images ON images.id = image_id WHERE sha256 = ?
+            ORDER BY status IS NULL, removed
+        """
+        return self._db.value(query, (sha256,))
+
+    def outdated(self, finder: str, measures: Iterable[str]) -> list[Row]:
+        """Those that another finder measured, or that lack one of these measures."""
+        lacks_one = "SELECT 1 FROM json_each(?) WHERE NOT instr(measures, json_quote(value))"
+        condition = f"finder != ? OR (length(landmarks) AND EXISTS ({lacks_one}))"
+        return self._to_measure(condition, finder, among(measures))
+
+    def with_pixels_due(self) -> list[Row]:
+        """The records' images that should have a thumbnail and, with a face, an original."""
+        condition = f"record_id NOTNULL AND coalesce(cause, '') NOT {AMONG}"
+        return self._to_measure(condition, among(causes_against(Purpose.STORE)))
+
+    def _to_measure(self, condition: str, *parameters: str) -> list[Row]:
         """`has_verdict` is whether a person has answered about the face, or decided on it."""
         return self._db.rows(
-            """
-            SELECT id, sha256, finder, landmarks, id IN (
-                SELECT image_id FROM votes UNION SELECT image_id FROM corrections
-                UNION SELECT image_id FROM decisions
-            ) AS has_verdict
-            FROM images LEFT JOIN faces ON image_id = id WHERE finder != ? ORDER BY id
+            f"""
+            SELECT id, sha256, finder, landmarks, measures NOTNULL AS has_face,
+                EXISTS (SELECT 1 FROM thumbnails WHERE thumbnails.image_id = id) AS has_thumbnail,
+                id IN (
+                    SELECT image_id FROM votes UNION SELECT image_id FROM statements WHERE image_id
+                ) AS has_verdict
+            FROM images LEFT JOIN faces ON image_id = id WHERE {condition} ORDER BY id
             """,
-            (finder,),
+            parameters,
         )
 
     def hashes(self, image_ids: Iterable[int] | None = None) -> set[str]:
@@ -127,6 +162,17 @@ class Images(Queries):
     def rejections(self) -> dict[int, str]:
         query = "SELECT id, rejection FROM images WHERE rejection NOTNULL"
         return dict(map(tuple, self._db.rows(query)))
+
+    def face(self, image_id: int) -> Row | None:
+        """A name of it, its `sha256`, `finder` and `landmarks`; None if it has no stored face."""
+        return self._db.row(
+            """
+            SELECT (SELECT source FROM sightings WHERE id = record_id), sha256, finder, landmarks
+            FROM images JOIN faces ON image_id = images.id
+            WHERE images.id = ? AND length(landmarks)
+            """,
+            (image_id,),
+        )
 
     def thumbnail(self, image_id: int) -> bytes | None:
         return self._db.value("SELECT jpeg FROM thumbnails WHERE image_id = ?", (image_id,))
@@ -157,8 +203,7 @@ class Images(Queries):
         """For each source of a kept face: the `kept_id`, its `subject`, and a local `path`."""
         return self._db.rows(
             """
-            SELECT kept_id, subject_key(subject) AS subject_key, subject,
-                iif(crawled, NULL, source) AS path
+            SELECT kept_id, subject, iif(crawled, NULL, source) AS path
             FROM sources JOIN images ON images.id = image_id WHERE kept_id NOTNULL
             """
         )

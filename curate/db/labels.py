@@ -1,4 +1,4 @@
-"""The labels, which are derived from claims, answers and corrections."""
+"""The labels, which are derived from statements and answers."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,40 +7,6 @@ from curate.db.connection import AMONG, Queries, Row, among
 
 
 class Labels(Queries):
-    def claims_in(self, cluster: int) -> list[Row]:
-        """All that is said of a cluster's images. Answers and corrections come oldest first."""
-        return self._db.rows(
-            """
-            SELECT kept_id, images.id AS image_id, attribute, origin, witness || value AS witness,
-                nullif(value, -1) AS value, 1 AS weight, witness GLOB 'manifest * drawn' AS drawn,
-                iif(origin != 'correction', '', (
-                    SELECT coalesce(max(step_id), 0) FROM replaced_claims AS step
-                    WHERE (step.source_id, step.origin, step.witness)
-                        = (claims.source_id, claims.origin, claims.witness)
-                )) AS time
-            FROM images JOIN sources ON image_id = images.id JOIN claims ON source_id = sources.id
-            WHERE cluster = :cluster
-            UNION ALL
-            SELECT kept_id, id, attribute, 'annotator', annotator, value, weight, drawn, answered_at
-            FROM images JOIN votes ON image_id = id WHERE cluster = :cluster
-            UNION ALL
-            SELECT kept_id, id, attribute, 'correction', '', value, 1, 0, step_id
-            FROM images JOIN corrections ON image_id = id WHERE cluster = :cluster
-            ORDER BY time
-            """,
-            {"cluster": cluster},
-        )
-
-    def replace_in(self, cluster: int, labels: Iterable[tuple]) -> None:
-        """Each is an image id, attribute, kept, value, origin, disputed and drawn."""
-        query = "SELECT labels.* FROM images JOIN labels ON image_id = id WHERE cluster = ?"
-        stored, wanted = set(map(tuple, self._db.rows(query, (cluster,)))), set(labels)
-        if outdated := stored - wanted:
-            delete = "DELETE FROM labels WHERE image_id = ? AND attribute = ?"
-            self._db.write_many(delete, (row[:2] for row in outdated))
-        if new := wanted - stored:
-            self._db.write_many("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", new)
-
     def of_images(self, image_ids: Iterable[int]) -> list[Row]:
         return self._db.rows(f"SELECT * FROM labels WHERE image_id {AMONG}", (among(image_ids),))
 

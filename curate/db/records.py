@@ -56,7 +56,7 @@ class Records(Queries):
 
     def statuses(self) -> list[Row]:
         """What became of each source, in the order of their names."""
-        query = "SELECT id, source, status, reason, duplicate_of FROM records ORDER BY source"
+        query = "SELECT id, source, status, reason, duplicate_of FROM sources ORDER BY source"
         return self._db.rows(query)
 
     def outcomes(self, source_ids: Iterable[str] | None = None) -> list[Row]:
@@ -65,7 +65,7 @@ class Records(Queries):
         return self._db.rows(
             f"""
             SELECT status, substr(reason, 1, instr(reason || ':', ':') - 1) AS cause, count(*)
-            FROM records {only} GROUP BY status, cause
+            FROM sources {only} GROUP BY status, cause
             """,
             () if source_ids is None else (among(source_ids),),
         )

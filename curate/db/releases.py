@@ -7,7 +7,7 @@ from curate.db.connection import AMONG, Queries, Row, among
 # The images that a manifest knows by an id.
 _LISTED = """(
     SELECT id FROM images WHERE sha256 BETWEEN ?1 AND ?1 || 'g'
-    UNION SELECT image_id FROM sources WHERE manifest_id = ?1
+    UNION SELECT image_id FROM sightings WHERE manifest_id = ?1
 )"""
 
 
@@ -26,19 +26,12 @@ class Releases(Queries):
         )
 
     def copies(self) -> list[Row]:
-        """Each source of a kept face, best first. `from_web` is whether its bytes were crawled.
-
-        `is_echo` marks a manifest's row for a photo that the user added too. Their terms stand,
-        since the row may only repeat those that they have since taken back.
-        """
+        """Each source of a kept face, best first. `from_web` is whether its bytes were crawled."""
         return self._db.rows(
             """
             SELECT sources.*, sha256, width, height, measures, finder, cluster, kept_id, EXISTS (
                 SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
-            ) AS from_web, manifest_id NOTNULL AND NOT crawled AND EXISTS (
-                SELECT 1 FROM sources AS other
-                WHERE other.image_id = images.id AND other.manifest_id IS NULL
-            ) AS is_echo
+            ) AS from_web
             FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
             ORDER BY images.id != kept_id, merit DESC, sha256, sources.id != record_id, source
             """
@@ -54,7 +47,7 @@ class Releases(Queries):
     def listed_ids(self, image_ids: Iterable[int]) -> set[str]:
         """The ids under which manifests brought these images, or their duplicates."""
         query = f"""
-            SELECT manifest_id FROM sources JOIN images ON images.id = image_id
+            SELECT manifest_id FROM sightings JOIN images ON images.id = image_id
             WHERE manifest_id NOTNULL AND (image_id {AMONG} OR kept_id {AMONG})
         """
         return set(self._db.column(query, (among(image_ids),) * 2))
@@ -77,19 +70,14 @@ class Releases(Queries):
         return self._db.value(query, (manifest_id,))
 
     def is_held(self, manifest_id: str) -> bool:
-        """Whether the face with this id is kept, or is some source's picture."""
+        """Whether what was said of the face with this id still counts."""
         query = f"""
-            SELECT 1 FROM images WHERE id IN {_LISTED}
-            AND (kept_id NOTNULL OR EXISTS (SELECT 1 FROM sources WHERE image_id = images.id))
+            SELECT 1 FROM images WHERE id IN {_LISTED} AND (
+                kept_id NOTNULL
+                OR EXISTS (SELECT 1 FROM sightings WHERE image_id = images.id AND NOT removed)
+            )
         """
         return self._db.row(query, (manifest_id,)) is not None
-
-    def claims_on(self, source_id: str) -> list[Row]:
-        """The origin, witness, attribute and value of each."""
-        query = (
-            "SELECT origin, witness, attribute, nullif(value, -1) FROM claims WHERE source_id = ?"
-        )
-        return self._db.rows(query, (source_id,))
 
     def own_stamps(self) -> set[str]:
         return set(self._db.column("SELECT DISTINCT stamp FROM label_stamps"))

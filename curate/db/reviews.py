@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from curate.common.bars import Cause
 from curate.db.connection import AMONG, Queries, Row, among
 
 _TILES = "tasks JOIN tiles ON task_key = key JOIN images ON id = image_id"
@@ -166,12 +167,12 @@ class Reviews(Queries):
         )
 
     def dropped_faces(self) -> set[int]:
-        """Examples that have left the corpus, and faces still to be answered that were excluded."""
+        """Examples that have left the corpus, and faces still to be answered that are out."""
         return set(
             self._db.column(
                 f"""
                 SELECT id FROM {_TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL
-                    OR {_WAITS} AND rejection LIKE 'excluded%'
+                    OR {_WAITS} AND cause NOT IN ('{Cause.NO_RECORD}', '{Cause.QUALITY}')
                 """
             )
         )
@@ -258,16 +259,14 @@ class Reviews(Queries):
         """Each query, attribute and claim, with the faces reviewed and the share that agree."""
         return self._db.rows(
             """
-            SELECT witness, attribute, claim, count(*), avg(claim = value) FROM (
-                SELECT DISTINCT witness, claims.attribute,
-                    claims.value AS claim, labels.value, kept_id
-                FROM claims JOIN sources ON sources.id = source_id
-                JOIN images ON images.id = sources.image_id
-                JOIN labels ON labels.image_id = kept_id AND labels.attribute = claims.attribute
-                WHERE claims.origin = 'keyword' AND labels.origin IN ('annotator', 'correction')
-                    AND labels.value NOTNULL
-                    AND NOT (manifest_id NOTNULL AND witness LIKE 'manifest %')
-            ) GROUP BY witness, attribute, claim ORDER BY attribute, witness
+            SELECT voice, attribute, claim, count(*), avg(claim = value) FROM (
+                SELECT DISTINCT voice, said.attribute, said.value AS claim, labels.value, kept_id
+                FROM statements AS said JOIN sightings ON number = sighting
+                JOIN images ON images.id = sightings.image_id
+                JOIN labels ON labels.image_id = kept_id AND labels.attribute = said.attribute
+                WHERE said.origin = 'keyword' AND channel = 'here' AND NOT removed
+                    AND labels.origin IN ('annotator', 'correction') AND labels.value NOTNULL
+            ) GROUP BY voice, attribute, claim ORDER BY attribute, voice
             """
         )
 

@@ -1,6 +1,7 @@
 """The few faces that the report shows. Hash order is as good as a random sample."""
 
-from curate.db.connection import Queries, Row
+from curate.common.bars import Purpose, causes_against
+from curate.db.connection import AMONG, Queries, Row, among
 
 _COLUMNS = """
     images.id, sources.id AS record, source, title, creator, licence, width, height, rejection
@@ -14,13 +15,13 @@ class Samples(Queries):
         return self._db.rows(query, (most,))
 
     def rejected(self) -> list[Row]:
-        """All that may be shown: not those that may be of minors, or that wait for removal."""
+        """All that a report may show."""
         return self._db.rows(
             f"""
             SELECT {_ONE_EACH} JOIN thumbnails ON thumbnails.image_id = images.id
-            WHERE rejection NOT LIKE 'minor%' AND rejection NOT LIKE 'marked for removal%'
-            ORDER BY sha256
-            """
+            WHERE cause NOTNULL AND cause NOT {AMONG} ORDER BY sha256
+            """,
+            (among(causes_against(Purpose.REPORT)),),
         )
 
     def failed(self, most: int) -> list[Row]:
@@ -38,10 +39,7 @@ class Samples(Queries):
 
     def first_and_last_path(self) -> list[str]:
         """In alphabetical order, so what these two start with, every local file does."""
-        query = """
-            SELECT min(source), max(source) FROM sources
-            WHERE source NOT LIKE 'http://%' AND source NOT LIKE 'https://%'
-        """
+        query = "SELECT min(source), max(source) FROM sources WHERE NOT crawled"
         return [path or "" for path in self._db.rows(query)[0]]
 
     def duplicate_groups(self, most_groups: int, most_each: int) -> list[list[Row]]:

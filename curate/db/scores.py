@@ -24,16 +24,6 @@ class Scores(Queries):
             ((key, vector, image_id) for image_id, vector in vectors),
         )
 
-    def face(self, image_id: int) -> Row | None:
-        """Its `sha256`, `finder` and `landmarks`; None if it has no face, or was erased."""
-        return self._db.row(
-            """
-            SELECT sha256, finder, landmarks FROM images JOIN faces ON image_id = id
-            WHERE id = ? AND length(landmarks)
-            """,
-            (image_id,),
-        )
-
     def unlabelled(self, attribute: str) -> list[Row]:
         """The image id, record id and source of each kept face that has no yes or no."""
         return self._db.rows(

@@ -144,8 +144,9 @@ class Searches(Queries):
             """
             SELECT source FROM hits JOIN sources ON sources.id = source_id
             WHERE search_id = ? AND ? != (
-                SELECT count(*) FROM claims JOIN json_each(?) ON key = attribute
-                WHERE source_id = sources.id AND witness = ? AND claims.value = atom
+                SELECT count(DISTINCT attribute) FROM statements
+                JOIN json_each(?) ON key = attribute
+                WHERE sighting = number AND voice = ? AND statements.value = atom
             )
             """,
             (search_id, len(claims), json.dumps(claims), query),

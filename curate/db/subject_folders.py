@@ -21,14 +21,3 @@ class SubjectFolders(Queries):
     def withdraw(self, folder: bytes, subject: bytes) -> None:
         query = "UPDATE subject_folders SET withdrawn = ? WHERE folder = ?"
         self._db.write(query, (subject, folder))
-
-    def subjects_under(self, prefix: str) -> list[str]:
-        return self._db.column(
-            "SELECT DISTINCT subject FROM sources "
-            "WHERE source BETWEEN ?1 AND ?1 || char(1114111) AND subject NOTNULL",
-            (prefix,),
-        )
-
-    def is_a_minors(self, subject: str) -> bool:
-        query = "SELECT 1 FROM ages WHERE subject = subject_key(?) AND objection NOTNULL"
-        return self._db.row(query, (subject,)) is not None

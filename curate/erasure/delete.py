@@ -1,40 +1,26 @@
 """Erasing photos and subjects from everything that a workspace holds.
 
-The corpus goes last, so an erasure that is interrupted can still be found, and run again.
+What the user must be told is noted first, and the corpus goes last. So an erasure that is
+interrupted can be run again, to the same end and with the same answer.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 
-from curate.common.names import digest, is_url, subject_key
+from curate.common.names import digest, source_id, subject_key
+from curate.common.statements import Age, Statement, Topic
 from curate.common.urls import identity
-from curate.corpus.blocklist import creator_mark, eye_hashes, subject_marks
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import settle
-from curate.corpus.staleness import stale_models
+from curate.corpus.forgotten import creator_mark, eye_hashes, subject_marks
 from curate.corpus.subject_folders import note_withdrawals
-from curate.duplicates.fingerprint import same_picture, words
-from curate.erasure import traces
-from curate.evaluation.run_folder import discard_draft, listed_photos, strike_out
+from curate.db import Row
+from curate.db.bars import Mark
+from curate.erasure.lookalikes import maybe_missed, similar_creators, similar_subjects
+from curate.erasure.traces import Erasure, Traces, matched_photos, overwrite_deleted, stray_drafts
+from curate.release.folder import discard_drafts
 from curate.reports.page import refreshed_report
 from curate.review.withdrawal import withdraw_faces
-from curate.workspace import Workspace, is_ours
-from periocular.gallery import Gallery
-
-
-@dataclass
-class Erasure:
-    """What is to go: corpus images, paths and URLs, hashes of three kinds, and names."""
-
-    images: set[int] = field(default_factory=set)
-    sources: set[str] = field(default_factory=set)
-    contents: set[str] = field(default_factory=set)
-    pictures: set[bytes] = field(default_factory=set)
-    eyes: set[bytes] = field(default_factory=set)
-    subjects: set[str] = field(default_factory=set)
-    creators: set[str] = field(default_factory=set)
+from curate.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -68,136 +54,101 @@ class Erased:
 
 def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> Erased:
     """The caller holds the workspace for writing."""
-    db, gallery = workspace.db, stored_gallery(workspace)
-    runs = _widen(workspace, erasure, gallery)
-    doubts = (
-        similar_subjects(workspace, erasure.subjects),
+    db, sightings = workspace.db, _widen(workspace, erasure)
+    traces = Traces(workspace, erasure)
+    # A place that holds another photo by now is that photo's.
+    places = {row["source"] for row in sightings if _is_last_there(workspace, row, erasure)} - {""}
+    erasure.urls |= {row["source"] for row in sightings if row["crawled"]} & places
+    similar = similar_subjects(workspace, erasure.subjects)
+    told = [line for name in erasure.names for noted in db.erasing.noted(name) for line in noted]
+    left, stale = {*told, *traces.exports}, traces.stale
+    if not dry_run:
+        left.update(withdraw_faces(workspace, erasure.images), discard_drafts(workspace))
+        left.update(stray_drafts(workspace) if erasure.images else ())
+    result = Erased(
+        _shown(sightings, erasure.urls),
+        traces.templates,
+        len(traces.evaluations),
+        stale if dry_run else sorted({*db.models.stale(), *stale}),
+        sorted(left),
+        similar,
         similar_creators(workspace, erasure.creators),
-        maybe_missed(workspace, erasure.subjects, erasure.sources),
+        maybe_missed(workspace, erasure.subjects, places),
     )
-    remaining = gallery.without(erasure.subjects, erasure.contents)
-    templates = len(gallery.photos) - len(remaining.photos)
-    stale, left = traces.in_models(
-        workspace,
-        erasure.images,
-        erasure.contents,
-        erasure.subjects,
-        erasure.pictures,
-        dry_run=dry_run,
-    )
-    sources = sorted(erasure.sources)
     if dry_run:
-        return Erased(sources, templates, len(runs), stale, [], *doubts)
+        return result
 
-    left += withdraw_faces(workspace, erasure.images) + traces.in_exports(workspace, erasure.images)
+    with db.transaction():
+        contents = map(bytes.fromhex, erasure.contents)
+        names = map(digest, places | erasure.urls)
+        db.erasing.note({*erasure.names, *contents, *names}, result.left_behind)
+        _bar(workspace, erasure, similar)
     with refreshed_report(workspace):
-        discard_draft(workspace)
-        for run, paths in runs.items():
-            strike_out(run, paths)
-        if templates or remaining.outdated != gallery.outdated:
-            remaining.save(workspace.gallery_file)
-        _delete_files(workspace, erasure)
+        traces.remove()
+        for sha256 in erasure.contents:
+            workspace.original(sha256).unlink(missing_ok=True)
         with db.transaction():
-            _delete_rows(workspace, erasure)
-        db.compact()
-    return Erased(sources, templates, len(runs), stale_models(workspace), left, *doubts)
+            _delete_rows(workspace, erasure, sightings, places, similar)
+        overwrite_deleted(workspace)
+    return result
 
 
-def stored_gallery(workspace: Workspace) -> Gallery:
-    """A file of the user's that happens to have the gallery's name is no gallery."""
-    path = workspace.gallery_file
-    return Gallery.as_stored(path) if is_ours(path) else Gallery("")
+def _widen(workspace: Workspace, erasure: Erasure) -> list[Row]:
+    """Add the copies and versions of what was named. Returns all their sightings."""
+    db, owned = workspace.db, matched_photos(workspace)
+    erasure.contents |= {sha256 for subject, sha256 in owned if subject in erasure.subjects}
+    named = db.erasing.sightings("number", erasure.sightings)
+    named += db.erasing.sightings("subject", erasure.subjects)
+    erasure.images |= {row["image_id"] for row in named} - {None}
+    erasure.images |= db.images.with_hashes(erasure.contents)
+    erasure.images = Clusters(db, workspace.settings).versions_of(erasure.images)
+    found = {row["number"]: row for row in named + db.erasing.sightings("image_id", erasure.images)}
+    erasure.sightings = set(found)
+    return list(found.values())
 
 
-def similar_subjects(workspace: Workspace, names: set[str]) -> list[str]:
-    """Other subjects whose names differ from these only in case, zeros, accents or punctuation."""
-    if not names:
-        return []
-    gallery, keys = stored_gallery(workspace), set(map(subject_key, names))
-    known = {*workspace.db.erasing.subjects(), *gallery.subjects, *gallery.outdated}
-    known |= {subject for _, _, subject, _ in listed_photos(workspace)}
-    return sorted(name for name in known - names if subject_key(name) in keys)
+def _is_last_there(workspace: Workspace, row: Row, erasure: Erasure) -> bool:
+    others = workspace.db.sightings.at(row["id"]) if row["state"] == "left" else ()
+    return all(other["number"] in erasure.sightings for other in others)
 
 
-def similar_creators(workspace: Workspace, names: set[str]) -> list[str]:
-    """Other creators whose names differ from these only in accents or punctuation."""
-    if not names:
-        return []
-    marks, keys = set(map(creator_mark, names)), set(map(subject_key, names))
-    known = {name for _, name in workspace.db.erasing.creators() if name}
-    return sorted(n for n in known if subject_key(n) in keys and creator_mark(n) not in marks)
+def _shown(sightings: list[Row], urls: set[str]) -> list[str]:
+    """The records, and where each photo was that has none now."""
+    here = {row["source"] for row in sightings if row["state"] == "here"} | urls
+    last = (row for row in sightings if row["state"] == "left" and row["record"] == row["number"])
+    earlier = {row["source"] or "some path" for row in last} - here
+    return sorted(here | {f"a photo that was once at {place}" for place in earlier})
 
 
-def maybe_missed(workspace: Workspace, subjects: set[str], erased: set[str]) -> list[str]:
-    """Files with no subject, beside the erased ones or in a folder that is named like a subject."""
-    if not subjects:
-        return []
-    keys, folders = set(map(subject_key, subjects)), {Path(name).parent for name in erased}
-
-    @cache
-    def is_near(folder: Path) -> bool:
-        return folder in folders or not keys.isdisjoint(map(subject_key, folder.parts))
-
-    unnamed = workspace.db.erasing.files_without_subject() - erased
-    return sorted(name for name in unnamed if is_near(Path(name).parent))
-
-
-def _widen(workspace: Workspace, erasure: Erasure, gallery: Gallery) -> dict[Path, set[str]]:
-    """Add all that follows from what was named. Returns the paths to strike from each run."""
-    db, listed = workspace.db, list(listed_photos(workspace))
-    owned = [*zip(gallery.subjects, gallery.photos, strict=True), *(entry[2:] for entry in listed)]
-    erasure.contents |= {
-        sha256 for subject, sha256 in owned if subject in erasure.subjects and sha256
-    }
-    erasure.sources |= db.erasing.sources_of_subjects(erasure.subjects)
-    erasure.images |= db.erasing.images_of(erasure.sources, erasure.subjects, erasure.contents)
-    erasure.images = Clusters(db, workspace.settings).copies_of(erasure.images)
-    erasure.sources |= db.erasing.sources_of_images(erasure.images)
-    erasure.contents |= db.images.hashes(erasure.images) | db.releases.listed_ids(erasure.images)
-    erasure.pictures |= {
-        row[1] for rows in db.clusters.fingerprints(erasure.images) for row in rows
-    }
-    pictures = words(b"".join(erasure.pictures))
-    for sha256, fingerprint in zip(
-        gallery.photos, map(bytes.fromhex, gallery.fingerprints), strict=True
-    ):
-        if fingerprint and (
-            sha256 in erasure.contents or same_picture(words(fingerprint)[0], pictures).any()
-        ):
-            erasure.contents.add(sha256)
-            erasure.pictures.add(fingerprint)
-    runs = defaultdict(set)
-    for run, path, subject, sha256 in listed:
-        if subject in erasure.subjects or sha256 in erasure.contents:
-            runs[run].add(path)
-    return runs
-
-
-def _delete_files(workspace: Workspace, erasure: Erasure) -> None:
-    """An interrupted command leaves files that no row accounts for, and any may be this picture."""
-    wanted = workspace.db.images.hashes() - erasure.contents
-    originals = (path for path in workspace.stored_originals() if path.name not in wanted)
-    replaced = workspace.attributes_file, workspace.matcher_file, workspace.gallery_file
-    unfinished = (p.with_name(f"{p.name}.partial") for p in (*replaced, workspace.report_file))
-    for path in (*originals, *unfinished):
-        path.unlink(missing_ok=True)
-    traces.delete_backups(workspace)
-
-
-def _delete_rows(workspace: Workspace, erasure: Erasure) -> None:
-    db, creators = workspace.db, set(map(creator_mark, erasure.creators))
-    # A path is not blocked, since the user may well put another photo there.
-    urls = list(filter(is_url, erasure.sources))
-    db.blocklist.add("source", [*map(digest, {*urls, *map(identity, urls)}), *creators])
-    db.blocklist.add("content", map(bytes.fromhex, erasure.contents))
-    db.blocklist.add("picture", erasure.pictures)
-    db.blocklist.add("eyes", [*erasure.eyes, *eye_hashes(db, erasure.images).values()])
+def _bar(workspace: Workspace, erasure: Erasure, staying: list[str]) -> None:
+    """A path is not barred, since the user may well put another photo there."""
+    db, bars, creators = workspace.db, workspace.db.bars, map(creator_mark, erasure.creators)
+    bars.mark(Mark.SOURCE, [*map(digest, {*erasure.urls, *map(identity, erasure.urls)}), *creators])
+    bars.mark(Mark.CONTENT, map(bytes.fromhex, erasure.contents))
+    bars.mark(Mark.PICTURE, erasure.pictures)
+    bars.mark(Mark.EYES, [*erasure.eyes, *eye_hashes(db, erasure.images).values()])
     # A subject who stays may be another person with nearly the same name.
-    staying = set(map(subject_key, similar_subjects(workspace, erasure.subjects)))
-    for name in erasure.subjects:
-        exact, loose = subject_marks(name)
-        db.blocklist.add("subject", [exact] if subject_key(name) in staying else [exact, loose])
-    for sha256 in erasure.contents:
-        db.blocklist.discard("minor", sha256.encode())
+    spared = {mark for name in staying for mark in subject_marks(name)}
+    bars.mark(Mark.SUBJECT, {m for name in erasure.subjects for m in subject_marks(name)} - spared)
     note_withdrawals(db, erasure.subjects)
-    settle(workspace, db.erasing.delete(erasure.sources, erasure.images, erasure.subjects))
+
+
+def _delete_rows(
+    workspace: Workspace,
+    erasure: Erasure,
+    sightings: list[Row],
+    places: set[str],
+    staying: list[str],
+) -> None:
+    db = workspace.db
+    withdrawn = set(map(subject_key, erasure.subjects)) - set(map(subject_key, staying))
+    doubted = {row["subject_key"] for row in sightings if row["doubt"] and row["subject_key"]}
+    # That a subject is a minor must outlive one photo of them, but not the subject.
+    minors = {row["subject_key"] for row in sightings if row["doubt"] == Age.MINOR} - {None}
+    db.statements.add(
+        Statement(Topic.AGE, Age.MINOR, origin="table", subject=key) for key in minors
+    )
+    ids = map(source_id, places | erasure.urls)
+    others = db.erasing.delete(erasure.sightings, erasure.images, ids, erasure.subjects, withdrawn)
+    settle(workspace, others, subjects=doubted)
+    db.notes.set("unwiped", True)

@@ -3,28 +3,40 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
-from curate.classifiers.removal import is_in_runs
+from curate.classifiers.runs import kept_runs, learnt_from
 from curate.common.formatting import count
-from curate.common.names import absolute, digest, is_url, listed, name_text, path_text, subject_name
+from curate.common.names import (
+    absolute,
+    digest,
+    is_url,
+    listed,
+    name_text,
+    path_text,
+    source_id,
+    subject_key,
+    subject_name,
+)
 from curate.common.urls import identity, spellings
-from curate.corpus.blocklist import Forgotten, creator_mark, trace
+from curate.corpus.clusters import Clusters
 from curate.corpus.copies import CopySearch, Likeness
+from curate.corpus.forgotten import Forgotten, creator_mark, trace
 from curate.corpus.targets import find_record
+from curate.db import Row
 from curate.duplicates.fingerprint import same_picture, words
 from curate.duplicates.hash_check import eye_hash
-from curate.erasure.delete import (
-    Erased,
-    Erasure,
-    erase,
+from curate.erasure.delete import Erased, erase
+from curate.erasure.lookalikes import (
+    known_creators,
+    known_subjects,
     maybe_missed,
     similar_creators,
     similar_subjects,
-    stored_gallery,
 )
-from curate.erasure.traces import matcher_sources
-from curate.evaluation.run_folder import listed_photos
+from curate.erasure.traces import Erasure, matched_photos, matcher_sources
+from curate.recognition.consent import stored_gallery
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.finders import finder_named
@@ -42,7 +54,8 @@ def forget(
     """Erase pictures, all of a creator's pictures, or a subject, for good.
 
     Copies go too, and hashes remain that keep them out. The user's own files are not touched.
-    If any one name matches nothing, nothing is erased.
+    If any one name matches nothing, nothing is erased. To ask again is safe: it completes an
+    interrupted erasure, and lists the same exports.
 
     Parameters
     ----------
@@ -98,13 +111,6 @@ class _Search:
         self.erasure = Erasure()
         self._workspace, self._db = workspace, workspace.db
         self._forgotten = Forgotten(self._db)
-        gallery = stored_gallery(workspace)
-        self._enrolled = words(bytes.fromhex("".join(gallery.fingerprints)))
-        runs = [text for entry in listed_photos(workspace) for text in entry[2:]]
-        self._traces = {
-            *map(trace, [*gallery.subjects, *gallery.outdated, *gallery.photos, *runs]),
-            *matcher_sources(workspace)["traces"],
-        }
 
     def target(self, text: str) -> bool:
         if is_url(text):
@@ -112,57 +118,108 @@ class _Search:
         path = absolute(text)
         if path.is_dir():
             raise CurateError(f"{path_text(path)} is a folder. Name its files, or its subject.")
-        if path.is_file():
-            return self._named(path_text(path)) | self._file(path)
-        if re.fullmatch(r"[0-9a-fA-F]+", text.strip()):
-            (record,) = self._db.records.of([find_record(self._workspace, text)])
-            self.erasure.sources.add(record["source"])
-            return True
-        return self._named(path_text(path))
+        if (known := self._file(path)) is not None:
+            return known
+        if re.fullmatch(r"[0-9a-fA-F]+", text.strip()) and not path.exists():
+            return self._id(text.strip().lower())
+        name = path_text(path)
+        return self._take(self._at(name)[-1:]) or self._was_erased(digest(name))
 
     def creator(self, name: str) -> bool:
         mark = creator_mark(name)
-        found = {source for source, by in self._db.erasing.creators() if creator_mark(by) == mark}
-        self.erasure.sources |= found
+        spelt = {by for by in known_creators(self._workspace) if creator_mark(by) == mark}
+        self._take(self._db.erasing.sightings("creator", spelt))
+        self.erasure.urls |= {hit["source"] for hit in self._hits if hit["creator"] in spelt}
         self.erasure.creators.add(name)
-        return bool(found) or mark in self._forgotten.sources
+        self.erasure.names.add(mark)
+        return bool(spelt) or mark in self._forgotten.sources
 
     def subject(self, name: str) -> bool:
-        self.erasure.subjects.add(name)
-        is_elsewhere = trace(name) in self._traces or digest(name) in self._forgotten.subjects
-        return is_elsewhere or name in self._db.erasing.subjects()
+        """Another letter case will do, where it fits one subject alone."""
+        known = known_subjects(self._workspace)
+        is_itself = name in known or digest(name) in self._forgotten.subjects
+        alike = [other for other in known if subject_key(other) == subject_key(name)]
+        self.erasure.subjects |= {name, *(alike if len(alike) == 1 and not is_itself else ())}
+        self.erasure.names |= set(map(digest, self.erasure.subjects))
+        stated = (said.subject for said in self._db.statements.of_subjects())
+        is_elsewhere = trace(name) in self._traces or subject_key(name) in stated
+        return is_itself or len(alike) == 1 or is_elsewhere
+
+    def _id(self, start: str) -> bool:
+        is_gone = len(start) >= 6 and not self._db.sightings.ids_starting(start, 1)
+        if is_gone and self._was_erased(bytes.fromhex(start[: len(start) // 2 * 2])):
+            return True
+        record = find_record(self._workspace, start)
+        return self._take(self._db.erasing.sightings("id", [record])[-1:])
 
     def _url(self, url: str) -> bool:
         """A host may serve one picture under several URLs."""
-        known = (source for source, _ in self._db.erasing.creators() if is_url(source))
-        found = [self._named(s) for s in {url, *(s for s in known if identity(s) == identity(url))}]
-        return any(found) or not self._forgotten.sources.isdisjoint(map(digest, spellings(url)))
+        known = {*self._db.erasing.names("source"), *(hit["source"] for hit in self._hits)}
+        urls = {name for name in known if is_url(name) and identity(name) == identity(url)}
+        urls |= {hit["source"] for hit in self._hits if hit["landing_page"] == url}
+        is_a_page = self._take(self._db.erasing.sightings("landing_page", [url]))
+        self._take([row for name in urls for row in self._at(name)[-1:]])
+        self.erasure.urls |= urls
+        marks = set(map(digest, spellings(url)))
+        self.erasure.names |= marks
+        is_barred = not self._forgotten.sources.isdisjoint(marks)
+        return bool(urls) or is_a_page or is_barred or any(map(self._db.erasing.noted, marks))
 
-    def _named(self, name: str) -> bool:
-        found = self._db.erasing.named(name)
-        self.erasure.sources |= found
-        return bool(found)
-
-    def _file(self, path: Path) -> bool:
-        """Someone who asks to be forgotten may send any copy of the picture."""
+    def _file(self, path: Path) -> bool | None:
+        """Whoever asks to be forgotten may send any copy. None if the file is no picture."""
         try:
             data = read_file(path)
             picture = Picture(data)
         except UnreadableImageError:
-            return False
+            return None
         content, pictures = hashlib.sha256(data).hexdigest(), set()
-        self.erasure.contents.add(content)
+        images, is_enrolled = self._db.images.with_hashes([content]), False
         if face := finder_named(self._workspace.finder).find(picture):
             likeness = Likeness.of(picture, face.eyes)
-            copies, pictures = CopySearch(self._workspace).of(likeness), {likeness.fingerprint}
-            self.erasure.images.update(copies)
-            self.erasure.pictures |= pictures
+            images.update(CopySearch(self._workspace).of(likeness))
+            pictures.add(likeness.fingerprint)
             self.erasure.eyes.add(eye_hash(likeness.crop))
-            if copies or same_picture(words(likeness.fingerprint)[0], self._enrolled).any():
-                return True
-        return (
-            bool(self._db.images.id_of(content))
+            enrolled = words(bytes.fromhex("".join(stored_gallery(self._workspace).fingerprints)))
+            is_enrolled = bool(same_picture(words(likeness.fingerprint)[0], enrolled).any())
+        if record := self._db.sightings.get(source_id(path_text(path))):
+            same = Clusters(self._db, self._workspace.settings).versions_of(images)
+            if record["image_id"] not in (None, *same):
+                raise CurateError(
+                    f"{path_text(path)} has changed since it was added, and may be another photo "
+                    f"now. To erase the earlier one, name its record, {record['id']}. To erase the "
+                    "present one, add it first. Nothing was erased."
+                )
+            self._take([record])
+        self.erasure.images |= images
+        self.erasure.contents.add(content)
+        self.erasure.pictures |= pictures
+        self.erasure.names.add(bytes.fromhex(content))
+        return bool(
+            (images or record or is_enrolled)
             or trace(content) in self._traces
             or self._forgotten.holds(content)
-            or is_in_runs(self._workspace, content, pictures)
+            or self._workspace.original(content).exists()
+            or any(learnt_from(run, {content}, pictures) for run in kept_runs(self._workspace))
         )
+
+    def _at(self, name: str) -> list[Row]:
+        """What was seen at a path or URL. Only the last, which is the latest, goes by its name."""
+        rows = self._db.erasing.sightings("id", [source_id(name)])
+        return [row for row in rows if row["state"] != "expected"]
+
+    def _take(self, sightings: list[Row]) -> bool:
+        self.erasure.sightings |= {row["number"] for row in sightings}
+        return bool(sightings)
+
+    def _was_erased(self, name: bytes) -> bool:
+        self.erasure.names.add(name)
+        return bool(self._db.erasing.noted(name))
+
+    @cached_property
+    def _hits(self) -> list[Row]:
+        return self._db.erasing.hits()
+
+    @cached_property
+    def _traces(self) -> set[str]:
+        photos = (sha256 for _, sha256 in matched_photos(self._workspace))
+        return {*map(trace, photos), *matcher_sources(self._workspace)["traces"]}

@@ -1,30 +1,52 @@
-"""Deleting the pixels of stored pictures that turn out to be in doubt as to age."""
+"""Deleting all that came of pictures that turn out to be a minor's."""
 
-from collections.abc import Mapping
-
-from curate.corpus.blocklist import delete_pixels
+from curate.common.bars import Cause, Purpose
+from curate.corpus.forgotten import delete_pixels
 from curate.workspace import Workspace
 
 
-def erase_pixels(workspace: Workspace, hashes: Mapping[int, str]) -> list[str]:
-    """Delete all that shows these images, given by id. Returns what is left elsewhere.
+def purge_minors(workspace: Workspace, *, enrolled_too: bool = False) -> list[str]:
+    """Delete their pixels, templates and scores. Returns what is left elsewhere.
 
     Their records, labels and answers stay, so an age that was mistyped costs nothing once it is
-    put right. The database goes last, so that the same command completes an interrupted run.
+    put right. They count as purged only at the end, so the next job completes an interrupted one.
+    With `enrolled_too`, subjects whom only the matcher knows are looked at as well.
     """
+    db = workspace.db
+    rows = db.bars.to_purge()
+    stored = {row["id"]: row["sha256"] for row in rows if row["has_pixels"]}
+    has_made_any = workspace.models.exists() or workspace.runs.exists() or db.exports.paths()
+    left = []
+    if stored or (has_made_any and (rows or enrolled_too)) or db.notes.get("unwiped"):
+        left = _purge(workspace, {row["id"] for row in rows}, stored)
+    if rows:
+        db.bars.set_purged(row["id"] for row in rows)
+    return left
+
+
+def _purge(workspace: Workspace, images: set[int], stored: dict[int, str]) -> list[str]:
     # Few jobs come here, and these modules load the plotting and review libraries.
-    from curate.erasure import traces
+    from curate.corpus.gate import Gate
+    from curate.erasure.traces import Erasure, Traces, matched_photos, overwrite_deleted
+    from curate.release.folder import discard_drafts
     from curate.reports.page import refreshed_report
     from curate.review.withdrawal import withdraw_faces
 
-    left = withdraw_faces(workspace, hashes)
-    left += traces.in_exports(workspace, hashes)
-    left += traces.in_models(workspace, hashes, hashes.values())[1]
-    with refreshed_report(workspace):
-        for sha256 in hashes.values():
-            workspace.original(sha256).unlink(missing_ok=True)
-        traces.delete_backups(workspace)
-        with workspace.db.transaction():
-            delete_pixels(workspace.db, hashes)
-        workspace.db.compact()
+    gate = Gate(workspace, Purpose.STORE)
+    bars = (
+        (sha256, gate.on_file(sha256, subject)) for subject, sha256 in matched_photos(workspace)
+    )
+    contents = {sha256 for sha256, bar in bars if bar and bar.cause == Cause.MINOR}
+    traces = Traces(workspace, Erasure(images=images, contents=contents))
+    left = traces.exports
+    if stored or traces.templates or traces.evaluations or traces.stale or left:
+        left += withdraw_faces(workspace, stored) + discard_drafts(workspace)
+        with refreshed_report(workspace):
+            traces.remove()
+            for sha256 in stored.values():
+                workspace.original(sha256).unlink(missing_ok=True)
+            with workspace.db.transaction():
+                delete_pixels(workspace.db, stored)
+                workspace.db.notes.set("unwiped", bool(stored) or workspace.db.notes.get("unwiped"))
+    overwrite_deleted(workspace)
     return left

@@ -1,71 +1,155 @@
-"""Where pictures have gone beyond the corpus: into models, exports and backups."""
+"""Where photos have gone beyond the corpus: into the gallery, evaluations, models and exports."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from curate.classifiers.removal import erase_from_runs
-from curate.common.names import path_text
-from curate.corpus.blocklist import trace
-from curate.corpus.staleness import set_stale
-from curate.db.migrate import backups
-from curate.release.folder import discard_drafts
+from curate.classifiers.run_file import Run
+from curate.classifiers.runs import delete_run, is_current, kept_runs, learnt_from
+from curate.classifiers.training_photos import fingerprints_of
+from curate.common.names import face_id, path_text
+from curate.corpus.forgotten import trace
+from curate.db.migrations import backups
+from curate.db.migrations.model_files import load_model_file
+from curate.db.models import ATTRIBUTES, MATCHER
+from curate.duplicates.fingerprint import same_picture, words
+from curate.evaluation.run_folder import discard_draft, listed_photos, strike_out
+from curate.recognition.consent import stored_gallery
 from curate.workspace import Workspace, is_ours
-from periocular.storage import load_state
+from data_manifests.errors import CurateError
+
+_TO_DO = {
+    "faces": "The export in {} holds it. Export anew, and tell whoever got a copy.",
+    "model": "The model exported to {} learnt from it. Delete it, and tell whoever got a copy.",
+}
+
+
+@dataclass
+class Erasure:
+    """What is to go.
+
+    Attributes
+    ----------
+    images, sightings, urls
+        What the corpus holds of it, and what searches found.
+    contents, pictures, eyes
+        Hashes of its files, of its faces and of their eye regions.
+    names
+        The hashes of what it was asked for by, so that asking again finds the same answer.
+    """
+
+    images: set[int] = field(default_factory=set)
+    sightings: set[int] = field(default_factory=set)
+    urls: set[str] = field(default_factory=set)
+    contents: set[str] = field(default_factory=set)
+    pictures: set[bytes] = field(default_factory=set)
+    eyes: set[bytes] = field(default_factory=set)
+    subjects: set[str] = field(default_factory=set)
+    creators: set[str] = field(default_factory=set)
+    names: set[bytes] = field(default_factory=set)
+
+
+class Traces:
+    """What holds an erasure's photos. Finding it adds their hashes to the erasure.
+
+    Attributes
+    ----------
+    templates, evaluations
+        How many templates go, and the paths to strike from each evaluation.
+    stale, exports
+        The current models that learnt from it, and a sentence for each export that has it.
+    """
+
+    def __init__(self, workspace: Workspace, erasure: Erasure) -> None:
+        self._workspace, self._erasure, db = workspace, erasure, workspace.db
+        erasure.contents |= db.images.hashes(erasure.images) | db.releases.listed_ids(
+            erasure.images
+        )
+        erasure.pictures.update(fingerprints_of(workspace, erasure.images))
+        self._gallery = gallery = stored_gallery(workspace)
+        pictures = words(b"".join(erasure.pictures))
+        for sha256, own in zip(
+            gallery.photos, map(bytes.fromhex, gallery.fingerprints), strict=True
+        ):
+            if own and (sha256 in erasure.contents or same_picture(words(own)[0], pictures).any()):
+                erasure.contents.add(sha256)
+                erasure.pictures.add(own)
+        self._remaining = gallery.without(erasure.subjects, erasure.contents)
+        self.templates = len(gallery.photos) - len(self._remaining.photos)
+        self.evaluations = defaultdict(set)
+        for run, path, subject, sha256 in listed_photos(workspace):
+            if subject in erasure.subjects or sha256 in erasure.contents:
+                self.evaluations[run].add(path)
+        self._whole_runs = kept_runs(workspace)
+        self._runs = [
+            run for run in self._whole_runs if learnt_from(run, erasure.contents, erasure.pictures)
+        ]
+        self.stale = [ATTRIBUTES] * any(is_current(workspace, run) for run in self._runs)
+        self.stale += [MATCHER] * self._is_in_matcher()
+        holding = db.exports.holding(erasure.contents, [run.uid for run in self._runs])
+        self.exports = [_TO_DO[kind].format(path) for path, kind in holding]
+
+    def remove(self) -> None:
+        """A current model is marked stale instead, and goes when another replaces it."""
+        workspace, db = self._workspace, self._workspace.db
+        for kind in self.stale:
+            db.models.set_stale(kind)
+        for number in self._runs_to_delete(self._whole_runs):
+            delete_run(workspace, number)
+        discard_draft(workspace)
+        for run, paths in self.evaluations.items():
+            strike_out(run, paths)
+        if self.templates or self._remaining.outdated != self._gallery.outdated:
+            self._remaining.save(workspace.gallery_file)
+        for path in *workspace.model_files.values(), workspace.report_file:
+            path.with_name(f"{path.name}.partial").unlink(missing_ok=True)
+
+    def _runs_to_delete(self, whole: list[Run]) -> set[int]:
+        """A run that was interrupted or is damaged cannot tell what it learnt from."""
+        broken = self._workspace.db.models.runs().keys() - {run.number for run in whole}
+        return broken | {run.number for run in self._runs if not is_current(self._workspace, run)}
+
+    def _is_in_matcher(self) -> bool:
+        erasure, learnt = self._erasure, matcher_sources(self._workspace)
+        names = *erasure.contents, *map(face_id, erasure.contents), *erasure.subjects
+        is_named = not set(map(trace, names)).isdisjoint(learnt["traces"])
+        return is_named or not erasure.images.isdisjoint(learnt["images"])
+
+
+def matched_photos(workspace: Workspace) -> list[tuple[str, str]]:
+    """The subject and content hash of each photo in the gallery or in an evaluation."""
+    gallery = stored_gallery(workspace)
+    evaluated = ((subject, sha256) for *_, subject, sha256 in listed_photos(workspace) if sha256)
+    return [*zip(gallery.subjects, gallery.photos, strict=True), *evaluated]
 
 
 def matcher_sources(workspace: Workspace) -> dict[str, list]:
     """The `traces` of the subjects and photos that the matcher learnt from, and corpus `images`."""
     if is_ours(workspace.matcher_file):
-        return load_state(workspace.matcher_file)["learnt_from"]
+        return load_model_file(workspace.matcher_file)["learnt_from"]
     return {"traces": [], "images": []}
 
 
-def in_models(
-    workspace: Workspace,
-    image_ids: Collection[int],
-    contents: Collection[str] = (),
-    subjects: Iterable[str] = (),
-    pictures: Iterable[bytes] = (),
-    *,
-    dry_run: bool = False,
-) -> tuple[list[str], list[str]]:
-    """Mark as stale the models that learnt from these images, contents, subjects and fingerprints.
-
-    Returns their names, and a sentence for each exported model file that did too.
-    """
-    runs = erase_from_runs(workspace, image_ids, contents, pictures, dry_run=dry_run)
-    stale, learnt = ["attributes"] * runs.stale, matcher_sources(workspace)
-    named = set(map(trace, (*contents, *subjects)))
-    if named.intersection(learnt["traces"]) or set(image_ids).intersection(learnt["images"]):
-        stale.append("matcher")
-        if not dry_run:
-            set_stale(workspace, "matcher", True)
-    return stale, runs.left_behind
-
-
-def in_exports(workspace: Workspace, image_ids: Collection[int]) -> list[str]:
-    """Delete unfinished exports, and return a sentence for each other that may hold these."""
-    left = discard_drafts(workspace)
-    if not image_ids:
-        return left
-    exports = workspace.db.notes.get("exports") or {}
-    # Image ids only grow, so an export can hold none that is newer than it.
-    left += [
-        f"The export in {folder} may hold it. Export anew, and tell whoever got a copy."
-        for folder, newest in exports.items()
-        if min(image_ids) <= newest
-    ]
-    # Version 0.1 kept no note of an export until it was complete, so its leftovers can only be
-    # looked for, and may be another workspace's.
-    places = {Path.cwd(), workspace.root, workspace.root.parent, *(Path(f).parent for f in exports)}
-    return left + [
+def stray_drafts(workspace: Workspace) -> list[str]:
+    """A sentence for each draft of an export of which no note was kept. It may be another's."""
+    exports = (Path(folder).parent for folder in workspace.db.exports.paths())
+    return [
         f"{path_text(draft.parent)} is left from an export that was interrupted, and may hold it."
-        for place in sorted(places)
+        for place in sorted({Path.cwd(), workspace.root, workspace.root.parent, *exports})
         for draft in place.glob("tmp*.partial/release")
     ]
 
 
-def delete_backups(workspace: Workspace) -> None:
-    """A copy of the database from before a migration holds all that the database did."""
+def overwrite_deleted(workspace: Workspace) -> None:
+    """Leave nothing on the disk of the rows that were deleted while `unwiped` was noted."""
+    if not workspace.db.notes.get("unwiped"):
+        return
+    # A copy of the database from before a migration holds all that the database did.
     for path in backups(workspace.database):
         path.unlink()
+    if not workspace.db.compact():
+        raise CurateError(
+            f"The erasure is not finished: another program is reading {workspace.database}, so "
+            "the file still holds what was deleted. Close that program, and run this again."
+        )
+    workspace.db.notes.set("unwiped", False)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from curate.classifiers.training_photos import photos_of_current_model
+from curate.classifiers.saved import photos_of_current_model
 from curate.corpus.copies import CopySearch
 from curate.duplicates.fingerprint import distances, words
 from curate.evaluation.protocol import BOTH, Row, self_match_error

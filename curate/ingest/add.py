@@ -1,24 +1,29 @@
 """Adding the user's files, folders and lists of URLs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from curate.archives import stamp_of
+from curate.common.bars import Cause
 from curate.common.formatting import count
-from curate.common.names import absolute, is_url, listed, path_text
+from curate.common.names import absolute, is_url, listed, path_text, source_id
 from curate.common.sources import Provenance, RefusalError, Source
+from curate.common.statements import Age, Decision, Statement, Topic
+from curate.corpus.ages import SubjectAges
 from curate.corpus.decisions import settle
+from curate.corpus.forgotten import Forgotten
 from curate.corpus.records import Funnel, funnel
 from curate.corpus.subject_folders import SubjectFolders
 from curate.db import Row
 from curate.discovery import MANIFEST, exported_id, find_photos, is_export
+from curate.erasure.minors import purge_minors
 from curate.ingest import sorting
 from curate.ingest.downloads import Download, downloading, downloads_at_once
-from curate.ingest.entries import Entries, Entry, added_before, with_licence
-from curate.ingest.moves import stamp_of, table_witnesses
+from curate.ingest.entries import Entries, Entry, added_before, table_voices, with_licence
 from curate.ingest.pipeline import Intake, open_intake
 from curate.ingest.subjects import apply_subjects
 from curate.tables.label_rows import LabelTable, Problem
@@ -48,6 +53,8 @@ class Added(Funnel):
         By attribute, the labels that became unknown because this `add` contradicts earlier claims.
     readmitted
         The sources that were out over a doubt about age, which this `add`'s tables have lifted.
+    like_minors
+        Subjects who stay in, though a possible minor's name differs only in zeros or punctuation.
     sorted_as
         How many files the folders' names gave each label, such as "eyeglasses=no".
     left_behind
@@ -63,6 +70,7 @@ class Added(Funnel):
     partly_read: dict[str, str] = field(default_factory=dict)
     disputed: dict[str, int] = field(default_factory=dict)
     readmitted: list[str] = field(default_factory=list)
+    like_minors: list[str] = field(default_factory=list)
     sorted_as: dict[str, int] = field(default_factory=dict)
     left_behind: list[str] = field(default_factory=list)
     step: int | None = None
@@ -113,7 +121,7 @@ def add(
             f"Folders can stand for an attribute or a subject, not for {by_folder!r}."
         )
     claims, url_claims = (
-        {} if attribute is None else sorting.attribute_claim(catalogue, attribute, crawled=crawled)
+        () if attribute is None else sorting.attribute_claim(catalogue, attribute, crawled=crawled)
         for crawled in (False, True)
     )
     given = with_licence(Provenance(creator=creator, licence=licence))
@@ -133,42 +141,44 @@ def add(
 
     entries = Entries({source.name: Entry(source) for source in sources})
     tables = [read_labels(absolute(path), catalogue) for path in labels]
-    witnesses = table_witnesses(workspace.db, (table.path for table in lists + tables))
+    voices = table_voices(workspace.db, (table.path for table in lists + tables))
     for table in lists:
-        entries.apply_list(workspace, table, witnesses[table.path])
+        entries.apply_list(workspace, table, voices[table.path])
     for table in tables:
-        entries.apply_table(workspace, table, witnesses[table.path])
-    apply_subjects(workspace, entries, lists + tables, witnesses)
+        entries.apply_table(workspace, table, voices[table.path])
+    apply_subjects(workspace, entries, lists + tables, voices)
     for path, source in files.items():
         entry = entries.by_name[source.name]
         entry.withdrawn = folders.is_withdrawn(path, entry.source.provenance.subject)
 
-    unread, changed = set(), set()
-    for name, entry in entries.by_name.items():
-        if _needs_reading(known := workspace.db.sources.get(entry.source.id), entry):
-            unread.add(name)
-            if known and known["image_id"]:
-                changed.add(known["id"])
+    known = {name: workspace.db.sightings.get(e.source.id) for name, e in entries.by_name.items()}
+    unread = {n for n, entry in entries.by_name.items() if _needs_reading(known[n], entry)}
     with (
         downloading(workspace.settings) as download,
         open_intake(workspace, len(unread), downloads_at_once() if urls else 0) as intake,
     ):
         db, earlier_disputes = workspace.db, workspace.db.labels.disputes()
-        db.sources.set_label_tables((w, path_text(path)) for path, w in witnesses.items())
-        intake.step = db.history.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
-        folders.remember(intake.step)
+        db.sightings.set_tables((voice, path_text(path)) for path, voice in voices.items())
+        step = db.steps.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
+        intake.places.step = step
+        folders.remember(step)
         try:
-            doubted = db.ages.doubted_contents()
-            intake.record_ages(entries.age_statements(), changed)
+            doubted = db.bars.records_with(Cause.MINOR, Cause.NOT_STORED).items()
+            _note_ages(workspace, intake, entries, unread)
             paths_by_name = {source.name: path for path, source in files.items()}
             _take_in(workspace, intake, entries, unread, download, paths_by_name)
-            _part_listed_faces(workspace, entries, unread, intake.step)
+            _part_listed_faces(workspace, entries, unread, step)
         finally:
-            has_claims = db.history.end_claims(intake.step)
+            has_claims = not db.steps.drop_if_empty(step)
+        if entries.ages or entries.of_subjects:
+            intake.left_behind += purge_minors(workspace, enrolled_too=True)
         disputes = Counter(name for _, name in db.labels.disputes() - earlier_disputes)
-        readmitted = db.ages.sources_cleared_of(doubted)
+        lifted = dict(doubted - db.bars.records_with(Cause.MINOR).items())
+        cleared = [
+            r for r in db.records.of(map(source_id, lifted)) if r["image_id"] == lifted[r["source"]]
+        ]
 
-    tables_read = {path_text(path) for path in witnesses}
+    tables_read = {path_text(path) for path in voices}
     return Added(
         **asdict(funnel(workspace, (entry.source.id for entry in entries.by_name.values()))),
         new=len(unread),
@@ -184,10 +194,11 @@ def add(
             for name, frames in intake.partly_read.items()
         },
         disputed=dict(disputes.most_common()),
-        readmitted=readmitted,
+        readmitted=[record["source"] for record in cleared],
+        like_minors=SubjectAges(db).lookalikes(),
         sorted_as=sorting.tally(files.values()),
         left_behind=intake.left_behind,
-        step=intake.step if has_claims else None,
+        step=step if has_claims else None,
     )
 
 
@@ -202,11 +213,41 @@ def _paths_in(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
     return paths
 
 
-def _file_source(path: Path, given: Provenance, claims: Mapping) -> Source:
+def _file_source(path: Path, given: Provenance, said: tuple[Statement, ...]) -> Source:
     """An exported face is known as a crop even if it is named without its manifest."""
     if listed_as := exported_id(path):
         given = replace(given, manifest_id=listed_as)
-    return Source(path_text(path), False, given, claims, stamp_of(path))
+    return Source(path_text(path), False, given, said, stamp_of(path))
+
+
+def _note_ages(workspace: Workspace, intake: Intake, entries: Entries, unread: set[str]) -> None:
+    """Of a file that is yet to come, an adult's age is stored only to lift a doubt."""
+    db, forgotten, ages = workspace.db, Forgotten(workspace.db), SubjectAges(workspace.db)
+    expected, known = [], []
+    for name, by_topic in entries.ages.items():
+        entry, said = entries.by_name.get(name), by_topic.values()
+        source, is_adult = (
+            (entry or added_before(name)).source,
+            by_topic[Topic.AGE].value == Age.ADULT,
+        )
+        if Topic.SUBJECT in by_topic and forgotten.has_withdrawn(by_topic[Topic.SUBJECT].value):
+            continue
+        if entry:
+            entry.say([by_topic[Topic.AGE]])
+            if is_adult:
+                continue
+        record = None if name in unread else db.sightings.get(source.id)
+        if record and not is_adult:
+            known.append((record["number"], said))
+        elif not is_adult or (not record and db.sightings.at(source.id)):
+            expected.append((source, said))
+    of_subjects = [
+        said
+        for key, said in entries.of_subjects.items()
+        if said.value != ages.stated(key)
+        if not forgotten.has_withdrawn(key)
+    ]
+    intake.foretell(expected, known, of_subjects)
 
 
 def _take_in(
@@ -220,7 +261,7 @@ def _take_in(
     for name, entry in entries.by_name.items():
         if entry.withdrawn or intake.is_forgotten(entry.source):
             intake.blocked += 1
-            if workspace.db.sources.image_of(entry.source.id):
+            if (known := workspace.db.sightings.get(entry.source.id)) and known["image_id"]:
                 intake.record(
                     Source(name, entry.source.crawled, stamp=entry.source.stamp), _WITHDRAWN
                 )
@@ -231,7 +272,7 @@ def _take_in(
         workspace.progress("Adding", intake.done, len(entries.by_name))
     intake.finish()
     # Pictures whose pixels were deleted over a doubt about age, and whose age is now known.
-    for name in workspace.db.ages.cleared_sources():
+    for name in sorted(workspace.db.bars.records_with(Cause.NOT_STORED)):
         entry = entries.by_name.setdefault(name, added_before(name))
         unread.add(name)
         intake.submit(entry.source, partial(entry.read, download, paths.get(name)))
@@ -240,11 +281,11 @@ def _take_in(
 
 
 def _part_listed_faces(workspace: Workspace, entries: Entries, unread: set[str], step: int) -> None:
-    """Two rows of a manifest were two faces in the corpus that wrote it, and stay two."""
+    """Do not merge faces that a manifest lists separately."""
     ids = [e.source.id for e in entries.by_name.values() if e.source.provenance.manifest_id]
     records = {row["id"]: row for row in workspace.db.records.of(ids)}
     merged = [
-        (row["image_id"], "apart")
+        Statement(Topic.DECISION, Decision.APART, image_id=row["image_id"], step_id=step)
         for row in records.values()
         if row["source"] in unread
         and (kept := records.get(row["duplicate_of"]))
@@ -253,8 +294,8 @@ def _part_listed_faces(workspace: Workspace, entries: Entries, unread: set[str],
     ]
     if merged:
         with workspace.db.transaction():
-            workspace.db.history.decide(step, merged)
-            settle(workspace, (image_id for image_id, _ in merged))
+            workspace.db.statements.add(merged)
+            settle(workspace, (said.image_id or 0 for said in merged))
 
 
 def _sort_out(
@@ -282,11 +323,10 @@ def _sort_out(
 
 
 def _needs_reading(known: Row | None, entry: Entry) -> bool:
-    if known is None or entry.changes_terms(known["refusal"]):
+    if known is None or entry.changes_terms(known["refusal_cause"]):
         return True
     if not entry.named:  # A table speaks of the file as it is now.
         return entry.source.stamp not in (None, known["stamp"])
-    if known["refusal_kind"] == "passing":
-        return True
-    # Format 1 refused a minor's picture unread, so has no hashes by which to know its copies.
-    return (known["refusal"] or "").startswith("minor") or known["stamp"] != entry.source.stamp
+    # A minor's picture that was refused unread has no hashes yet, by which to know its copies.
+    is_unread = known["refusal_kind"] == "passing" or known["refusal_cause"] == Cause.MINOR
+    return is_unread or known["stamp"] != entry.source.stamp

@@ -2,24 +2,32 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 
+from curate.archives import stamp_of
+from curate.common.bars import Cause
 from curate.common.licences import licence_url, open_licence
-from curate.common.names import absolute, is_url, path_text, source_id
+from curate.common.names import absolute, digest, is_url, path_text, subject_key
 from curate.common.sources import Provenance, RefusalError, Source
-from curate.corpus.rejections import MINOR_BY_TABLE, UNLICENSED
-from curate.db.ages import AgeStatement
+from curate.common.statements import Age, Statement, Topic, labels_from
+from curate.corpus.places import shared_ending
+from curate.db import Database
 from curate.discovery import FACE_FILE
 from curate.ingest.downloads import Download
-from curate.ingest.manifest_claims import Claims, ManifestClaims
-from curate.ingest.moves import stamp_of
+from curate.ingest.manifests import ManifestLabels
 from curate.tables.file_names import FileMatcher
 from curate.tables.label_rows import LabelTable, Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError, read_file
+
+_DOUBTS = {
+    Age.MINOR: "its table gives an age that may be under 18",
+    Age.UNCLEAR: "its table gives an age that cannot be read",
+}
 
 TableRow = tuple[LabelTable, Row]
 
@@ -39,18 +47,19 @@ class Entry:
     # Whether it lies in the folder of a subject who withdrew.
     withdrawn: bool = False
 
-    def changes_terms(self, refusal: str | None) -> bool:
+    def say(self, statements: Iterable[Statement]) -> None:
+        self.source = replace(self.source, said=(*self.source.said, *statements))
+
+    def changes_terms(self, cause: str | None) -> bool:
         """Whether a licence now keeps a known source out, or may let in one that was refused."""
-        was_closed = (refusal or "").startswith(UNLICENSED)
+        was_closed = cause == Cause.UNLICENSED
         return bool(self.closed_terms or (was_closed and self.source.provenance.licence))
 
     def read(self, download: Download, path: Path | None = None) -> bytes:
         if not self.source.crawled:
             return _read(path or Path(self.source.name))
         if self.closed_terms:
-            raise RefusalError(
-                f"{UNLICENSED}: its table says {self.closed_terms[:100]!r}", "rejected"
-            )
+            raise RefusalError.unlicensed(f"its table says {self.closed_terms[:100]!r}")
         try:
             data = download(self.source.name)
             if self.sha256 and hashlib.sha256(data).hexdigest() != self.sha256:
@@ -77,22 +86,31 @@ def _read(path: Path) -> bytes:
 
 @dataclass
 class Entries:
-    """`ages` gives, by source id, a row's subject and whether it may be a minor.
+    """All that one `add` has to say.
 
-    `rows` are the tables' rows of each source, by its name.
+    Attributes
+    ----------
+    rows
+        The tables' rows of each source, by its name.
+    ages
+        By name, the statements of age and subject from a row with an age. The source may be one
+        that comes only later.
+    of_subjects
+        By key, the age of a subject as such.
     """
 
     by_name: dict[str, Entry]
-    ages: dict[str, tuple[str | None, bool]] = field(default_factory=dict)
     rows: dict[str, list[TableRow]] = field(default_factory=dict)
+    ages: dict[str, dict[str, Statement]] = field(default_factory=dict)
+    of_subjects: dict[str, Statement] = field(default_factory=dict)
 
-    def apply_list(self, workspace: Workspace, table: LabelTable, witness: str) -> None:
-        self._apply(workspace, table, witness, [(row.name, row) for row in table.rows])
+    def apply_list(self, workspace: Workspace, table: LabelTable, voice: str) -> None:
+        self._apply(workspace, table, voice, [(row.name, row) for row in table.rows])
 
-    def apply_table(self, workspace: Workspace, table: LabelTable, witness: str) -> None:
+    def apply_table(self, workspace: Workspace, table: LabelTable, voice: str) -> None:
         """Pair rows with the sources being added or, failing that, with those added before."""
         named = FileMatcher(name for name, entry in self.by_name.items() if entry.named)
-        earlier = FileMatcher(workspace.db.sources.names())
+        earlier = FileMatcher(workspace.db.sightings.names())
         matches: list[list[str]] = [[] for _ in table.rows]
         for matcher, column in product((named, earlier), ("name", "url")):
             if not all(matches):
@@ -108,10 +126,8 @@ class Entries:
                 continue
             table.report(row.line, f"{row.name!r} matches {len(names) or 'no'} images")
             # A doubt about age holds for each file that the row may mean, even a later one.
-            for name in names or [_expected_name(table, row)] if row.is_minor is not None else ():
-                if row.is_minor or (
-                    not names and workspace.db.ages.is_adult(source_id(name)) is False
-                ):
+            if row.is_minor or (row.is_minor is False and not names):
+                for name in names or [_expected_name(table, row)]:
                     self.note_age(name, row)
             if row.is_minor and not names:
                 doubted += [(name, row) for name in named.namesakes(row.name)]
@@ -129,26 +145,28 @@ class Entries:
                 f"No row of {path_text(table.path)} matches an image{example}. "
                 "Its `file` column must hold the images' names, or paths relative to the table."
             )
-        self._apply(workspace, table, witness, matched)
-
-    def age_statements(self) -> list[AgeStatement]:
-        return [
-            (id_, subject, MINOR_BY_TABLE if is_minor else None)
-            for id_, (subject, is_minor) in self.ages.items()
-        ]
+        self._apply(workspace, table, voice, matched)
 
     def note_age(self, name: str, row: Row) -> None:
         """Where two rows or tables of one command disagree, the doubt stands."""
-        subject, is_minor = self.ages.get(source_id(name), (None, False))
-        self.ages[source_id(name)] = (
-            row.provenance.subject or subject,
-            is_minor or bool(row.is_minor),
+        said = self.ages.setdefault(name, {})
+        said[Topic.AGE] = _graver(age_in(row), said.get(Topic.AGE))
+        if (subject := row.provenance.subject) and not is_url(name):
+            said[Topic.SUBJECT] = Statement(Topic.SUBJECT, subject)
+        elif subject and row.is_minor:  # A crawled face gets no identity to hang the doubt on.
+            self.note_subject_age(subject, row)
+
+    def note_subject_age(self, subject: str, row: Row) -> None:
+        key = subject_key(subject)
+        self.of_subjects[key] = _graver(
+            age_in(row)._replace(subject=key), self.of_subjects.get(key)
         )
 
     def _apply(
-        self, workspace: Workspace, table: LabelTable, witness: str, rows: list[tuple[str, Row]]
+        self, workspace: Workspace, table: LabelTable, voice: str, rows: list[tuple[str, Row]]
     ) -> None:
-        manifest = ManifestClaims(workspace.db, witness)
+        manifest = ManifestLabels(workspace.db, voice, workspace.catalogue)
+        blank = dict.fromkeys(sorted(table.attributes))
         said: dict[str, dict[str, bool | None]] = {}
         for name, row in rows:
             self.rows.setdefault(name, []).append((table, row))
@@ -167,20 +185,49 @@ class Entries:
                 # A manifest rebuilds a corpus as its owner chose to keep it.
                 if terms and not (open_licence(terms) or row.listing):
                     entry.closed_terms = terms
-            claims: Claims = {("table", witness): {**known}}
             if listing := row.listing:
-                claims = manifest.of(source.id, known, listing)
+                entry.say(manifest.of(known, listing))
                 facts |= {"manifest_id": listing.id, "reviewed": listing.reviewed or None}
                 is_own_crop = listing.private and FACE_FILE.fullmatch(listing.file)
                 entry.crop = table.path.parent / listing.file if is_own_crop else None
+            else:
+                entry.say(labels_from("table", voice, blank | values))
             entry.source = replace(
-                source,
+                entry.source,
                 provenance=replace(source.provenance, **facts),
                 tags=(*source.tags, *row.tags, row.caption or ""),
-                claims={**source.claims, **claims},
             )
             if row.is_minor is not None:
                 self.note_age(name, row)
+
+
+def age_in(row: Row) -> Statement:
+    age = Age.UNCLEAR if row.age_unclear else Age.MINOR if row.is_minor else Age.ADULT
+    return Statement(Topic.AGE, age, origin="table", detail=_DOUBTS.get(age))
+
+
+def _graver(said: Statement, earlier: Statement | None) -> Statement:
+    return min(earlier or said, said, key=lambda age: list(Age).index(age.value))
+
+
+def table_voices(db: Database, tables: Iterable[Path]) -> dict[Path, str]:
+    """The voice of each table: its own from before, or that of one of its name that has gone."""
+    known, voices = db.sightings.tables(), {}
+    for table in tables:
+        name = path_text(table)
+        same = [voice for voice, path in known.items() if path == name]
+        moved = [
+            voice
+            for voice, path in known.items()
+            if Path(path).name == table.name and not os.path.lexists(path)
+        ]
+        moved.sort(key=lambda voice: -shared_ending(known[voice], name))
+        new = digest(name).hex()[:16]
+        while new in known:  # A table that began at this path has moved on, and kept the voice.
+            new = digest(new).hex()[:16]
+        voices[table] = next(iter(same + moved), new)
+        known[voices[table]] = name
+    return voices
 
 
 def with_licence(provenance: Provenance) -> Provenance:

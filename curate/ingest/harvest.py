@@ -6,8 +6,10 @@ from functools import partial
 
 from curate.common.names import digest, source_id
 from curate.common.sources import Provenance, RefusalError, Source
+from curate.common.statements import labels_from
 from curate.common.urls import identity, spellings
-from curate.corpus.blocklist import creator_mark
+from curate.corpus.forgotten import creator_mark
+from curate.db.bars import Mark
 from curate.ingest.pipeline import Intake
 from curate.providers.base import Result
 from curate.web.download import Downloader
@@ -34,7 +36,7 @@ class Harvest:
         self.stopped: set[str] = set()
         self.downloaded = 0
         self._downloader = downloader
-        self._forgotten = workspace.db.blocklist.of_kind("source")
+        self._forgotten = workspace.db.bars.marks(Mark.SOURCE)
         self._held = {identity(url): url for url in workspace.db.searches.held_urls()}
         self._failures: dict[str, list[str]] = {}
         # Never fewer than the faces that the searches will hold once all in flight are in.
@@ -117,9 +119,9 @@ class Harvest:
 
 
 def source_of(
-    result: Result, provider: str, query: str, witness: str, claims: Mapping[str, bool]
+    result: Result, provider: str, query: str, voice: str, claims: Mapping[str, bool]
 ) -> Source:
-    """`witness` is who makes the claims: the query, or the provider's own labels."""
+    """`voice` is who makes the claims: the query, or the provider's own labels."""
     provenance = Provenance(
         provider,
         query,
@@ -129,7 +131,7 @@ def source_of(
         result.licence_url,
         result.landing_page,
     )
-    said = {("keyword", witness): claims} if claims else {}
+    said = labels_from("keyword", voice, claims)
     return Source(result.url, True, provenance, said, tags=result.tags)
 
 

@@ -8,27 +8,28 @@ that the same job completes, and a person's edit never waits long.
 import hashlib
 import queue
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
-from functools import partial
 
 import numpy as np
 
+from curate.common.bars import Purpose, may
 from curate.common.names import digest
 from curate.common.sources import RefusalError, Source
+from curate.common.statements import Statement
 from curate.common.urls import spellings
 from curate.common.workers import Workers, start_workers
-from curate.corpus.blocklist import Forgotten, creator_mark, delete_pixels
+from curate.corpus.ages import objection_to
 from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
-from curate.corpus.minors import objection_to
-from curate.db.ages import AgeStatement
+from curate.corpus.forgotten import Forgotten, creator_mark, delete_pixels
+from curate.corpus.places import Places
+from curate.db.bars import Mark
 from curate.db.images import FaceRow, ImageRow
-from curate.erasure.minors import erase_pixels
+from curate.erasure.minors import purge_minors
 from curate.ingest.analysis import Analysis, analyse
-from curate.ingest.moves import Moves
 from curate.workspace import Workspace
 from periocular.alignment import FACE
 from periocular.finders import finder_named
@@ -46,7 +47,8 @@ class Arrival:
     """What became of a source.
 
     Content that is new comes with its `data` and `analysis`, and content that the corpus has with
-    only its `sha256`. With nothing set, only the source's claims and credit are brought up to date.
+    only its `sha256`. With nothing set, only what is said of the source is stored. An `is_echo`
+    row of a manifest names a picture that the corpus has, and was not read.
     """
 
     source: Source
@@ -55,6 +57,7 @@ class Arrival:
     analysis: Analysis | None = None
     refusal: RefusalError | None = None
     is_forgotten: bool = False
+    is_echo: bool = False
 
 
 class Intake:
@@ -70,12 +73,9 @@ class Intake:
         self._threads, self._capacity = ThreadPoolExecutor(threads), threads
         self._finished: queue.SimpleQueue[Future[Arrival]] = queue.SimpleQueue()
         self._index = load_index(self._db)
-        self._forgotten, self._moves = Forgotten(self._db), Moves(self._db)
+        self._forgotten, self.places = Forgotten(self._db), Places(self._db)
         self._batch: list[Arrival] = []
         self._batch_bytes, self._committed_at = 0, time.monotonic()
-        self._minors: dict[int, str] = {}
-        self._waiting_ages: dict[str, AgeStatement] = {}
-        self.step: int | None = None
         self.in_flight = self.done = self.blocked = 0
         self.partly_read: dict[str, int] = {}
         self.left_behind: list[str] = []
@@ -87,17 +87,22 @@ class Intake:
         withdrawn = subject is not None and self._forgotten.has_withdrawn(subject)
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
 
-    def record_ages(
-        self, statements: Collection[AgeStatement], changed: Collection[str] = ()
+    def foretell(
+        self,
+        unread: Iterable[tuple[Source, Iterable[Statement]]],
+        known: Iterable[tuple[int, Iterable[Statement]]] = (),
+        of_subjects: Sequence[Statement] = (),
     ) -> None:
-        """The sources whose ids are in `changed` may no longer hold the photo that they did.
+        """Store doubts about age before any picture is read, so that none is stored meanwhile.
 
-        Their ages wait until they are read, so as not to be taken for the earlier photo's.
+        They are of what will be read at some sources, of `known` sightings, and of subjects.
         """
-        self._waiting_ages = {s[0]: s for s in statements if s[0] in changed}
         with self._db.transaction():
-            touched = self._db.ages.record([s for s in statements if s[0] not in changed])
-            self._settle(touched, Clusters(self._db, self._workspace.settings))
+            for number, said in (*((self.places.expect(s), said) for s, said in unread), *known):
+                self.places.say(number, said)
+            self._db.statements.add(of_subjects)
+            subjects = [said.subject or "" for said in of_subjects]
+            self._settle(Clusters(self._db, self._workspace.settings), subjects)
 
     def submit(
         self, source: Source, read: Callable[[], bytes], analysis: Analysis | None = None
@@ -114,7 +119,7 @@ class Intake:
         )
 
     def record(self, source: Source, refusal: RefusalError | None = None) -> None:
-        """Refuse a source unread, or only bring a known one's claims and credit up to date."""
+        """Refuse a source unread, or only store what is said of a known one."""
         self._gather(Arrival(source, refusal=refusal))
 
     def collect(self) -> None:
@@ -131,9 +136,7 @@ class Intake:
         while self.in_flight:
             self.collect()
         self.commit()
-        if self._minors:
-            self.left_behind += erase_pixels(self._workspace, self._minors)
-            self._minors.clear()
+        self.left_behind += purge_minors(self._workspace)
 
     def commit(self) -> None:
         """Write all that has arrived."""
@@ -142,9 +145,9 @@ class Intake:
             follow_settings(self._workspace)
             clusters = Clusters(self._db, self._workspace.settings)
             with self._db.transaction():
-                self._settle(
-                    {i for arrival in batch for i in self._store(arrival, clusters)}, clusters
-                )
+                for arrival in batch:
+                    self._store(arrival, clusters)
+                self._settle(clusters)
                 self._store_originals(batch)
         self._committed_at = time.monotonic()
 
@@ -164,7 +167,7 @@ class Intake:
         if listed_as and self._forgotten.holds(listed_as):
             return Arrival(source, is_forgotten=True)
         if listed_as and (known := self._db.releases.content_of(listed_as)):
-            return Arrival(source, known)
+            return Arrival(source, known, is_echo=True)
         try:
             data = read()
         except RefusalError as refusal:
@@ -173,7 +176,8 @@ class Intake:
         if self._forgotten.holds(sha256):
             return Arrival(source, is_forgotten=True)
         if self._db.images.is_measured(sha256, self._finder):
-            return Arrival(source, sha256)
+            is_lost = not self._workspace.original(sha256).exists()
+            return Arrival(source, sha256, data if is_lost else b"")
         analysis = done or self.workers.run(analyse, data, self._finder)
         if listed_as and not isinstance(analysis, str) and _is_unfound_crop(analysis):
             analysis = self.workers.run(analyse, data, self._finder, _ALIGNED_EYES)
@@ -188,45 +192,29 @@ class Intake:
             return Arrival(source, is_forgotten=True)
         return Arrival(source, sha256, data, analysis)
 
-    def _store(self, arrival: Arrival, clusters: Clusters) -> set[int]:
-        """Returns the images that need a new decision."""
+    def _store(self, arrival: Arrival, clusters: Clusters) -> None:
         db, source = self._db, arrival.source
         if arrival.is_forgotten:
             # Not even its address is kept, since that may well name the person.
             db.searches.drop_hits(source.id)
             if source.crawled:
-                db.blocklist.add("source", [digest(source.name)])
+                db.bars.mark(Mark.SOURCE, [digest(source.name)])
+            self.places.vacate(source)
             self.blocked += 1
-            return db.sources.drop(source.id)
-        if (objection := objection_to(source)) and db.ages.is_adult(source.id) is None:
-            db.ages.record([(source.id, None, objection)])
-        if arrival.sha256 is None:
-            return self._record(source, arrival.refusal)
-        image_id, touched = self._image_id(arrival.sha256, arrival.analysis, clusters), set()
+            return
+        if arrival.sha256:
+            image_id = self._image_id(arrival.sha256, arrival.analysis, clusters)
+            number = self.places.see(source, image_id, None if arrival.is_echo else arrival.sha256)
+        elif arrival.refusal:
+            number = self.places.see(source, arrival.refusal)
+        elif known := db.sightings.get(source.id):
+            number = known["number"]
+        else:
+            return  # It was removed meanwhile.
         if arrival.analysis and arrival.analysis.frames > 1:
             self.partly_read[source.name] = arrival.analysis.frames
-        same_photo = partial(clusters.copies_of, retouched=False)
-        former, doubt = db.sources.image_of(source.id), db.ages.objection(source.id)
-        if former and former != image_id and former not in same_photo([image_id]):
-            # The labels, credit and subject of one photo say nothing of another.
-            touched = {former}
-            if source.crawled:
-                db.sources.drop(source.id)
-            else:
-                self._moves.set_aside(source, former)
-        self._moves.follow(source, image_id, arrival.sha256)
-        if touched and doubt and not db.sources.get(source.id):
-            # What is new at a child's path may be that photo, edited past recognition.
-            db.ages.record([(source.id, None, doubt)])
-        return touched | self._record(source, image_id)
-
-    def _record(self, source: Source, outcome: int | RefusalError | None) -> set[int]:
-        touched = self._db.sources.record(source, outcome, self.step)
-        if age := self._waiting_ages.pop(source.id, None):
-            touched |= self._db.ages.record([age])
-        if source.provenance.subject:
-            touched |= self._db.ages.name_subject(source.id)
-        return touched
+        objection = objection_to(source)
+        self.places.say(number, (*source.statements(), *filter(None, [objection])))
 
     def _image_id(self, sha256: str, analysis: Analysis | None, clusters: Clusters) -> int:
         images = self._db.images
@@ -237,23 +225,21 @@ class Intake:
             clusters.link(image_id, analysis.face.fingerprint, self._index, analysis.face.edges)
         return image_id
 
-    def _settle(self, image_ids: Collection[int], clusters: Clusters) -> None:
-        self._db.ages.remember_contents(image_ids)
-        settle(self._workspace, image_ids, clusters)
-        self._minors |= map(tuple, self._db.ages.stored_minors(image_ids))
+    def _settle(self, clusters: Clusters, subjects: Iterable[str] = ()) -> None:
+        touched, self.places.touched = self.places.touched, set()
+        settle(self._workspace, (), clusters, sightings=touched, subjects=subjects)
 
     def _store_originals(self, batch: list[Arrival]) -> None:
         """Of a minor's picture nothing is written but its hashes, which keep its copies out."""
-        minors = {sha256: image_id for image_id, sha256 in self._minors.items()}
         for arrival in batch:
-            if not (arrival.sha256 and arrival.analysis):
+            if not (arrival.sha256 and arrival.data):
                 continue
-            if arrival.sha256 not in minors:
-                if arrival.analysis.face:
+            image_id, cause, has_face = self._db.images.state_of(arrival.sha256)
+            if may(cause, Purpose.STORE):
+                if has_face:
                     self._workspace.store_original(arrival.sha256, arrival.data)
             elif not self._workspace.original(arrival.sha256).exists():
-                delete_pixels(self._db, [minors[arrival.sha256]])
-                self._minors.pop(minors[arrival.sha256], None)
+                delete_pixels(self._db, [image_id])
 
 
 def _is_unfound_crop(analysis: Analysis) -> bool:

@@ -5,26 +5,30 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 
+from curate.common.bars import Purpose, may
 from curate.common.sources import RefusalError, Source
 from curate.common.workers import Workers, start_workers
-from curate.corpus.blocklist import Forgotten, delete_pixels
 from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
+from curate.corpus.forgotten import Forgotten, delete_pixels
 from curate.corpus.records import Funnel, funnel
-from curate.corpus.staleness import models_of_other_finders
 from curate.db import Row
+from curate.db.migrations.model_files import load_model_file
 from curate.db.records import RecordFilter
-from curate.erasure.delete import Erasure, erase
-from curate.erasure.minors import erase_pixels
+from curate.duplicates.index import HashIndex
+from curate.erasure.delete import erase
+from curate.erasure.minors import purge_minors
+from curate.erasure.traces import Erasure
 from curate.ingest.analysis import Analysis, analyse
 from curate.ingest.downloads import Download, downloading, downloads_at_once
 from curate.ingest.entries import Entry
 from curate.ingest.pipeline import image_row
-from curate.workspace import Workspace
+from curate.workspace import Workspace, is_ours, whole_original
 from periocular.finders import DEFAULT_FINDER, finder_named
+from periocular.limits import Measures
 
 _BATCH = 96
 
@@ -58,8 +62,9 @@ class Remeasured(Funnel):
 def remeasure(workspace: Workspace) -> Remeasured:
     """Find the faces again with the finder in `curate.toml`, or else with the default one.
 
-    Every label, answer, decision and split stays. A picture in which no face was found is read
-    again from its path or URL. An interrupted run is completed by the next.
+    Faces that lack a measure are measured again too. Every label, answer, decision and split stays.
+    A picture in which no face was found is read again from its path or URL. An interrupted run is
+    completed by the next.
 
     Parameters
     ----------
@@ -83,17 +88,12 @@ def remeasure(workspace: Workspace) -> Remeasured:
         before = {row["id"]: row["status"] for row in db.records.matching(RecordFilter())}
         follow_settings(workspace)
         db.notes.set("finder", finder)
-        images = db.images.measured_by_another(finder)
-        with start_workers(workspace.scheduler, len(images)) as workers:
-            measure = partial(_measure, workspace, workers, download, finder)
-            measured, forgotten = _store_all(
-                workspace, finder, _in_batches(workspace, measure, images)
-            )
+        images = db.images.outdated(finder, (measure.name for measure in fields(Measures)))
+        measured, forgotten = measure_again(workspace, download, images)
         if forgotten:
             with workspace.reviewing():
                 erase(workspace, Erasure(images=forgotten))
-        if minors := dict(map(tuple, db.ages.stored_minors(row["id"] for row in images))):
-            erase_pixels(workspace, minors)
+        purge_minors(workspace)
     changes = Counter(
         f"{before[row['id']]} -> {row['status']}"
         for row in db.records.matching(RecordFilter())
@@ -106,8 +106,28 @@ def remeasure(workspace: Workspace) -> Remeasured:
         unavailable=len(images) - measured - len(forgotten),
         forgotten=len(forgotten),
         changes=dict(changes.most_common()),
-        retrain=models_of_other_finders(workspace),
+        retrain=_models_of_other_finders(workspace),
     )
+
+
+def _models_of_other_finders(workspace: Workspace) -> list[str]:
+    """A gallery with no trained matcher counts as a model, since its templates are a finder's."""
+    return [
+        name
+        for name, path in workspace.model_files.items()
+        if is_ours(path) and load_model_file(path)["finder"] != workspace.finder
+    ]
+
+
+def measure_again(
+    workspace: Workspace, download: Download, images: list[Row]
+) -> tuple[int, set[int]]:
+    """Returns how many were measured, and the images that are copies of forgotten photos."""
+    finder, db = workspace.finder, workspace.db
+    index = load_index(db, db.images.ids() - {row["id"] for row in images})
+    with start_workers(workspace.scheduler, len(images)) as workers:
+        measure = partial(_measure, workspace, workers, download, finder)
+        return _store_all(workspace, finder, index, _in_batches(workspace, measure, images))
 
 
 Measured = tuple[Row, bytes, Analysis]
@@ -134,8 +154,8 @@ def _measure(
     workspace: Workspace, workers: Workers, download: Download, finder: str, row: Row
 ) -> Measured | None:
     """The bytes come along only if they are not stored yet."""
-    is_stored = workspace.original(row["sha256"]).exists()
-    data = workspace.read_original(row["sha256"]) if is_stored else _fetch(workspace, download, row)
+    stored = whole_original(workspace.original(row["sha256"]))
+    data, is_stored = stored or fetch_again(workspace, download, row), stored is not None
     if data is None:
         return None
     eyes = None
@@ -143,13 +163,14 @@ def _measure(
         # A face that a person has seen is there, whether or not the new finder sees it.
         scheme = finder_named(row["finder"]).scheme
         eyes = scheme.eye_centres(scheme.from_bytes(row["landmarks"]))
-    # Format 1 took a camera raw file for the preview inside it, and such a face stays.
+    # A stored camera raw file was let in by the preview inside it, and stays so.
     analysis = workers.run(analyse, data, finder, eyes, is_stored)
     return None if isinstance(analysis, str) else (row, b"" if is_stored else data, analysis)
 
 
-def _fetch(workspace: Workspace, download: Download, row: Row) -> bytes | None:
-    for source in workspace.db.sources.of_image(row["id"]):
+def fetch_again(workspace: Workspace, download: Download, row: Row) -> bytes | None:
+    """An image's bytes from any path or URL that still holds them."""
+    for source in workspace.db.sightings.of_image(row["id"]):
         with suppress(RefusalError):
             data = Entry(Source(source["source"], bool(source["crawled"]))).read(download)
             if hashlib.sha256(data).hexdigest() == row["sha256"]:
@@ -158,11 +179,10 @@ def _fetch(workspace: Workspace, download: Download, row: Row) -> bytes | None:
 
 
 def _store_all(
-    workspace: Workspace, finder: str, batches: Iterator[list[Measured]]
+    workspace: Workspace, finder: str, index: HashIndex, batches: Iterator[list[Measured]]
 ) -> tuple[int, set[int]]:
-    """Returns how many were stored, and the images that are copies of forgotten photos."""
     db, stored, erased = workspace.db, 0, set()
-    index, forgotten = load_index(db, db.images.measured_by(finder)), Forgotten(db)
+    forgotten = Forgotten(db)
     for batch in batches:
         clusters, touched = Clusters(db, workspace.settings), {}
         with db.transaction():
@@ -177,9 +197,8 @@ def _store_all(
                 if face:
                     clusters.link(row["id"], face.fingerprint, index, face.edges)
             settle(workspace, touched, clusters)
-            minors = {image_id for image_id, _ in db.ages.stored_minors(touched)}
             for image_id, (sha256, data) in touched.items():
-                if data and image_id in minors:
+                if data and not may(db.images.state_of(sha256)[1], Purpose.STORE):
                     delete_pixels(db, [image_id])
                 elif data:
                     workspace.store_original(sha256, data)

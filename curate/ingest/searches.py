@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from curate.common.bars import Cause
 from curate.common.names import source_id
 from curate.common.sources import RefusalError, Source
+from curate.common.statements import Statement, labels_from
 from curate.common.urls import identity
-from curate.corpus.minors import objection_to
-from curate.corpus.rejections import UNLICENSED
+from curate.corpus.ages import objection_to
 from curate.ingest.harvest import Harvest, hit_of, source_of
 from curate.providers.base import Provider, ProviderError, Result
 from curate.workspace import Workspace
@@ -79,7 +80,7 @@ class KeywordSearches:
                     search.finished = False
         self._tried: set[str] = set()
         # By a picture's identity, why some provider's words suggest a child.
-        self._objections: dict[str, str] = {}
+        self._objections: dict[str, Statement] = {}
 
     def run(self) -> None:
         harvest, results = self._harvest, self._in_turn()
@@ -88,9 +89,9 @@ class KeywordSearches:
         harvest.intake.finish()
         # A picture that several queries found is downloaded once, but carries all their claims.
         for search in self._searches:
-            said = {("keyword", search.query): search.claims}
+            said = labels_from("keyword", search.query, search.claims)
             for url in self._db.searches.unclaimed(search.id, search.query, search.claims):
-                harvest.intake.record(Source(url, True, claims=said))
+                harvest.intake.record(Source(url, True, said=said))
 
     def _in_turn(self) -> Iterator[tuple[Search, Result]]:
         errors = self._harvest.errors
@@ -124,8 +125,11 @@ class KeywordSearches:
             result = result.model_copy(update={"url": held})
         if objection:
             self._objections[key] = objection
-            if self._db.ages.is_adult(id_ := source_id(result.url)) is None:
-                self._harvest.intake.record_ages([(id_, None, objection)])
+            source = Source(result.url, True)
+            if known := self._db.sightings.get(source.id):
+                self._harvest.intake.foretell((), [(known["number"], [objection])])
+            else:
+                self._harvest.intake.foretell([(source, [objection])])
         return result
 
     def _take(self, search: Search, stored: Result) -> None:
@@ -137,8 +141,8 @@ class KeywordSearches:
         source = search.source(result)
         if source.id in self._tried:
             return
-        known = self._db.sources.get(source.id)
-        was_unlicensed = known and (known["refusal"] or "").startswith(UNLICENSED)
+        known = self._db.sightings.get(source.id)
+        was_unlicensed = known and known["refusal_cause"] == Cause.UNLICENSED
         if known and known["refusal_kind"] != "passing" and not was_unlicensed:
             harvest.expect_face()  # Another search found it, and it may count for these too.
             # It came by `add` with no credit, or this provider now credits it otherwise.
@@ -151,5 +155,4 @@ class KeywordSearches:
             harvest.submit(source, counts_failure=not known)
         elif not known:
             terms = f"says {result.terms[:100]!r}" if result.terms else "gives none"
-            refusal = RefusalError(f"{UNLICENSED}: the provider {terms}", "rejected")
-            harvest.intake.record(source, refusal)
+            harvest.intake.record(source, RefusalError.unlicensed(f"the provider {terms}"))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from curate.common.names import path_text
 from curate.common.sources import Source
+from curate.common.statements import Statement, labels_from
 from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
 
@@ -17,14 +18,12 @@ _NO = ("no", "n", "false", "0", "negative", "negatives", "neg", "absent", "off",
 _UNKNOWN = ("unknown", "unsure", "not sure", "unclear", "maybe", "unlabelled", "unlabeled")
 _NEGATIONS = ("without", "non", "not", "no")
 _SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing", "images")
-_FOLDERS = "table", "folders"
+_FOLDERS = "folders"
 # More subfolders than this in an attribute's folder are people or sittings, and no classes.
 _MOST_CLASSES = 3
 
 
-def attribute_claim(
-    catalogue: Catalogue, text: str, *, crawled: bool
-) -> dict[tuple[str, str], dict[str, bool]]:
+def attribute_claim(catalogue: Catalogue, text: str, *, crawled: bool) -> tuple[Statement, ...]:
     """The claim that `NAME`, `NAME=yes` or `NAME=no` makes of every photo.
 
     Files that the user sorted count as a table does. A list of URLs is usually what a search gave.
@@ -33,11 +32,8 @@ def attribute_claim(
     name, answer = catalogue.resolve(written), answer.strip().lower() if equals else "yes"
     if answer not in _YES + _NO:
         raise CurateError(f"Write {name}=yes or {name}=no, not {text!r}.")
-    witness = f"--attribute {name}"
-    if crawled:
-        return {("keyword", witness): {name: answer in _YES}}
-    # Format 1 stored this claim as a keyword's. The empty one replaces that.
-    return {("table", witness): {name: answer in _YES}, ("keyword", witness): {}}
+    origin = "keyword" if crawled else "table"
+    return labels_from(origin, f"--attribute {name}", {name: answer in _YES})
 
 
 def subject_folders(paths: Iterable[Path], roots: list[Path]) -> dict[Path, Path]:
@@ -60,8 +56,9 @@ def by_class(
     claims_of = cache(partial(_claims_of, catalogue))
     for path, source in sources.items():
         if claims := claims_of(_root_of(path, roots), path.parent):
-            known = {name: value for name, value in claims.items() if value is not None}
-            source = replace(source, claims={**source.claims, _FOLDERS: known})
+            # Where a file lies now takes back what its earlier folders said.
+            said = labels_from("table", _FOLDERS, dict.fromkeys(catalogue) | claims)
+            source = replace(source, said=(*source.said, *said))
         else:
             raise CurateError(
                 f"No folder of {path_text(path)} is named after an attribute. "
@@ -74,7 +71,8 @@ def by_class(
 
 def tally(sources: Iterable[Source]) -> dict[str, int]:
     """How many of the sources their folders gave each label."""
-    claims = (claim for source in sources for claim in source.claims.get(_FOLDERS, {}).items())
+    said = (word for source in sources for word in source.said if word.voice == _FOLDERS)
+    claims = ((word.attribute, word.value) for word in said if word.value is not None)
     return {f"{name}={'yes' if yes else 'no'}": n for (name, yes), n in Counter(claims).items()}
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from curate.common.names import source_id, subject_key
-from curate.common.sources import Provenance
-from curate.db.sources import OF_SUBJECTS
+from curate.common.names import loose_key, subject_key
+from curate.common.statements import labels_from
 from curate.ingest.entries import Entries, TableRow, added_before
+from curate.recognition.consent import enrolled_subjects
 from curate.tables.ages import ACCEPTED_DATES, NO_DATES, age_claims, age_from_birth
 from curate.tables.label_rows import Claims, LabelTable, Row
 from curate.tables.subjects import subject_in
@@ -27,18 +27,18 @@ def apply_subjects(
     workspace: Workspace,
     entries: Entries,
     tables: Sequence[LabelTable],
-    witnesses: Mapping[Path, str],
+    voices: Mapping[Path, str],
 ) -> None:
     """Call this after all the tables' rows of photos are applied, since those name the subjects."""
     if not any(table.of_subjects or any(row.born for row in table.rows) for table in tables):
         return
-    subject_of = _subjects(workspace, entries)
+    subject_of, known = _subjects(workspace, entries)
     # A photo with no subject stands for itself, so that its two dates may lie in two tables.
     photos = {name: [name] for name in entries.rows if name not in subject_of}
     for name, subject in subject_of.items():
-        photos.setdefault(subject_key(subject) or subject, []).append(name)
-    said = _subject_rows(tables, set(subject_of.values()))
-    _refuse_misnamed_children(said, set(subject_of.values()))
+        photos.setdefault(subject_key(subject), []).append(name)
+    said = _subject_rows(tables, known)
+    _refuse_misnamed_children(said, known)
     undated: set[Path] = set()
 
     for key, table in product(photos.keys() | said.keys(), tables):
@@ -47,25 +47,31 @@ def apply_subjects(
         births = {r.born for t, r in (*of_subject, *of_photos) if r.born and t.path == table.path}
         rows = [row for part, row in of_subject if part.path == table.path]
         rows += _dated(of_subject, births)
-        _note_subject(workspace, entries, key, rows)
+        for row in (row for row in rows if row.is_minor is not None):
+            entries.note_subject_age(key, row)
         for name in names if rows or births else ():
             claims = _apply(entries, name, rows, births)
-            allowed = {k: value for k, value in claims.items() if k in workspace.catalogue}
-            entry = entries.by_name[name]
-            voice = "table", witnesses[table.path] + OF_SUBJECTS
-            entry.source = replace(entry.source, claims={**entry.source.claims, voice: allowed})
-            has_age = source_id(name) in entries.ages or any(r.is_minor is not None for r in rows)
+            columns = (part.attributes for part, _ in of_subject if part.path == table.path)
+            values = dict.fromkeys(set().union(*columns)) | claims
+            allowed = {k: value for k, value in sorted(values.items()) if k in workspace.catalogue}
+            # They say nothing of the photo once it turns out to be another subject's.
+            whose = "" if entries.by_name[name].source.crawled or name == key else key
+            labels = labels_from("table", voices[table.path], allowed, subject=whose)
+            entries.by_name[name].say(labels)
+            has_age = name in entries.ages or any(r.is_minor is not None for r in rows)
             if births and not has_age and table.path not in undated:
                 undated.add(table.path)
                 part, row = next(p for p in (*of_subject, *of_photos) if p[1].born in births)
                 part.report(row.line, _UNDATED)
 
 
-def _subjects(workspace: Workspace, entries: Entries) -> dict[str, str]:
-    """The subject of each source, as it will be after this `add`."""
+def _subjects(workspace: Workspace, entries: Entries) -> tuple[dict[str, str], set[str]]:
+    """The subject of each source as it will be after this `add`, and all who have a photo."""
+    stored = workspace.db.sightings.with_subjects()
     subjects = {
         name: subject
-        for name, subject, stamp in workspace.db.ages.subjects()
+        for name, subject, stamp, is_record in stored
+        if is_record
         # A file that has changed may be another person's photo.
         if name not in entries.by_name or entries.by_name[name].source.stamp in (None, stamp)
     }
@@ -74,12 +80,18 @@ def _subjects(workspace: Workspace, entries: Entries) -> dict[str, str]:
         said = entry.source.provenance, *(row.provenance for _, row in entries.rows.get(name, ()))
         if named := [each.subject for each in said if each.subject]:
             subjects[name] = named[-1]
-    return subjects
+    others = (row["subject"] for row in stored if row["source"] not in subjects)
+    return subjects, {*subjects.values(), *others, *enrolled_subjects(workspace)}
 
 
 def _subject_rows(tables: Iterable[LabelTable], known: set[str]) -> dict[str, list[TableRow]]:
-    """The rows that name only a subject, by `subject_key`. `known` are the photos' subjects."""
-    keys, found = set(map(subject_key, known)), defaultdict(list)
+    """The rows that name only a subject, by `subject_key`. `known` are the photos' subjects.
+
+    A row `1` finds `001` if no subject is called `1`, and no other is spelt so much like it.
+    """
+    keys, found, spellings = set(map(subject_key, known)), defaultdict(list), defaultdict(list)
+    for key in keys:
+        spellings[loose_key(key)].append(key)
     for table in tables:
         for part in table.of_subjects:
             is_used = False
@@ -87,7 +99,14 @@ def _subject_rows(tables: Iterable[LabelTable], known: set[str]) -> dict[str, li
                 if row.name not in known and not subject_in(row.name):
                     part.report(row.line, f"{row.name!r} is no subject, so the row is left out")
                     continue
-                found[key := subject_key(row.name) or row.name].append((part, row))
+                key = subject_key(row.name)
+                alike = [key] if key in keys else sorted(spellings.get(loose_key(key), [key]))
+                if len(alike) > 1:
+                    raise CurateError(
+                        f"{part.name}, line {row.line}: {row.name!r} may be {alike[0]!r} or "
+                        f"{alike[1]!r}, who both have photos. Spell the name as the photos do."
+                    )
+                found[key := alike[0]].append((part, row))
                 is_used |= key in keys
                 if key not in keys:
                     part.report(row.line, f"the subject {row.name!r} matches no images")
@@ -104,8 +123,8 @@ def _subject_rows(tables: Iterable[LabelTable], known: set[str]) -> dict[str, li
 def _refuse_misnamed_children(said: Mapping[str, list[TableRow]], known: set[str]) -> None:
     """A child's row `2` fits no photo, but is most likely about `s02` if that has no row."""
 
-    def numbers(key: str | None) -> tuple[str, ...]:
-        return tuple(re.findall(r"\d+", key or ""))
+    def numbers(key: str) -> tuple[str, ...]:
+        return tuple(re.findall(r"\d+", loose_key(key)))
 
     keys = {name: subject_key(name) for name in sorted(known)}
     rowless = {numbers(key): name for name, key in keys.items() if key not in said and numbers(key)}
@@ -135,16 +154,6 @@ def _dated(rows: Iterable[TableRow], births: Collection[str]) -> Iterator[Row]:
                 f"{ACCEPTED_DATES}). It may make the age a child's, so the photo stays out",
             )
             yield replace(row, is_minor=True, claims={})
-
-
-def _note_subject(workspace: Workspace, entries: Entries, key: str, rows: list[Row]) -> None:
-    """An adult's age here answers only an earlier doubt of this kind: the photos may be older."""
-    name = f"subject {key}"
-    for row in rows:
-        if row.is_minor or (
-            row.is_minor is False and workspace.db.ages.is_adult(source_id(name)) is False
-        ):
-            entries.note_age(name, replace(row, provenance=Provenance(subject=row.name)))
 
 
 def _apply(entries: Entries, name: str, rows: list[Row], births: set[str]) -> Claims:

@@ -1,17 +1,17 @@
-"""Which photos a matcher may see: the user's own, of subjects who have not withdrawn."""
+"""Which photos a matcher may see: the user's own, of adults who have not withdrawn."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from curate.common.bars import Bar, Cause, Purpose
 from curate.common.names import expanded, path_text, subject_name
-from curate.corpus.blocklist import FORGOTTEN, subject_marks
+from curate.corpus.gate import Gate
 from curate.discovery import find_photos
 from curate.photos import Capture, Photo
-from curate.workspace import Workspace
+from curate.workspace import Workspace, is_ours
 from data_manifests.errors import CurateError
-
-CRAWLED = "crawled: faces from the web are never enrolled, identified or used to train a matcher"
+from periocular.gallery import Gallery
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,42 @@ class Portrait:
 
 class Consent:
     def __init__(self, workspace: Workspace) -> None:
-        db = workspace.db
-        exported = {mark.hex() for mark in db.blocklist.of_kind("exported")}
-        self._crawled = db.sources.crawled_contents() | exported
-        self._forgotten = {mark.hex() for mark in db.blocklist.of_kind("content")}
-        self._withdrawn = db.blocklist.of_kind("subject")
+        self._gate = Gate(workspace, Purpose.MATCH)
 
     def objection(self, sha256: str | None) -> str | None:
-        if sha256 in self._crawled:
-            return CRAWLED
-        return FORGOTTEN if sha256 in self._forgotten else None
+        return bar.reason if (bar := self._gate.on_file(sha256)) else None
+
+    def bar_on(self, portrait: Portrait) -> Bar | None:
+        """A crawled file stops the whole job."""
+        bar = self._gate.on_file(portrait.sha256, portrait.subject)
+        if bar and bar.cause == Cause.CRAWLED:
+            raise CurateError(
+                f"{portrait.photo.name} was {bar.reason}. Use your own photos of people who "
+                "consented."
+            )
+        return bar
 
     def allows(self, portrait: Portrait) -> bool:
-        """False for what was forgotten. A crawled file stops the whole job."""
-        objection = self.objection(portrait.sha256)
-        if objection == CRAWLED:
-            raise CurateError(
-                f"{portrait.photo.name} was {CRAWLED}. Use your own photos of people who consented."
-            )
-        return objection is None and self._withdrawn.isdisjoint(subject_marks(portrait.subject))
+        return self.bar_on(portrait) is None
+
+
+def stored_gallery(workspace: Workspace) -> Gallery:
+    """A file of the user's that happens to have the gallery's name is no gallery."""
+    path = workspace.gallery_file
+    return Gallery.as_stored(path) if is_ours(path) else Gallery("")
+
+
+def usable_gallery(workspace: Workspace, model: str) -> Gallery:
+    """The gallery as this model may use it, less the photos that are out of use for now."""
+    gallery = Gallery.load(workspace.gallery_file, model)
+    barred = workspace.db.bars.against(Purpose.MATCH)
+    photos = {row["sha256"] for row in barred}.intersection(gallery.photos)
+    return gallery.without(photos=photos) if photos else gallery
+
+
+def enrolled_subjects(workspace: Workspace) -> set[str]:
+    gallery = stored_gallery(workspace)
+    return {*gallery.subjects, *gallery.outdated}
 
 
 def consenting_portraits(
@@ -54,7 +71,7 @@ def consenting_portraits(
     A second copy of a file is dropped, since it would pass for a second photo of its subject.
     """
     found, consent = portraits_in(workspace, folder, capture), Consent(workspace)
-    skipped = {p.photo.name: FORGOTTEN for p in found if not consent.allows(p)}
+    skipped = {p.photo.name: bar.reason for p in found if (bar := consent.bar_on(p))}
     return list({p.sha256 or p: p for p in found if p.photo.name not in skipped}.values()), skipped
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curate.common.names import listed, subject_name
-from curate.corpus.blocklist import subject_marks
+from curate.corpus.forgotten import subject_marks
+from curate.db.bars import Mark
 from curate.extraction import only_face, read_faces
 from curate.photos import Capture
-from curate.recognition.consent import Portrait, consenting_portraits
+from curate.recognition.consent import Portrait, consenting_portraits, usable_gallery
 from curate.recognition.model import load_model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -133,7 +134,7 @@ def list_gallery(workspace: Workspace) -> Roster:
     {'ada': 2, 'ben': 2}
     """
     model = load_model(workspace)
-    gallery = Gallery.load(workspace.gallery_file, model.id)
+    gallery = usable_gallery(workspace, model.id)
     photos = dict(sorted(Counter(gallery.subjects).items()))
     return Roster(model.id, bool(model.tails), photos, gallery.outdated)
 
@@ -176,7 +177,7 @@ def readmit(workspace: Workspace, subject: str) -> None:
     workspace.require_workspace()
     with workspace.writing() as db:
         marks = subject_marks(subject_name(subject))
-        if not sum(db.blocklist.discard("subject", mark) for mark in marks):
+        if not sum(db.bars.unmark(Mark.SUBJECT, mark) for mark in marks):
             raise CurateError(f"No subject named {subject!r} has withdrawn.")
 
 

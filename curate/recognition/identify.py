@@ -8,7 +8,7 @@ import numpy as np
 
 from curate.extraction import Box, Reading, only_face, read_faces
 from curate.photos import Capture, Photo, PhotoInput, PhotoInputs, list_photos
-from curate.recognition.consent import Consent
+from curate.recognition.consent import Consent, usable_gallery
 from curate.recognition.model import Model, load_model
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -108,7 +108,7 @@ def identify(
     if top < 1:
         raise CurateError(f"The number of candidates to list must be at least 1, not {top}.")
     capture, model = capture or Capture(), load_model(workspace)
-    gallery = Gallery.load(workspace.gallery_file, model.id)
+    gallery = usable_gallery(workspace, model.id)
     if not gallery.subjects:
         cause = "was made by another matcher" if gallery.outdated else "is empty"
         again = " again" if gallery.outdated else ""
@@ -193,7 +193,7 @@ def verify(
     score = float(model.matcher.compare(templates[0], templates[1])[0, 0])
     if np.isnan(score):
         raise CurateError(f"The method {model.method} needs both eyes, so it cannot use just one.")
-    gallery = Gallery.load(workspace.gallery_file, model.id)
+    gallery = usable_gallery(workspace, model.id)
     thresholds, in_pair = _thresholds(model, gallery, capture), sum(eyes)
     threshold = thresholds.for_pair(in_pair, false_match_rate)
     if threshold is None:

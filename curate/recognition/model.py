@@ -4,20 +4,17 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
 from attributes.models import AttributeModels
+from curate.db.migrations.model_files import load_model_file, untrained_in_format_1
 from curate.photos import Capture
 from curate.recognition.methods import UNTRAINED_METHOD, build_matcher
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import UNTRAINED_TAILS, Tail
 from periocular.crops import Framing
-from periocular.finders import FORMAT_1_FINDER
 from periocular.gallery import Gallery
 from periocular.matchers.base import Matcher
-from periocular.storage import State, checksum, load_state, save_state
+from periocular.storage import State, checksum, save_state
 
-# Format 1 enrolled with this method while no matcher was trained.
-_FORMAT_1_UNTRAINED = "umlbp"
-_FORMAT_1_RECIPE = "method", "radii", "brows", "matcher", "attributes"
 _TRAIN_AGAIN = "Run `curate train-matcher DIR` and `curate enroll DIR` again."
 
 
@@ -71,14 +68,14 @@ class Model:
 
     @property
     def finder(self) -> str:
-        return self.recipe.get("finder", FORMAT_1_FINDER)
+        return self.recipe["finder"]
 
     def knows(self, capture: Capture) -> bool:
         """Whether its thresholds come from this kind of photo: faces, or images of one eye."""
-        return self.recipe.get("eye_only", capture.eye_only) == capture.eye_only
+        return self.recipe["eye_only"] in (None, capture.eye_only)
 
     def framing(self, capture: Capture) -> Framing:
-        return Framing(capture.side, self.recipe["brows"], not _is_format_1(self.recipe))
+        return Framing(capture.side, self.recipe["brows"], self.recipe.get("format") != 1)
 
     def save(self, workspace: Workspace, learnt_from: dict[str, list]) -> None:
         tails = {str(eyes): asdict(tail) for eyes, tail in self.tails.items()}
@@ -93,13 +90,18 @@ def load_model(workspace: Workspace, enrolling: Collection[str] = ()) -> Model:
     among those now `enrolling`. Then nobody is lost by moving to the workspace's finder.
     """
     if workspace.matcher_file.exists():
-        return _trained(workspace, load_state(workspace.matcher_file))
+        return _trained(workspace, load_model_file(workspace.matcher_file))
     gallery = Gallery.as_stored(workspace.gallery_file)
     can_move = set(gallery.subjects) <= set(enrolling)
     if not gallery.subjects or (can_move and gallery.finder != workspace.finder):
         return _untrained(workspace.finder)
-    earlier = _untrained_in_format_1(workspace.settings.matcher.radii)
-    return earlier if gallery.model == earlier.id else _untrained(gallery.finder)
+    radii = list(workspace.settings.matcher.radii)
+    earlier = untrained_in_format_1(radii, build_matcher("umlbp", radii, None).state())
+    return (
+        _trained(workspace, earlier)
+        if gallery.model == earlier["id"]
+        else _untrained(gallery.finder)
+    )
 
 
 def _trained(workspace: Workspace, state: State) -> Model:
@@ -109,30 +111,22 @@ def _trained(workspace: Workspace, state: State) -> Model:
             f"The matcher uses {', '.join(sorted(disabled))}, which is now in disabled_attributes. "
             + _TRAIN_AGAIN
         )
-    format_1 = _is_format_1(state)
+    format_1 = state["format"] == 1
     matcher = build_matcher(state["method"], state["radii"], attributes, format_1=format_1)
     versions = _versions(matcher)
-    if versions != state.get("descriptors", dict.fromkeys(versions, 1)):
+    if versions != (state["descriptors"] or dict.fromkeys(versions, 1)):
         raise CurateError(
             f"The method {state['method']} now computes other features than those that the "
             f"matcher was trained on. {_TRAIN_AGAIN}"
         )
     matcher.restore(state["matcher"])
     tails = {int(eyes): Tail(**tail) for eyes, tail in state["tails"].items()}
-    model_id = state.get("id") or _id_of({key: state[key] for key in _FORMAT_1_RECIPE})
-    return Model(model_id, state, matcher, tails)
+    return Model(state["id"], state, matcher, tails)
 
 
 def _untrained(finder: str) -> Model:
     matcher = build_matcher(UNTRAINED_METHOD, (), None)
     return Model.of(UNTRAINED_METHOD, matcher, UNTRAINED_TAILS, finder=finder)
-
-
-def _untrained_in_format_1(radii: Collection[int]) -> Model:
-    matcher = build_matcher(_FORMAT_1_UNTRAINED, list(radii), None)
-    values = _FORMAT_1_UNTRAINED, list(radii), True, matcher.state(), None
-    recipe = dict(zip(_FORMAT_1_RECIPE, values, strict=True))
-    return Model(_id_of(recipe), recipe, matcher)
 
 
 def _id_of(recipe: State) -> str:
@@ -141,7 +135,3 @@ def _id_of(recipe: State) -> str:
 
 def _versions(matcher: Matcher) -> dict[str, int]:
     return {descriptor.name: descriptor.version for descriptor in matcher.descriptors}
-
-
-def _is_format_1(recipe: State) -> bool:
-    return "descriptors" not in recipe

@@ -8,10 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from attributes.models import AttributeModels
-from curate.classifiers.saved import load_attribute_models, refuse_embeddings
-from curate.classifiers.training_photos import photos_of_current_model
-from curate.corpus.blocklist import trace
-from curate.corpus.staleness import set_stale, stale_models
+from curate.classifiers.saved import (
+    load_attribute_models,
+    photos_of_current_model,
+    refuse_embeddings,
+)
+from curate.common.names import face_id
+from curate.corpus.forgotten import trace
+from curate.db.models import ATTRIBUTES, MATCHER
 from curate.extraction import only_face, read_faces, stack
 from curate.photos import Capture
 from curate.recognition.consent import consenting_portraits
@@ -138,11 +142,10 @@ def train_matcher(
             attributes=models,
         )
         names = {str(name) for p in used for name in (p.subject, p.sha256)}
-        images = workspace.db.features.training_images() if models else []
-        if models and not images:  # Imported models know their photos only by their hashes.
-            names |= photos_of_current_model(workspace).hashes
-        model.save(workspace, {"traces": sorted(map(trace, names)), "images": images})
-        set_stale(workspace, "matcher", False)
+        names.update(map(face_id, photos_of_current_model(workspace).hashes) if models else ())
+        model.save(workspace, {"traces": sorted(map(trace, names)), "images": []})
+        workspace.db.models.register(MATCHER, 1, model.id)
+        workspace.db.models.make_current(MATCHER, 1, {})
     outdated = Gallery.load(workspace.gallery_file, model.id).outdated
     return MatcherTraining(
         method,
@@ -163,7 +166,7 @@ def attributes_for(workspace: Workspace, framing: Framing) -> AttributeModels | 
         return None
     refuse_embeddings(workspace)
     models = load_attribute_models(workspace)
-    if models and "attributes" in stale_models(workspace):
+    if models and ATTRIBUTES in workspace.db.models.stale():
         raise CurateError(
             "The attribute models are stale: they learnt from a face that was forgotten since. "
             "Run `curate train-attributes` again, or leave the attributes out."

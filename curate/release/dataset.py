@@ -8,11 +8,11 @@ import numpy as np
 from curate.common.names import listed
 from curate.corpus.decisions import follow_settings
 from curate.corpus.records import label_counts
+from curate.corpus.stored import stored_face
 from curate.release.items import choose_items
-from curate.release.pictures import crops_of
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.named_crops import CROP_NAMES
+from periocular.named_crops import CROP_NAMES, named_crops
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -120,24 +120,14 @@ class FaceDataset:
         values = [[item.value(name) for name in self.attributes] for item in items]
         self.labels = np.array(values, np.float32).reshape(len(items), len(self.attributes))
         # Plain values only: a loader's worker processes must not share our database connection.
-        self._faces = [
-            (
-                workspace.original(item.source["sha256"]),
-                workspace.db.features.landmarks(item.source["image_id"]),
-                item.source["finder"],
-            )
-            for item in items
-        ]
+        self._faces = [stored_face(workspace, item.source["image_id"]) for item in items]
         self._picture, self._transform = picture, transform
 
     def __len__(self) -> int:
         return len(self._faces)
 
     def __getitem__(self, index: int) -> tuple[Any, np.ndarray]:
-        path, landmarks, finder = self._faces[index]
-        if not path.exists():
-            raise CurateError(f"The face {self.ids[index]} is gone. Make the dataset again.")
-        pixels = crops_of(path.read_bytes(), landmarks, finder, [self._picture])[self._picture]
+        pixels = named_crops(*self._faces[index].open(), [self._picture])[self._picture]
         return self._transform(pixels) if self._transform else pixels, self.labels[index].copy()
 
 

@@ -91,8 +91,7 @@ def choose_items(
     for kept_id, placement in placements.items():
         # The best copy may be one that cannot leave, where a lesser one can.
         reason, best = min(
-            (copy for copy in copies[kept_id] if not copy[1]["is_echo"]),
-            key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"]),
+            copies[kept_id], key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"])
         )
         if reason:
             withheld[reason] += 1
@@ -102,6 +101,13 @@ def choose_items(
             split, shard = "test" if placement.held_out else "train", None if reason else ""
             items.append(Item(best, split, shard, labels[kept_id], subject, kept_id in seen))
     return _sharded(_one_for_each_id(items)), dict(withheld)
+
+
+def still_allowed(workspace: Workspace, items: list[Item], *, private: bool) -> list[Item]:
+    """Less those that may no longer leave, or no longer with their pictures."""
+    now, _ = choose_items(workspace, (), private=private)
+    allowed = {(item.source["image_id"], bool(item.files)) for item in now}
+    return [item for item in items if (item.source["image_id"], bool(item.files)) in allowed]
 
 
 def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:

@@ -10,9 +10,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from attributes.consensus import Label, resolve
-from curate.corpus.claims import Stack, stacks_in
+from curate.common.statements import Channel
+from curate.corpus.decisions import verdict_on
+from curate.corpus.stacks import Stack
 from curate.release.items import Item
-from curate.tables.manifests import SIGNS, WITHDRAWN_SIGN, stamp_in
+from curate.tables.manifests import SIGNS, WITHDRAWN_SIGN
 from curate.workspace import Workspace
 
 _AT_ONCE = 500
@@ -23,23 +25,24 @@ def stamped(workspace: Workspace, items: list[Item], attributes: Collection[str]
     new, done = secrets.token_hex(4), []
     for start in range(0, len(items), _AT_ONCE):
         with workspace.db.transaction():
-            for item in items[start : start + _AT_ONCE]:
-                stamps = {
-                    entry for entry in _stamps(workspace, item, new) if entry[1] in attributes
-                }
-                done.append(replace(item, stamps=stamps))
+            some = items[start : start + _AT_ONCE]
+            stacks = verdict_on(workspace, [item.source["cluster"] for item in some]).stacks
+            for item in some:
+                found = _stamps(workspace, item, stacks.get(item.source["kept_id"], Stack()), new)
+                done.append(replace(item, stamps={e for e in found if e[1] in attributes}))
     return done
 
 
-def _stamps(workspace: Workspace, item: Item, new: str) -> Iterator[tuple[str, str, str]]:
+def _stamps(
+    workspace: Workspace, item: Item, stack: Stack, new: str
+) -> Iterator[tuple[str, str, str]]:
     """Each is a stamp, an attribute and a sign."""
     db, catalogue, face = workspace.db, workspace.catalogue, item.source["kept_id"]
-    stack = stacks_in(db, catalogue, item.source["cluster"]).get((face, True), Stack())
     # What each stamped label says, by its stamp and attribute: first those that manifests brought.
     standing, own_claims = {}, []
-    for (name, origin, witness), claim in stack.claims.items():
-        if stamp := stamp_in(witness):
-            standing[stamp, name] = claim.value, origin
+    for voice, claim in stack.claims.items():
+        if voice.channel == Channel.STAMP:
+            standing[voice.name, claim.attribute] = claim.value, claim.origin
         else:
             own_claims.append(claim)
     own = {n: _said(label) for n, label in resolve(own_claims, catalogue.excluded_by).items()}

@@ -9,33 +9,49 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from curate.common.names import path_text
 from curate.common.templating import render
+from curate.db.bars import Mark
 from curate.discovery import MANIFEST
 from curate.release import formats
 from curate.release.croissant import About, croissant
 from curate.release.folder import drafting
-from curate.release.items import Item
+from curate.release.items import Item, still_allowed
 from curate.release.pictures import each_jpeg
 from curate.release.table import face_table
 from curate.workspace import Workspace
+from data_manifests.errors import CurateError
 
 
 def write_export(
     workspace: Workspace, target: Path, items: list[Item], attributes: list[str], about: About
-) -> str:
-    """Returns the fingerprint of what was written."""
-    content = hashlib.sha256()
+) -> tuple[list[Item], str]:
+    """Returns the items that were written, and their fingerprint."""
     with drafting(workspace, target, private=about.private) as draft:
+        hashes = {}
         for file, data in _pictures(workspace, items):
-            content.update(f"{file} {hashlib.sha256(data).hexdigest()}\n".encode())
+            hashes[file] = hashlib.sha256(data).hexdigest()
             _write(draft / file, data)
-        # Stamps are random, so stay out of the fingerprint.
-        unstamped = [replace(item, stamps=()) for item in items]
-        content.update(formats.manifest(unstamped, attributes, about.private))
-        about = replace(about, fingerprint=content.hexdigest()[:16])
-        for file, data in _descriptions(workspace, items, attributes, about):
-            _write(draft / file, data)
-    return about.fingerprint
+        # No decision can come between this last look and the export's end.
+        with workspace.db.transaction():
+            items = still_allowed(workspace, items, private=about.private)
+            if not items:
+                raise CurateError(
+                    "Every face was taken out of use meanwhile. Nothing was exported."
+                )
+            for file in hashes.keys() - {file for item in items for file in item.files.values()}:
+                (draft / file).unlink()
+                del hashes[file]
+            content = hashlib.sha256("".join(f"{f} {h}\n" for f, h in hashes.items()).encode())
+            # Stamps are random, so stay out of the fingerprint.
+            unstamped = [replace(item, stamps=()) for item in items]
+            content.update(formats.manifest(unstamped, attributes, about.private))
+            about = replace(about, fingerprint=content.hexdigest()[:16])
+            for file, data in _descriptions(workspace, items, attributes, about):
+                _write(draft / file, data)
+            faces = (name for item in items for name in (item.id, item.source["sha256"]))
+            workspace.db.exports.add(path_text(target), faces)
+    return items, about.fingerprint
 
 
 def _write(path: Path, data: bytes) -> None:
@@ -50,7 +66,7 @@ def _pictures(workspace: Workspace, items: list[Item]) -> Iterator[tuple[str, by
             from_web += [hashlib.sha256(jpeg).digest() for jpeg in jpegs.values()]
         yield from ((item.files[kind], jpeg) for kind, jpeg in jpegs.items())
     # So that the matchers refuse these crops, as they do the crawled files.
-    workspace.db.blocklist.add("exported", from_web)
+    workspace.db.bars.mark(Mark.EXPORTED, from_web)
 
 
 def _descriptions(

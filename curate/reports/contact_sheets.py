@@ -1,6 +1,7 @@
 """The small pictures of the report. Their number is bounded, whatever the corpus's size."""
 
 import base64
+import json
 import os
 from collections import defaultdict
 from contextlib import suppress
@@ -12,12 +13,12 @@ import numpy as np
 
 from curate.common.names import is_url
 from curate.corpus.records import cause_of
+from curate.corpus.stored import stored_face
 from curate.db import Row
 from curate.reports.drawing import outlines, scaled_to_fit, stored_landmarks
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.alignment import FACE, scaling, transform
-from periocular.image import Picture
 
 _MOST_KEPT, _MOST_FAILED, _MOST_GROUPS, _MOST_ATTRIBUTES = 56, 100, 20, 30
 _PER_CAUSE, _PER_GROUP, _ERRORS_PER_ATTRIBUTE = 7, 5, 7
@@ -123,10 +124,11 @@ class ContactSheets:
         pixels = cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
         aligned = transform(points, FACE.matrix(scheme.eye_centres(points)))
         placed, is_whole = transform(aligned, scaling(_SIDE / FACE.width)), False
-        if cause_of(row["rejection"] or "") == "several faces":
+        most = self._workspace.settings.quality.max_rival
+        if row["rejection"] and json.loads(image["measures"])["rival"] > most:
             # `forget` writes the report too, and one lost original must not stop it.
             with suppress(CurateError):
-                picture = Picture(self._workspace.read_original(image["sha256"]))
+                picture = stored_face(self._workspace, image["id"]).picture()
                 pixels = cv2.cvtColor(scaled_to_fit(picture, _WHOLE_SIDE), cv2.COLOR_RGB2BGR)
                 placed, is_whole = transform(points, scaling(pixels.shape[1] / picture.width)), True
         if row["rejection"]:

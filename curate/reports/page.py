@@ -51,7 +51,7 @@ def report(workspace: Workspace) -> Path:
     # In one transaction, so that no face can be erased between being read and being written.
     with workspace.db.transaction():
         sheets = ContactSheets(workspace)
-        training = workspace.db.notes.get("attribute_training") or {"attributes": {}}
+        training = workspace.db.models.summary().get("training", {"attributes": {}})
         page = render(
             "report.html",
             name=workspace.root.name,

@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
+from curate.corpus.stored import stored_face
 from curate.review.link import upload_name
 from curate.workspace import Workspace
 from labelstudio.forms import Form, Pictures
 from periocular.alignment import Frame
-from periocular.finders import finder_named
 from periocular.image import Picture
 
 _EYES = Frame(384, 240, eye_distance=176, eye_height=134)
@@ -36,11 +36,8 @@ def jpeg_reader(workspace: Workspace, images: Mapping[str, int]) -> Callable[[st
 
     @lru_cache(maxsize=1)  # A face's two pictures are asked for in turn.
     def opened(image_id: int) -> tuple[Picture, np.ndarray]:
-        image = workspace.db.images.get(image_id)
-        assert image is not None
-        scheme = finder_named(image["finder"]).scheme
-        eyes = scheme.eye_centres(scheme.from_bytes(image["landmarks"]))
-        return Picture(workspace.read_original(image["sha256"])), eyes
+        face = stored_face(workspace, image_id)
+        return face.picture(), face.eyes
 
     def read_jpeg(name: str) -> bytes:
         image_id, frame = cuts[name]

@@ -12,9 +12,6 @@ COLUMNS = (*ORIGIN_COLUMNS.values(), "drawn_labels", "reviewed", "label_stamps",
 
 # `label_stamps` reads `3fa9c2d1:+male,-old 07be41aa:~old`: what each stamp says of each attribute.
 SIGNS, WITHDRAWN_SIGN = {True: "+", False: "-", None: "?"}, "~"
-# A withdrawal is stored as a claim of this origin, so `undo`, `remove` and `forget` reach it.
-WITHDRAWN = "withdrawn"
-_STAMPED, _STAMP_LENGTH = "manifest @", 8
 
 
 @dataclass(frozen=True)
@@ -66,12 +63,3 @@ def stamps_cell(stamps: Iterable[tuple[str, str, str]]) -> str:
     for stamp, name, sign in sorted(stamps):
         groups[stamp].append(sign + name)
     return " ".join(f"{stamp}:{','.join(said)}" for stamp, said in groups.items())
-
-
-def stamp_witness(stamp: str) -> str:
-    """How the witness of a stamped label's claim begins."""
-    return _STAMPED + stamp
-
-
-def stamp_in(witness: str) -> str | None:
-    return witness[len(_STAMPED) :][:_STAMP_LENGTH] if witness.startswith(_STAMPED) else None

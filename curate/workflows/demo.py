@@ -8,10 +8,10 @@ from pathlib import Path
 
 from PIL import Image, ImageFilter, ImageOps
 
-from curate.classifiers.removal import model_files
 from curate.classifiers.results import Training
+from curate.classifiers.runs import model_files
 from curate.common.names import absolute
-from curate.db.migrate import backups
+from curate.db.migrations import backups
 from curate.evaluation.evaluate import Evaluation, evaluate
 from curate.ingest.add import Added, add
 from curate.reports.page import report
@@ -85,9 +85,10 @@ def _clear(root: Path, photos: set[str]) -> None:
     earlier = Workspace(root)
     with earlier.writing() as db:
         added = {
-            name.replace(os.sep, "/").rpartition("/demo-photos/")[2] for name in db.sources.names()
+            name.replace(os.sep, "/").rpartition("/demo-photos/")[2]
+            for name in db.sightings.names()
         }
-        has_work = added - photos or db.reviews.count_tasks() or db.history.has_own_work()
+        has_work = added - photos or db.reviews.count_tasks() or db.statements.has_own_work()
         if has_work or earlier.gallery_file.exists() or earlier.matcher_file.exists():
             raise CurateError(f"{root} holds work of yours. Name a new folder for the demo.")
         models = model_files(earlier)

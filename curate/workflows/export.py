@@ -109,7 +109,7 @@ def export(
         about = About(
             name, publisher, url or "https://example.org/not-yet-published", version, private
         )
-        fingerprint = write_export(workspace, target, items, attributes, about)
+        items, fingerprint = write_export(workspace, target, items, attributes, about)
     left_out = [n for n in labelled_attributes(workspace, sensitive=True) if n not in attributes]
     images = sum(bool(item.files) for item in items)
     return Exported(

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from curate.common.formatting import count
 from curate.corpus.clusters import Clusters
-from curate.corpus.decisions import editing, settle
-from curate.corpus.history import Decided
+from curate.corpus.decisions import editing
 from curate.corpus.removals import Removal, waiting_removals
+from curate.corpus.steps import Decided, take_step
 from curate.corpus.targets import Targets, find_records
-from curate.erasure.delete import Erased, Erasure, erase
+from curate.erasure.delete import Erased, erase
+from curate.erasure.traces import Erasure
 from curate.reports.page import refreshed_report
 from curate.review.answers import Collected, collect_answers
 from curate.review.link import OWN, Link, open_link, reach
@@ -135,22 +136,20 @@ def restore_marked(workspace: Workspace, targets: Targets = ()) -> Decided:
         marks = [mark for mark in db.reviews.removal_marks() if mark["image_id"] in images]
         ids = list(dict.fromkeys(mark["record_id"] for mark in marks))
         summary = f"restored {count(len(ids), 'face')}"
-        step = db.history.begin("review restore", summary)
-        db.reviews.restore(step, images)
-        settle(workspace, images)
+        step = take_step(workspace, "review restore", summary, (), restoring=images)
     return Decided(step, summary, ids, {})
 
 
 def _marked_images(workspace: Workspace) -> set[int]:
     marked = {mark["image_id"] for mark in workspace.db.reviews.removal_marks()}
-    return Clusters(workspace.db, workspace.settings).copies_of(marked)
+    return Clusters(workspace.db, workspace.settings).versions_of(marked)
 
 
 def _chosen(workspace: Workspace, targets: Targets) -> set[int]:
     marked = _marked_images(workspace)
     if targets:
         named = {record["image_id"] for record in find_records(workspace, targets)}
-        marked = Clusters(workspace.db, workspace.settings).copies_of(marked & named)
+        marked = Clusters(workspace.db, workspace.settings).versions_of(marked & named)
     if not marked:
         which = "None of those is" if targets else "No face is"
         raise CurateError(f"{which} marked for removal. `curate status` lists those that are.")

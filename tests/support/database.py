@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+from curate.common.statements import Statement
 from curate.corpus.decisions import settle
 
 
@@ -11,6 +12,17 @@ def sql(workspace, query, *rows):
     with closing(sqlite3.connect(workspace.database)) as db, db:
         db.execute("PRAGMA foreign_keys = ON")
         return [db.execute(query, row).fetchall() for row in rows or [()]][-1]
+
+
+def plant(workspace, paths="*", **facts):
+    """Give the records whose paths fit the pattern a credit or a query, as a crawl would."""
+    rows = sql(workspace, "SELECT number FROM sources WHERE source GLOB ?", (paths,))
+    workspace.db.statements.add(
+        Statement(topic, value, sighting=number)
+        for (number,) in rows
+        for topic, value in facts.items()
+    )
+    relabel(workspace)
 
 
 def relabel(workspace):

@@ -5,7 +5,7 @@ from PIL import Image
 
 import curate
 from curate.tables.cells import write_csv
-from tests.support.database import sql
+from tests.support.database import plant, sql
 from tests.support.faces import encoded, face, jpeg, save
 from tests.support.marks import mark_for_removal
 
@@ -32,7 +32,7 @@ def _varied(tmp_path_factory):
     curate.add(built, photos, labels=[photos / name for name in tables], licence="CC BY 4.0")
     for name in "marked-one.jpg", "marked-two.jpg":
         mark_for_removal(built, photos / name)
-    sql(built, "UPDATE sources SET query = 'bushy brows' WHERE source GLOB '*person-1[01].jpg'")
+    plant(built, "*person-1[01].jpg", query="bushy brows")
     # As if a training run had doubted two labels, of which one is sensitive.
     sql(
         built,

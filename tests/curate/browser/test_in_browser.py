@@ -10,7 +10,7 @@ import curate
 from curate.browser import rankings, routes
 from curate.classifiers import ranking
 from tests.support.browsers import PATIENCE, browser_page
-from tests.support.database import relabel, sql
+from tests.support.database import plant, relabel, sql
 from tests.support.faces import jpeg, save
 from tests.support.marks import ANNOTATOR
 from tests.support.providers import Hit, offer
@@ -201,12 +201,8 @@ def test_restore_one_marked_face_and_erase_another_after_a_question(visitor, pag
 def test_the_detail_view_tells_all_and_shows_markup_as_text(visitor, varied, page, tmp_path):
     curate.add(varied, save(tmp_path / f"{MARKUP}.jpg", jpeg(20)))
     curate.restore_marked(varied)
-    sql(
-        varied,
-        "UPDATE sources SET title = ?1, creator = ?1, query = ?1, "
-        "landing_page = 'javascript:alert(1)' WHERE source GLOB '*marked-one.jpg'",
-        (MARKUP,),
-    )
+    facts = dict.fromkeys(("title", "creator", "query"), MARKUP)
+    plant(varied, "*marked-one.jpg", **facts, landing_page="javascript:alert(1)")
     assert {MARKUP, f"{MARKUP}.jpg"} <= set(visitor.open().names())
     visitor.tiles.filter(has=page.get_by_text(MARKUP, exact=True)).dblclick()
     detail = page.locator("#detail")
@@ -310,7 +306,7 @@ def test_an_empty_corpus_says_what_to_do_and_fills_by_itself(visitor, varied, pa
 
 
 def test_firefox_labels_too_starting_with_the_attribute_that_keywords_speak_of(varied, cli):
-    sql(varied, "UPDATE claims SET origin = 'keyword' WHERE attribute = 'eyeglasses' AND value")
+    sql(varied, "UPDATE statements SET origin = 'keyword' WHERE attribute = 'eyeglasses' AND value")
     relabel(varied)
     with curate.browse(varied) as browsing, browser_page("firefox", browsing.url) as page:
         page.goto(f"{browsing.url}#text=person-12")

@@ -71,14 +71,14 @@ def test_the_columns_follow_an_add_an_erasure_and_a_lost_log(varied, tmp_path):
 @pytest.mark.parametrize("descending", [False, True])
 @pytest.mark.parametrize(
     ("sort", "key"),
-    [("added", "sources.rowid"), ("quality", "iif(measures IS NULL, NULL, merit)")],
+    [("added", "number"), ("quality", "iif(measures IS NULL, NULL, merit)")],
 )
 def test_pages_join_up_in_the_order_that_sql_gives(varied, sort, key, descending):
     sql(varied, "UPDATE images SET merit = id % 3")
     expected = sql(
         varied,
         "SELECT sources.id FROM sources LEFT JOIN images ON images.id = image_id "
-        f"ORDER BY {key} {'DESC' * descending} NULLS LAST, sources.rowid",
+        f"ORDER BY {key} {'DESC' * descending} NULLS LAST, number",
     )
     listing, filters = Listing(varied), Filters(sort=sort, descending=descending)
     found, after = listing.page(filters, most=4)

@@ -14,7 +14,7 @@ from PIL import Image
 
 import curate
 from curate.browser.pictures import KINDS
-from tests.support.database import sql
+from tests.support.database import plant, sql
 from tests.support.faces import encoded, face, save
 
 
@@ -94,8 +94,8 @@ def test_no_picture_that_may_be_of_a_minor_is_served(http, varied):
     record = id_of(varied, "person-02")
     assert {http.get(f"/pictures/{record}/{kind}").status_code for kind in KINDS} == {200}
     # The pixels are deleted a moment after this decision, and must not be served in between.
-    sql(varied, "UPDATE images SET rejection = 'minor: x' WHERE record_id = ?", (record,))
-    sql(varied, "UPDATE sources SET landing_page = 'https://example.org/'")
+    plant(varied, landing_page="https://example.org/")
+    sql(varied, "UPDATE images SET cause = 'minor' WHERE record_id = ?", (record,))
     assert {http.get(f"/pictures/{record}/{kind}").status_code for kind in KINDS} == {404}
     detail = http.get(f"/api/records/{record}").json()
     assert (detail["shown"], detail["landmarks"], detail["links"]) == (False, None, {})

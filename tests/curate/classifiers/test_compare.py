@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import curate
-from curate.classifiers.removal import model_files
+from curate.classifiers.runs import model_files
 from tests.support.database import sql
 from tests.support.faces import save, subject_folders
 

@@ -8,10 +8,8 @@ import pandas as pd
 import pytest
 
 import curate
-from curate.classifiers.removal import model_files
-from curate.classifiers.runs import runs_folder
-from curate.classifiers.training_photos import photos_of_current_model
-from curate.corpus.staleness import stale_models
+from curate.classifiers.runs import model_files, runs_folder
+from curate.classifiers.saved import photos_of_current_model
 from periocular.storage import load_state, save_state
 from tests.support.database import sql
 from tests.support.faces import face, jpeg, save, subject_folders
@@ -34,18 +32,6 @@ def predictions(workspace):
 
 def numbers(workspace):
     return [run.run for run in curate.list_models(workspace)]
-
-
-def make_format_1(workspace):
-    """Leave only what format 1 stored."""
-    state = load_state(workspace.attributes_file)
-    summary = workspace.db.notes.get("attribute_training")
-    del state["run"]
-    save_state(workspace.attributes_file, state)
-    shutil.rmtree(runs_folder(workspace))
-    sql(workspace, "DELETE FROM run_predictions")
-    sql(workspace, "DELETE FROM notes WHERE name LIKE '%attribute_run%'")
-    workspace.db.notes.set("attribute_training", dict(list(summary.items())[:9]))
 
 
 def test_an_earlier_run_comes_back_with_its_card_and_predictions(trained, cli):
@@ -228,26 +214,6 @@ def test_a_classifier_that_two_runs_share_differs_by_exactly_nothing(trained):
     assert curate.compare_models(trained, 1, 2).mean.interval == (0, 0)
 
 
-def test_a_model_of_format_1_is_the_first_run(trained):
-    card, rows = (trained.models / "attributes.md").read_text(), predictions(trained)
-    hashes = photos_of_current_model(trained).hashes
-    make_format_1(trained)
-    assert photos_of_current_model(trained).hashes == hashes
-    curate.train_attributes(trained, reducer="lda")
-    first = curate.use_model(trained, 1)
-    assert (first.origin, first.reducer, first.fingerprint) == ("trained", "pls", None)
-    assert ((trained.models / "attributes.md").read_text(), predictions(trained)) == (card, rows)
-    assert photos_of_current_model(trained).hashes == hashes
-
-
-def test_a_stale_model_of_format_1_stays_stale_until_it_is_replaced(trained):
-    make_format_1(trained)
-    trained.db.notes.set("stale", ["attributes"])
-    assert curate.list_models(trained)[0].stale
-    curate.train_attributes(trained)
-    assert (numbers(trained), stale_models(trained)) == ([2], [])
-
-
 def test_unlabelled_faces_that_set_a_threshold_count_as_learnt_from(trained, tmp_path):
     curate.add(trained, subject_folders(tmp_path / "more", range(21, 27), (1,)))
     curate.train_attributes(trained)
@@ -275,7 +241,7 @@ def test_an_erasure_that_is_run_again_still_names_the_exported_model(
     curate.train_attributes(trained)
     photo = save(tmp_path / "photo.jpg", jpeg(1))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("curate.erasure.delete._delete_files", kill)
+        patch.setattr("curate.erasure.delete._delete_rows", kill)
         curate.forget(trained, photo)
     assert numbers(trained) == [2]
     assert "sent.npz learnt from it" in str(curate.forget(trained, photo).left_behind)

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import curate
-from curate.classifiers.feature_cache import band_of
 from curate.classifiers.ranking import ranker_for, scores_of
+from curate.corpus.stored import stored_face
 from data_manifests.demo_labels import demo_labels
+from periocular.crops import Band
 from tests.support.database import sql
 from tests.support.faces import subject_folders
 
@@ -91,8 +92,7 @@ def test_what_cannot_be_ranked_says_why(workspace, cli):
 @pytest.mark.parametrize("attribute", ["eyeglasses", "narrow_eyes"])
 def test_a_pickled_ranker_gives_the_stored_scores(trained, attribute):
     ranker, images = pickle.loads(pickle.dumps(ranker_for(trained, attribute))), [3, 1, 3]
-    faces = map(trained.db.scores.face, images)
-    direct = [ranker(band_of(trained.read_original(sha), *rest)) for sha, *rest in faces]
+    direct = [ranker(Band.of(*stored_face(trained, image).open())) for image in images]
     assert scores_of(trained, attribute, images) == pytest.approx(direct, abs=1e-4)
 
 

@@ -29,8 +29,9 @@ def test_training_again_uses_the_cache_and_gives_the_same_model(trained, cli, mo
 def test_a_brow_model_is_the_same_whether_it_is_fitted_alone_or_with_others(trained):
     sql(
         trained,
-        "INSERT INTO claims SELECT source_id, origin, witness, 'arched_eyebrows', value "
-        "FROM claims WHERE attribute = 'white'",
+        "INSERT INTO statements (topic, value, attribute, origin, voice, channel, drawn, seen, "
+        "sighting) SELECT topic, value, 'arched_eyebrows', origin, voice, channel, 0, 0, sighting "
+        "FROM statements WHERE attribute = 'white'",
     )
     relabel(trained)
     assert curate.train_attributes(trained).fitted == ["arched_eyebrows"]
@@ -44,7 +45,8 @@ def test_held_out_labels_do_not_touch_the_model(trained):
     before = load_state(trained.attributes_file)
     sql(
         trained,
-        "UPDATE claims SET value = NOT value FROM sources WHERE id = source_id AND split = 'test'",
+        "UPDATE statements SET value = NOT value FROM sources "
+        "WHERE number = sighting AND topic = 'label' AND split = 'test'",
     )
     relabel(trained)
     assert curate.train_attributes(trained).attributes["eyeglasses"].accuracy.auc < 0.1
@@ -52,7 +54,7 @@ def test_held_out_labels_do_not_touch_the_model(trained):
 
 
 def test_a_figure_against_keywords_says_so(trained, cli):
-    sql(trained, "UPDATE claims SET origin = 'keyword'")
+    sql(trained, "UPDATE statements SET origin = 'keyword'")
     relabel(trained)
     output = cli("train-attributes").stdout
     assert "against keywords only" in output
@@ -100,7 +102,8 @@ def test_audit_lists_wrong_labels_until_a_person_decides(trained, cli):
     planted = [source_of(trained, f"s{subject:02}/1.jpg").id for subject in (1, 3, 5, 10, 11)]
     sql(
         trained,
-        "UPDATE claims SET value = 1 WHERE source_id = ? AND attribute = 'eyeglasses'",
+        "UPDATE statements SET value = 1 FROM sources "
+        "WHERE number = sighting AND sources.id = ? AND attribute = 'eyeglasses'",
         *zip(planted),
     )
     relabel(trained)

@@ -149,8 +149,12 @@ class Accidents(RuleBasedStateMachine):
         if before and before.photo in self.minors and file.photo not in self.met:
             self.minors.add(file.photo)  # It may be the child's photo, edited past recognition.
         self.met.add(file.photo)
-        gone = [p for p, old in self.added.items() if old == file != self.disk.get(p)]
-        self.added = {p: old for p, old in self.added.items() if p not in gone} | {path: file}
+        # A file that turns up at a new path has moved from one of those that it has left.
+        gone = {p for p, old in self.added.items() if old == file != self.disk.get(p)}
+        listed = {Path(record.source) for record in curate.list_records(self.workspace)}
+        assert len(gone & self.records().keys() - listed) == bool(gone & self.records().keys())
+        self.added = {p: old for p, old in self.added.items() if p not in gone - listed}
+        self.added[path] = file
 
     @rule(photo=photos, topic=st.sampled_from(["eyeglasses", "licence", "subject"]))
     def table(self, photo, topic):

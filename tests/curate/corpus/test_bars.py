@@ -1,6 +1,5 @@
 """Each cause for keeping a photo out, against each command that uses photos."""
 
-import base64
 import shutil
 from pathlib import Path
 
@@ -32,6 +31,7 @@ CAUSES = {
     "excluded": lambda workspace: curate.exclude_faces(workspace, PHOTO),
     "marked": lambda workspace: mark_for_removal(workspace, PHOTO),
     "minor": lambda workspace: table(workspace, f"file,age\n{PHOTO},15"),
+    "age unclear": lambda workspace: table(workspace, f"file,age\n{PHOTO},banana"),
     "minor subject": lambda workspace: table(workspace, "subject,age\nann,15"),
     "minor once removed": removed_and_then_a_minors,
     "forgotten": lambda workspace: curate.forget(workspace, PHOTO),
@@ -50,7 +50,6 @@ def uses(workspace):
     ids = [record.id for record in records]
     rows = sql(workspace, "SELECT image_id FROM records WHERE source LIKE '%/ann/%'")
     images = {image for (image,) in rows}
-    thumbnails = [workspace.db.images.thumbnail(image) for image in images]
     templates = curate.list_gallery(workspace).subjects
     curate.export(workspace, "public")
     curate.export(workspace, "private", private=True)
@@ -58,8 +57,7 @@ def uses(workspace):
     found = {
         "store": len(list(workspace.originals.glob("*/*"))) > 1,
         "browse": any(tile["shown"] for tile in tiles(workspace, ids)),
-        "report": any("ann/1.jpg" in line for line in page.split("<figure")[1:])
-        or any(base64.b64encode(jpeg).decode() in page for jpeg in filter(None, thumbnails)),
+        "report": page.count("data:image/jpeg") > 1,
         "review": not images.isdisjoint(place_faces(workspace)),  # What a push chooses among.
         "train": not images.isdisjoint(read_labels(workspace)["narrow_eyes"].images.tolist()),
         "dataset": len(curate.FaceDataset(workspace)) > 1,
@@ -79,6 +77,7 @@ ALLOWED = {
     "none": {"store", "browse", "report", *MATCHING, *CORPUS},
     "excluded": {"store", "browse", "report", *MATCHING},
     "marked": {"store", "browse"},
+    "age unclear": {"store", "browse"},
 }
 
 

@@ -32,7 +32,7 @@ def photos():
     save(Path("p/same-subject.jpg"), jpeg(1, 4))
     save(Path("p/grown-up.jpg"), jpeg(1, 7))
     save(Path("p/other.jpg"), jpeg(2))
-    rows = "p/child.jpg,007,{}\np/same-subject.jpg,7,\np/grown-up.jpg,007,30\np/other.jpg,8,"
+    rows = "p/child.jpg,007,{}\np/same-subject.jpg,007,\np/grown-up.jpg,007,30\np/other.jpg,8,"
     return f"file,subject,age\n{rows}"
 
 
@@ -48,8 +48,26 @@ def test_a_doubtful_age_takes_copies_and_the_subjects_other_photos_along(
     if comes_later:
         curate.add(workspace, ["p"])
     curate.add(workspace, ["p"], labels=[table(photos.format(age))])
+    is_held = age != "12"
+    assert outcome(workspace) == (dict.fromkeys(OUT, "age unclear") if is_held else OUT) | IN
+    assert stored_pictures(workspace) == ((5, 5) if is_held else (2, 2))
+    assert curate.status(workspace).held == 3 * is_held
+
+
+def test_keep_releases_a_photo_whose_age_is_unclear_but_no_child(workspace, photos):
+    curate.add(workspace, "p")
+    curate.keep(workspace, "p/child.jpg")  # Before the doubt, so no answer to it.
+    curate.add(workspace, labels=table(photos.format("banana")))
+    assert outcome(workspace)["child.jpg"] == "age unclear"
+    step = curate.keep(workspace, "p/child.jpg").step
+    assert outcome(workspace) == IN | {
+        "child.jpg": "kept",
+        "resized.jpg": "duplicate",
+        "same-subject.jpg": "age unclear",
+    }
+    curate.add(workspace, labels=table(photos.format(12)))
     assert outcome(workspace) == OUT | IN
-    assert stored_pictures(workspace) == (2, 2)
+    curate.undo(workspace, step)
 
 
 def test_copies_and_photos_that_come_after_the_age_stay_out(workspace, photos):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import curate
-from curate.common.names import subject_key
+from curate.common.names import loose_key
 from curate.corpus.folders import person_folders
 from curate.corpus.splits import place_faces
 from data_manifests.attributes import Catalogue
@@ -41,4 +41,4 @@ def test_which_folders_are_taken_for_people(folders, photos_each, people):
 
 @given(st.integers(0, 999), st.integers(0, 999))
 def test_numbered_subjects_are_alike_only_if_their_numbers_are(first, second):
-    assert (subject_key(f"S-{first:04}") == subject_key(f"s{second}")) == (first == second)
+    assert (loose_key(f"S-{first:04}") == loose_key(f"s{second}")) == (first == second)

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 import curate
-from curate.db.migrate import backups, scripts
+from curate.db.migrations import backups, scripts
 from curate.tables.cells import write_csv
 from data_manifests.demo_labels import demo_labels
 from tests.support.database import dump, sql

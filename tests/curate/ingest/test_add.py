@@ -85,9 +85,7 @@ def test_a_table_leaves_a_manifests_keyword_labels_alone(workspace):
     assert curate.status(workspace).labels["old"].from_keywords == 1
 
 
-@pytest.mark.parametrize(
-    "name", [f"originals/ab/{'ab' * 32}", "models/gallery.npz.partial", "report.html.partial"]
-)
+@pytest.mark.parametrize("name", ["models/gallery.npz.partial", "report.html.partial"])
 def test_forget_sweeps_what_an_interruption_left_and_nothing_of_the_users(workspace, name):
     curate.add(workspace, [save(Path("a.jpg"), jpeg(1))])
     left, mine = (save(workspace.root / path, b"x") for path in (name, "movies/a.mp4.partial"))

@@ -2,7 +2,7 @@ import pytest
 
 import curate
 from curate.common.names import digest
-from curate.corpus.blocklist import creator_mark
+from curate.corpus.forgotten import creator_mark
 from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg
 from tests.support.hosts import Reply, in_turn
@@ -230,7 +230,7 @@ def test_a_file_held_under_an_older_url_is_not_fetched_again(host, cli, earlier)
 )
 def test_what_was_forgotten_under_an_older_spelling_stays_out(host, cli, workspace, mark):
     with workspace.writing() as db:
-        db.blocklist.add("source", [mark])
+        db.bars.mark("source", [mark])
     artist = 'Ann<span style="display: none;">Ann</span>'
     offer(host, [Hit(host.put(THUMBNAIL, jpeg(1)), creator=artist)], ["commons"])
     assert cli.json("crawl", "glasses", "--provider", "commons", "--limit", 9)["sources"] == 0

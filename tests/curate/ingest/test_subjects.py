@@ -131,7 +131,7 @@ def test_a_column_that_overrules_an_adults_age_is_named(workspace):
     ages = "subject,age,age in photo,relation\ns1,34,12,parent\ns2,25,20,child"
     (problem,) = curate.add(workspace, "p", labels=files(PHOTOS, ages)).problems
     assert "age_in_photo is '12'" in problem.message
-    assert outcome(workspace) == ["minor", {"young"}]
+    assert outcome(workspace) == ["age unclear", {"young"}]
 
 
 def test_a_date_of_birth_may_lie_in_two_columns(workspace):

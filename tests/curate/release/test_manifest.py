@@ -7,6 +7,7 @@ import pytest
 from PIL import ImageFilter
 
 import curate
+from curate.browser.cards import detail
 from curate.tables.cells import write_csv
 from tests.support.database import relabel, sql
 from tests.support.faces import encoded, face, jpeg, save
@@ -147,6 +148,11 @@ class Desk:
             if (v := self.face.labels[n]) is not None
         }
 
+    @property
+    def statements(self):
+        (row,) = self.workspace.db.browsing.records([self.face.id])
+        return detail(self.workspace, row)["statements"]
+
     def label(self, name, value):
         return curate.label(self.workspace, self.face.id, name, value).step
 
@@ -199,9 +205,7 @@ def test_a_later_export_replaces_an_earlier_one_wherever_it_lies(desks, order):
     for folder in [first, ann.export()][::order]:
         last = bo.add(folder)
     assert bo.labels == {"eyeglasses": False}
-    statements = bo.workspace.db.browsing.statements(
-        sql(bo.workspace, "SELECT id FROM images")[0][0]
-    )
+    statements = bo.statements
     assert [(row["attribute"], row["value"]) for row in statements] == [("eyeglasses", 0)]
     cy.add(first)
     cy.add(bo.export())
@@ -288,12 +292,12 @@ def test_an_echo_brings_back_no_licence_that_was_undone(workspace):
 
 def test_what_a_manifest_brings_is_neither_ones_own_word_nor_a_query(desks):
     ann, bo, _ = desks
-    sql(ann.workspace, "UPDATE claims SET origin = 'keyword', witness = 'glasses'")
+    sql(ann.workspace, "UPDATE statements SET origin = 'keyword', voice = 'glasses'")
     relabel(ann.workspace)
     ann.label("eye_makeup", True)
     bo.add(ann.export())
     bo.label("eyeglasses", True)
-    statements = bo.workspace.db.browsing.statements(bo.workspace.db.images.newest_id())
+    statements = bo.statements
     corrected = {s["attribute"]: s["imported"] for s in statements if s["origin"] == "correction"}
     assert corrected == {"eye_makeup": True, "eyeglasses": False}
     assert curate.review_status(bo.workspace).queries == []

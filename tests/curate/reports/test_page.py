@@ -9,7 +9,7 @@ from PIL import Image
 
 import curate
 from tests.support.browsers import browser_page
-from tests.support.database import sql
+from tests.support.database import plant, sql
 from tests.support.faces import encoded, face, jpeg, save, subject_folders
 from tests.support.marks import mark_for_removal
 from tests.support.providers import Hit, offer
@@ -41,7 +41,7 @@ def test_the_report_is_self_contained_and_shows_markup_as_text(trained, host, pa
     curate.add(trained, [small, save(tmp_path / "<b>broken.jpg", b"junk")])
     people = subject_folders(tmp_path / "people", range(21, 29), (1, 2))
     evaluation = curate.evaluate(trained, people)
-    sql(trained, "UPDATE sources SET creator = ?", (MARKUP,))
+    plant(trained, creator=MARKUP)
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: errors.append(message.text))

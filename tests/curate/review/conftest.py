@@ -17,7 +17,7 @@ def _thirty_faces(tmp_path_factory):
         curate.add(
             built, photos.glob(f"{start}*"), attribute="old", licence="CC BY 4.0", creator="AT&T"
         )
-    sql(built, "UPDATE claims SET origin = 'keyword', witness = 'elderly man portrait'")
+    sql(built, "UPDATE statements SET origin = 'keyword', voice = 'elderly man portrait'")
     relabel(built)
     built.close()
     return built.root

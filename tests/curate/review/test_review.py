@@ -235,7 +235,7 @@ def test_sign_up_is_closed_without_the_invite(label_studio):
 
 
 def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trained, own_server):
-    sql(trained, "DELETE FROM claims")
+    sql(trained, "DELETE FROM statements WHERE topic = 'label'")
     relabel(trained)
     curate.push(trained, "eyeglasses", limit=20)
     tiles = sql(trained, "SELECT id, drawn, split FROM tiles JOIN images ON id = image_id")

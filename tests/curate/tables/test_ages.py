@@ -244,7 +244,7 @@ def test_add_keeps_out_an_age_that_a_spreadsheet_rewrote(cli, tmp_path):
     save(tmp_path / "a.jpg", jpeg(1))
     save(tmp_path / "t.csv", b"file,Age (years)\na.jpg,Oct-19\n")
     cli.json("add", "a.jpg", "--labels", "t.csv")
-    assert cli.json("list")[0]["reason"].startswith("minor")
+    assert cli.json("list")[0]["status"] == "held"
 
 
 def test_a_unit_in_a_second_row_of_headings_counts(tmp_path):

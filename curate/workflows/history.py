@@ -1,11 +1,10 @@
 """The user's decisions, and taking them back."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from curate.corpus.ages import SubjectAges
 from curate.corpus.decisions import editing, settle
-from curate.db import Database
-from curate.discovery import content_hash
+from curate.erasure.minors import purge_minors
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -22,16 +21,10 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Decided:
-    """`ids` are the records that a decision was about, and `step` is what `undo` takes.
+class Undone(Step):
+    """`left_behind` is where pictures that now turn out to be a minor's remain."""
 
-    `skipped` gives, by source, why a record that was named could not be included.
-    """
-
-    step: int
-    summary: str
-    ids: list[str]
-    skipped: dict[str, str]
+    left_behind: list[str]
 
 
 def history(workspace: Workspace) -> list[Step]:
@@ -50,10 +43,10 @@ def history(workspace: Workspace) -> list[Step]:
     >>> for step in curate.history(workspace):
     ...     print(step.id, step.summary)
     """
-    return [Step(**{**row, "undone": bool(row["undone"])}) for row in workspace.db.history.steps()]
+    return [Step(**{**row, "undone": bool(row["undone"])}) for row in workspace.db.steps.all()]
 
 
-def undo(workspace: Workspace, step: int | None = None) -> Step:
+def undo(workspace: Workspace, step: int | None = None) -> Undone:
     """Take back one decision. Those made after it stay.
 
     Parameters
@@ -64,7 +57,7 @@ def undo(workspace: Workspace, step: int | None = None) -> Step:
 
     Returns
     -------
-    Step
+    Undone
         The step that was taken back.
 
     Examples
@@ -81,16 +74,13 @@ def undo(workspace: Workspace, step: int | None = None) -> Step:
             raise CurateError(f"There is {cause}. `curate history` lists the steps.")
         if chosen.undone:
             raise CurateError(f"Step {step} has already been undone.")
-        settle(workspace, db.history.undo(chosen.id, _moved_since(db, chosen.id)))
-    return replace(chosen, undone=True)
-
-
-def _moved_since(db: Database, step: int) -> dict[str, str]:
-    """The present path of each file that the step removed, and that was then moved and added."""
-    moved: dict[str, str] = {}
-    for old, new, sha256 in db.history.added_again(step):
-        has_moved = Path(new).is_file() and content_hash(Path(old)) != sha256
-        # Of several copies, the one with its file name is the file itself.
-        if has_moved and (old not in moved or Path(old).name == Path(new).name):
-            moved[old] = new
-    return moved
+        # That a photo is of a child's subject is part of the age, which stays.
+        named, ages = db.statements.subjects_named_by(chosen.id), SubjectAges(db)
+        db.statements.detach(said.id for said in named if ages.is_in_doubt(said.value))
+        images, sightings = db.steps.undo(chosen.id)
+        settle(workspace, images, sightings=sightings)
+    left = []
+    if db.bars.to_purge():
+        with workspace.writing():
+            left = purge_minors(workspace)
+    return Undone(**vars(replace(chosen, undone=True)), left_behind=left)

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from curate.common.names import digest, face_id, subject_key
+from curate.common.names import digest, face_id, loose_key, subject_key
 from curate.db import Database
+from curate.db.bars import Mark
 from curate.duplicates.hash_check import EyeHashes, HashCheck, eye_hash
 from curate.duplicates.registration import Crop
-
-FORGOTTEN = "forgotten: this photo or its subject was erased"
 
 
 def trace(text: str) -> str:
@@ -19,9 +18,13 @@ def creator_mark(creator: str | None) -> bytes:
     return digest(f"creator {' '.join((creator or '').casefold().split())}")
 
 
-def subject_marks(name: str) -> tuple[bytes, bytes]:
-    """Of this very name, and of any that a typist or a spreadsheet may make of it."""
-    return digest(name), digest(f"spelt like {subject_key(name)}")
+def subject_marks(name: str) -> tuple[bytes, bytes, bytes]:
+    """Of this very name, of it in any letter case, and of any that a typist may make of it."""
+    return (
+        digest(name),
+        digest(f"called {subject_key(name)}"),
+        digest(f"spelt like {loose_key(name)}"),
+    )
 
 
 def eye_hashes(db: Database, image_ids: Iterable[int]) -> dict[int, bytes]:
@@ -37,11 +40,11 @@ def delete_pixels(db: Database, image_ids: Collection[int]) -> None:
 
 class Forgotten:
     def __init__(self, db: Database) -> None:
-        self.sources = db.blocklist.of_kind("source")
-        self._contents = {face_id(mark.hex()) for mark in db.blocklist.of_kind("content")}
-        self.subjects = db.blocklist.of_kind("subject")
-        self._pictures = HashCheck(db.blocklist.of_kind("picture"))
-        self._eyes = EyeHashes(db.blocklist.of_kind("eyes"))
+        self.sources = db.bars.marks(Mark.SOURCE)
+        self._contents = {face_id(mark.hex()) for mark in db.bars.marks(Mark.CONTENT)}
+        self.subjects = db.bars.marks(Mark.SUBJECT)
+        self._pictures = HashCheck(db.bars.marks(Mark.PICTURE))
+        self._eyes = EyeHashes(db.bars.marks(Mark.EYES))
 
     def has_withdrawn(self, subject: str) -> bool:
         return not self.subjects.isdisjoint(subject_marks(subject))

@@ -1,6 +1,7 @@
 """Bringing a database to the current format.
 
-Format N is what the scripts in `migrations/` up to number N make. A released script never changes.
+Format N is what the scripts here up to number N make. A released script never changes. All that
+the code knows of older formats is in this package.
 """
 
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock
 
+from curate.db.migrations import format_2
 from data_manifests.errors import CurateError
 
 
@@ -19,7 +21,8 @@ from data_manifests.errors import CurateError
 def scripts() -> dict[int, str]:
     """By format number. Scripts that share a number run in the order of their names."""
     found: dict[int, str] = {}
-    for file in sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda f: f.name):
+    own = (file for file in files(__package__).iterdir() if file.name.endswith(".sql"))
+    for file in sorted(own, key=lambda file: file.name):
         number = int(file.name[:4])
         found[number] = found.get(number, "") + file.read_text("utf-8")
     return found
@@ -31,17 +34,26 @@ def backups(database: Path) -> list[Path]:
     return sorted(path for path in database.parent.iterdir() if ours.fullmatch(path.name))
 
 
+def is_current(handle: sqlite3.Connection, path: Path) -> bool:
+    return _checked_format(handle, path) == max(scripts())
+
+
 def migrate(
-    handle: sqlite3.Connection, path: Path | None = None, lock: BaseFileLock | None = None
+    handle: sqlite3.Connection, path: Path | None, lock: BaseFileLock, *, in_place: bool = True
 ) -> None:
-    """Run the missing scripts in one transaction. A file at `path` is backed up first."""
-    if path is None or lock is None:
-        _run_scripts(handle, 0)
-    elif _checked_format(handle, path) < max(scripts()):
+    """Run the missing scripts in one transaction, after a backup.
+
+    With no `path` the database is a new one. Unless `in_place`, it is a copy of the one there, and
+    nothing in the workspace is written.
+    """
+    if path is None:
+        _run_scripts(handle, 0, None, in_place)
+    elif not is_current(handle, path):
         with lock:  # Another process may be doing the same, so look again once it is through.
             if (found := _checked_format(handle, path)) < max(scripts()):
-                _back_up(handle, path.with_name(f"{path.name}.format-{found}.backup"))
-                _run_scripts(handle, found)
+                if in_place:
+                    _back_up(handle, path.with_name(f"{path.name}.format-{found}.backup"))
+                _run_scripts(handle, found, path.parent, in_place)
 
 
 def _checked_format(handle: sqlite3.Connection, path: Path) -> int:
@@ -68,13 +80,21 @@ def _back_up(handle: sqlite3.Connection, target: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _run_scripts(handle: sqlite3.Connection, found: int) -> None:
+def _run_scripts(handle: sqlite3.Connection, found: int, root: Path | None, in_place: bool) -> None:
     missing = "\n".join(script for number, script in sorted(scripts().items()) if number > found)
-    # A script records what was true of older corpora in `notes`, which a new one must not inherit.
-    fresh = "" if found else "DELETE FROM notes;"
+    handle.create_function("subject_key", 1, format_2.subject_key, deterministic=True)
     try:
-        handle.executescript(
-            f"BEGIN IMMEDIATE; {missing}\n{fresh} PRAGMA user_version = {max(scripts())}; COMMIT"
-        )
+        handle.executescript(f"BEGIN IMMEDIATE; {missing}")
+        if found < 3:
+            format_2.move_to_statements(handle)
+        if not root:
+            # A script records what was true of older corpora, which a new one must not inherit.
+            handle.execute("DELETE FROM notes")
+        elif found < 3:
+            from curate.db.migrations.registry import register_models  # It loads NumPy.
+
+            register_models(handle, root / "models", in_place)
+        handle.execute(f"PRAGMA user_version = {max(scripts())}")
+        handle.commit()
     finally:
         handle.rollback()

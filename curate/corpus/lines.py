@@ -1,0 +1,139 @@
+"""What is said of each record, whatever became of the files that it was said of.
+
+A record's *line* is its own sighting, and the earlier ones of its photo that it took over from
+when the file was saved again, moved or overwritten. In a line, each voice's latest word counts.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from curate.common.licences import allows_derivatives
+from curate.common.names import subject_key
+from curate.common.statements import Statement, Topic
+from curate.db.evidence import FACTS, Evidence, Sighting
+
+# Of statements about age, the first origin here that has one decides.
+_AGE_ORIGINS = ("table", "keyword", "path")
+# Where a picture was first found stays so.
+_FIRST_COUNTS = (Topic.PROVIDER, Topic.QUERY)
+
+
+@dataclass
+class Line:
+    """`head` is its last sighting. `said` holds the statements that count, by their slots."""
+
+    head: Sighting
+    is_removed: bool
+    sightings: list[Sighting] = field(default_factory=list)
+    said: dict[tuple, Statement] = field(default_factory=dict)
+    facts: dict[str, Statement] = field(default_factory=dict)
+
+    @property
+    def is_record(self) -> bool:
+        return self.head.state == "here" and not self.is_removed
+
+    def fact(self, topic: Topic) -> Any:
+        return self.facts[topic].value if topic in self.facts else None
+
+    @property
+    def subject_key(self) -> str | None:
+        return subject_key(name) if (name := self.fact(Topic.SUBJECT)) else None
+
+    @property
+    def age(self) -> Statement | None:
+        ages = [said for said in self.said.values() if said.topic == Topic.AGE]
+        return min(ages, key=lambda said: _AGE_ORIGINS.index(said.origin), default=None)
+
+    def hear(self, said: Statement) -> None:
+        if said.topic in _FIRST_COUNTS:
+            self.facts.setdefault(said.topic, said)
+        elif said.topic in FACTS:
+            self.facts[said.topic] = said
+        # A word that is only repeated must not outlast what has overruled it.
+        elif (earlier := self.said.get(said.slot)) is None or earlier.content != said.content:
+            self.said[said.slot] = said
+
+
+def removed_sightings(evidence: Evidence) -> set[int | None]:
+    return {said.sighting for said in evidence.statements if said.topic == Topic.REMOVAL}
+
+
+def lines_of(evidence: Evidence, photo_of: Mapping[Any, int]) -> list[Line]:
+    """`photo_of` is the same for the images that are one photograph."""
+    removed, by_number = removed_sightings(evidence), {s.number: s for s in evidence.sightings}
+    echoes = {said.sighting for said in evidence.statements if said.topic == Topic.MANIFEST_ID}
+
+    def head_of(seen: Sighting) -> Sighting:
+        """Its successor if that is the same photo, and otherwise the likeliest record of it."""
+        if seen.state != "left":
+            return seen
+        photo = photo_of.get(seen.image_id)
+        following = by_number.get(seen.successor or 0)
+        if following and photo_of.get(following.image_id) == photo:
+            head = heads.get(following.number) or head_of(following)
+            if head.number not in removed or seen.number in removed:
+                return head
+        return min(
+            (
+                other
+                for other in evidence.sightings
+                if (photo_of.get(other.image_id), other.crawled) == (photo, seen.crawled)
+                and (other.number not in removed or other is seen)
+            ),
+            key=lambda other: (
+                other.number in removed,
+                other.state != "here",
+                other.number in echoes,
+                other.id != seen.id,
+                -other.number,
+            ),
+        )
+
+    heads: dict[int, Sighting] = {}
+    for seen in reversed(evidence.sightings):  # So that a long line takes no deep recursion.
+        heads[seen.number] = head_of(seen)
+    lines: dict[int, Line] = {}
+    line_of: dict[int | None, list[Line]] = {}
+    for seen in evidence.sightings:
+        head = heads[seen.number]
+        line = lines.setdefault(head.number, Line(head, head.number in removed))
+        line_of[seen.number] = [line]
+        if seen.number in removed and not line.is_removed:
+            # It was added again, and starts afresh but for its age.
+            line = lines[seen.number] = Line(seen, True)
+            line_of[seen.number].insert(0, line)
+        line.sightings.append(seen)
+    for said in evidence.statements:
+        if said.sighting:
+            line_of[said.sighting][-1 if said.topic == Topic.AGE else 0].hear(said)
+    for photo in set(photo_of.values()) if len(lines) > 1 else ():
+        _let_the_user_decide(
+            line
+            for line in lines.values()
+            if photo_of.get(line.head.image_id) == photo and not line.head.crawled
+        )
+    return list(lines.values())
+
+
+def _let_the_user_decide(local: Iterable[Line]) -> None:
+    """The terms and the subject of one's own photo are the user's to give, for all its files.
+
+    A manifest may only repeat what they have since taken back.
+    """
+    lines = list(local)
+    own = [line for line in lines if Topic.MANIFEST_ID not in line.facts]
+    own_now = [line for line in own if not line.is_removed] or own
+    for topic in (Topic.LICENCE, Topic.SUBJECT) if own else ():
+        given = [line.facts[topic] for line in own_now if topic in line.facts]
+        latest = max(given, key=lambda said: said.id or 0, default=None)
+        is_closed = latest and topic == Topic.LICENCE and not allows_derivatives(latest.value)
+        for line in lines:
+            earlier = line.facts.get(topic)
+            if Topic.MANIFEST_ID in line.facts:
+                line.facts.pop(topic, None)
+                line.facts |= {topic: latest} if latest else {}
+            elif (
+                latest and is_closed and earlier and (earlier.step_id or 0) < (latest.step_id or 0)
+            ):
+                line.facts[topic] = latest

@@ -1,0 +1,49 @@
+"""Opening a face that the corpus holds."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from curate.workspace import Workspace, damaged_original, whole_original
+from data_manifests.errors import CurateError
+from periocular.face import Location
+from periocular.finders import finder_named
+from periocular.image import Picture
+
+
+@dataclass(frozen=True)
+class StoredFace:
+    """Plain values, so that another process can open it. `name` is its path or URL."""
+
+    name: str
+    original: Path
+    finder: str
+    landmarks: bytes
+    data: bytes | None = None
+
+    @property
+    def eyes(self) -> np.ndarray:
+        scheme = finder_named(self.finder).scheme
+        return scheme.eye_centres(scheme.from_bytes(self.landmarks))
+
+    def loaded(self) -> "StoredFace":
+        """With its original's bytes, for a worker that shares no disk."""
+        if data := self.data or whole_original(self.original):
+            return replace(self, data=data)
+        raise damaged_original(self.name)
+
+    def picture(self) -> Picture:
+        # A stored camera raw file was let in by the preview inside it, and stays so.
+        return Picture(self.loaded().data or b"", raw_preview=True)
+
+    def open(self) -> tuple[Picture, Location]:
+        finder, picture = finder_named(self.finder), self.picture()
+        return picture, finder.locate(picture, finder.scheme.from_bytes(self.landmarks))
+
+
+def stored_face(workspace: Workspace, image_id: int) -> StoredFace:
+    if not (row := workspace.db.images.face(image_id)):
+        raise CurateError("A face was erased meanwhile. Run the command again.")
+    name, sha256, finder, landmarks = row
+    return StoredFace(name or sha256, workspace.original(sha256), finder, landmarks)
