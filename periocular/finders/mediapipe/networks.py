@@ -1,13 +1,8 @@
 """Running the four networks, each of which looks at one small square of a picture."""
 
 import math
-import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -15,6 +10,7 @@ import numpy as np
 from data_manifests.model_files import locate_model
 from periocular.alignment import transform
 from periocular.image import Picture
+from periocular.litert import Runner
 
 
 @dataclass(frozen=True)
@@ -62,49 +58,20 @@ class Network(threading.local):
     def __init__(self, name: str, size: int, darkest: float) -> None:
         """It takes `size` by `size` RGB pixels, with values from `darkest` to 1."""
         self.name, self.size, self._darkest = name, size, darkest
-        self._interpreter: Any = None
+        self._runner: Runner | None = None
 
     def view(self, picture: Picture, square: Square, black: bool = False) -> np.ndarray:
         return picture.view(square.matrix(self.size), (self.size, self.size), black)
 
     def run(self, pixels: np.ndarray) -> list[np.ndarray]:
-        if self._interpreter is None:
-            self._load()
+        self._runner = self._runner or Runner(locate_model(self.name).read_bytes())
         values = pixels.astype(np.float32)
         values *= (1 - self._darkest) / 255
         values += self._darkest
-        self._interpreter.set_tensor(self._input, values[None])
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(output).ravel() for output in self._outputs]
-
-    def _load(self) -> None:
-        from ai_edge_litert.interpreter import Interpreter
-
-        content = locate_model(self.name).read_bytes()
-        with _without_native_messages():
-            interpreter = Interpreter(model_content=content, num_threads=1)
-            interpreter.allocate_tensors()
-        self._input = interpreter.get_input_details()[0]["index"]
-        self._outputs = [output["index"] for output in interpreter.get_output_details()]
-        self._interpreter = interpreter
+        return [output.ravel() for output in self._runner(values)]
 
 
 NEAR_DETECTOR = Network("near_detector", 128, darkest=-1)
 FAR_DETECTOR = Network("far_detector", 192, darkest=-1)
 MESH = Network("mesh", 192, darkest=0)
 IRIS = Network("iris", 64, darkest=0)
-
-_STDERR_LOCK = threading.Lock()
-
-
-@contextmanager
-def _without_native_messages() -> Iterator[None]:
-    """LiteRT's C++ code announces itself on standard error, and has no setting to stop that."""
-    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
-        original = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(original, 2)
-            os.close(original)
