@@ -1,14 +1,12 @@
 """Whether a title, tag, description or file name suggests a child."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from urllib.parse import unquote
 
 from data_manifests.files import read_manifest
+from data_manifests.phrases import any_of, find_phrase, readable
 
-_DIGITS_OR_LETTERS = re.compile(r"\d+(?:[.,]\d(?!\d))?|[^\W\d_]+")
 # The number ends its clause, unlike that of "Berlin, 7 May" or "Berlin, 7.5.2019".
 _NAME_AND_AGE = re.compile(
     r"\b([^\W\d]{2,30}), ?(?:1[0-7]|[1-9]|\d\d? (?:month|week)s?)"
@@ -23,13 +21,8 @@ def speaks_of_a_child(text: str) -> str | None:
     This errs on the cautious side: "girl" counts, although captions also use it of adults.
     None is no proof of an adult, since most captions say nothing of age.
     """
-    harmless, child = _patterns()
-    text = unicodedata.normalize("NFKC", unquote(text))
-    # Capitals may part words (LittleBoy) or be mere decoration (bOy), so read it both ways.
-    for spelling in (_split_at_capitals(text), text):
-        if found := child.search(harmless.sub("|", _spaced(spelling))):
-            return found[0]
-    return _name_and_age(text)
+    text = readable(text)
+    return find_phrase(text, *_patterns()) or _name_and_age(text)
 
 
 def _name_and_age(text: str) -> str | None:
@@ -45,24 +38,6 @@ def _not_names() -> frozenset[str]:
     return frozenset(read_manifest("minors")["not_names"])
 
 
-def _split_at_capitals(text: str) -> str:
-    return "".join(
-        f" {letter}" if letter.isupper() and (before.islower() or after.islower()) else letter
-        for before, letter, after in zip(f" {text}", text, f"{text[1:]} ", strict=False)
-    )
-
-
-def _spaced(text: str) -> str:
-    """Words and numbers in lower case, with one space between them."""
-    return " ".join(_DIGITS_OR_LETTERS.findall(text.lower()))
-
-
-def _any_of(phrases: Iterable[str]) -> str:
-    spaced = (_spaced(unicodedata.normalize("NFKC", phrase)) for phrase in phrases)
-    longest_first = sorted(spaced, key=len, reverse=True)
-    return f"(?:{'|'.join(phrase.replace(' ', ' ?') for phrase in longest_first)})"
-
-
 def _not_after(words: Iterable[str]) -> str:
     return "".join(rf"(?<!\b{word} )" for word in words)
 
@@ -70,7 +45,7 @@ def _not_after(words: Iterable[str]) -> str:
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     lists = read_manifest("minors")
-    one = {name: _any_of(phrases) for name, phrases in lists.items()}
+    one = {name: any_of(phrases) for name, phrases in lists.items()}
     digits = r"(?<!\d[.,])(?:1[0-7]|0?\d)(?:[.,]\d)?"
     number = rf"(?:{digits}|{_not_after(lists['tens'])}{one['numbers']})"
     companions = rf"{one['companions']}{{1,3}}"
