@@ -52,7 +52,8 @@ def block(split, random):
             f'{real.CC_BY},https://www.flickr.com/people/{id_}/,"Studio, {_PREFIX}",'
             f"A day at the fair {_PREFIX},4405052,AAAAAAAAAAAAAAAAAAAAAA==,{file}_z.jpg,0.0\n"
         )
-    return ["".join(rows).encode() for rows in (boxes, labels, credits)]
+    # The table of all labels is about seven times as long as that of the classes with boxes.
+    return ["".join(rows).encode() for rows in (boxes, labels, labels * 7, credits)]
 
 
 class Table:
@@ -87,9 +88,9 @@ def offer_tables(host, percent):
         boxes = real.BOX_HEADER + real.CLICK_HEADER * (split == "train")
         for path, *parts in zip(
             real.table_paths(split),
-            (boxes, real.LABEL_HEADER, real.CREDIT_HEADER),
+            (boxes, real.LABEL_HEADER, real.LABEL_HEADER, real.CREDIT_HEADER),
             block(split, random),
-            (range(count), range(count), random.permutation(count)),
+            (*[range(count)] * 3, random.permutation(count)),
             strict=True,
         ):
             tables.append(Table(*parts))

@@ -1,7 +1,7 @@
 """Reading a file of gigabytes as a stream, from wherever an earlier try stopped."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from requests import Response
@@ -38,28 +38,47 @@ class Stream:
 def stream_from(
     transport: Transport, url: str, start: int, version: str | None
 ) -> Iterator[Stream]:
-    # Offsets count the file's own bytes, so it must not be compressed on the way.
-    headers = {"Accept-Encoding": "identity"}
+    # Cloud Storage does not promise to obey `If-Range`, so the versions are compared here.
     if start:
-        headers |= {"Range": f"bytes={start}-"} | ({"If-Range": version} if version else {})
-    with transport.get(
-        url, _DEADLINE, longest_silence=_LONGEST_SILENCE, headers=headers
-    ) as response:
-        status, stated = response.status_code, response.headers
-        if status == 416 and start:  # The earlier try had just read the last byte.
-            yield Stream(start, start, version, iter(()))
-            return
-        if status not in (200, 206):
-            raise StatusError(response)
-        if status == 200:
-            start = 0
-        elif not stated.get("Content-Range", "").startswith(f"bytes {start}-"):
-            raise NetworkError("it sent another part of the file than was asked for")
-        length = stated.get("Content-Length", "")
-        yield Stream(
-            start,
-            start + int(length) if length.isdecimal() else None,
-            stated.get("ETag") or stated.get("Last-Modified"),
-            # Unlike `iter_content`, this loses nothing that arrived before a connection broke.
-            iter(lambda: response.raw.read1(_CHUNK_BYTES, decode_content=True), b""),
-        )
+        with _get(transport, url, {"Range": f"bytes={start}-"}) as response:
+            if response.status_code == 416:
+                # The earlier try had just read the last byte, unless the file has shrunk.
+                size = response.headers.get("Content-Range", f"bytes */{start}")
+                if size == f"bytes */{start}" and _version(response) in (None, version):
+                    yield Stream(start, start, version, iter(()))
+                    return
+            elif response.status_code != 206:
+                yield _stream(response, 0)
+                return
+            elif _version(response) == version:
+                if not response.headers.get("Content-Range", "").startswith(f"bytes {start}-"):
+                    raise NetworkError("it sent another part of the file than was asked for")
+                yield _stream(response, start)
+                return
+    with _get(transport, url, {}) as response:
+        yield _stream(response, 0)
+
+
+def _get(
+    transport: Transport, url: str, headers: dict[str, str]
+) -> AbstractContextManager[Response]:
+    # Offsets count the file's own bytes, so it must not be compressed on the way.
+    headers = headers | {"Accept-Encoding": "identity"}
+    return transport.get(url, _DEADLINE, longest_silence=_LONGEST_SILENCE, headers=headers)
+
+
+def _version(response: Response) -> str | None:
+    return response.headers.get("ETag") or response.headers.get("Last-Modified")
+
+
+def _stream(response: Response, start: int) -> Stream:
+    if response.status_code != (206 if start else 200):
+        raise StatusError(response)
+    length = response.headers.get("Content-Length", "")
+    return Stream(
+        start,
+        start + int(length) if length.isdecimal() else None,
+        _version(response),
+        # Unlike `iter_content`, this loses nothing that arrived before a connection broke.
+        iter(lambda: response.raw.read1(_CHUNK_BYTES, decode_content=True), b""),
+    )

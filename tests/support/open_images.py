@@ -17,6 +17,7 @@ from tests.support.hosts import Reply
 FACE, EYE, PERSON = "/m/0dzct", "/m/014sv8", "/m/01g317"
 GLASSES, SUNGLASSES = "/m/0jyfg", "/m/017ftj"
 MAN, WOMAN, BOY, GIRL = "/m/04yx4", "/m/03bt1vf", "/m/01bl7v", "/m/05r655"
+CHILD, TODDLER, INFANT, CHILD_MODEL = "/m/0ytgt", "/m/01bgsw", "/m/0jnvp", "/m/0bgmt1"
 CC_BY = "https://creativecommons.org/licenses/by/2.0/"
 
 SPLITS = ("validation", "test", "train")
@@ -72,11 +73,12 @@ class Photo:
 
 
 def table_paths(split):
-    """Of the boxes, the labels and the credits."""
+    """Of the boxes, the labels that have boxes, all labels, and the credits."""
     is_train = split == "train"
     return (
         f"/openimages/{'v6/oidv6-' if is_train else 'v5/'}{split}-annotations-bbox.csv",
         f"/openimages/v5/{split}-annotations-human-imagelabels-boxable.csv",
+        f"/openimages/v7/oidv7-{split.removesuffix('idation')}-annotations-human-imagelabels.csv",
         f"/openimages/2018_04/{split}/{split}-images-{'boxable-' * is_train}with-rotation.csv",
     )
 
@@ -109,29 +111,31 @@ def tables(split, photos):
         for photo in in_order
         for box in (Box(PERSON, 0, 0, 1, 1), *photo.boxes)
     )
-    labels = (
+    labels = [
         (photo.id, "verification", *label)
         for photo in in_order
         for label in ({box.label: 1 for box in photo.boxes} | photo.labels).items()
-    )
+    ]
+    unboxed = CHILD, TODDLER, INFANT, CHILD_MODEL
     return (
         _csv(BOX_HEADER + CLICK_HEADER * is_train, boxes),
+        _csv(LABEL_HEADER, (row for row in labels if row[2] not in unboxed)),
         _csv(LABEL_HEADER, labels),
         _csv(CREDIT_HEADER, map(_credit, photos)),
     )
 
 
 def ranged(body):
-    """A route that answers `Range` and `If-Range` as Google's storage does."""
+    """A route that answers `Range` as Google's storage does, which does not list `If-Range`."""
     etag = f'"{hashlib.md5(body).hexdigest()}"'
 
     def serve(request):
         asked = re.fullmatch(r"bytes=(\d+)-", request.headers.get("Range", ""))
-        if not asked or request.headers.get("If-Range", etag) != etag:
+        if not asked:
             return Reply(body, headers=[("ETag", etag)])
         start = int(asked[1])
         if start >= len(body):
-            return Reply(status=416)
+            return Reply(status=416, headers=[("Content-Range", f"bytes */{len(body)}")])
         span = f"bytes {start}-{len(body) - 1}/{len(body)}"
         return Reply(body[start:], 206, [("ETag", etag), ("Content-Range", span)])
 

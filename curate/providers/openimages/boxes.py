@@ -11,6 +11,8 @@ from curate.providers.openimages.splits import MARKED_ATTRIBUTES
 
 _FACE, _MAN, _WOMAN = "/m/0dzct", "/m/04yx4", "/m/03bt1vf"
 _GLASSES, _CHILDREN = ("/m/0jyfg", "/m/017ftj"), ("/m/01bl7v", "/m/05r655")
+# Child, Toddler, Infant and Child model, which label whole pictures and have no boxes.
+_CHILD_LABELS = (*_CHILDREN, "/m/0ytgt", "/m/01bgsw", "/m/0jnvp", "/m/0bgmt1")
 _CLASSES = (_FACE, _MAN, _WOMAN, *_GLASSES, *_CHILDREN)
 _EDGES = ("XMin", "YMin", "XMax", "YMax")
 
@@ -39,8 +41,8 @@ def relevant_boxes(rows: pa.Table) -> pa.Table:
 
 
 def child_labels(rows: pa.Table) -> pa.Table:
-    """The pictures that are labelled Boy or Girl as a whole, whether or not there is a box."""
-    is_child = pc.field("LabelName").isin(_CHILDREN) & (pc.field("Confidence") > 0)
+    """The pictures that are labelled as a child's as a whole, whether or not there is a box."""
+    is_child = pc.field("LabelName").isin(_CHILD_LABELS) & (pc.field("Confidence") > 0)
     return rows.filter(is_child).select(["ImageID"])
 
 

@@ -21,6 +21,7 @@ from curate.providers.openimages.splits import Split
 from curate.providers.openimages.tables import MissingTableError, RemoteTable
 from curate.web.transport import Transport
 from curate.workspace import Progress
+from data_manifests.artworks import speaks_of_an_artwork
 from data_manifests.minors import speaks_of_a_child
 from periocular.storage import replacing
 
@@ -84,7 +85,8 @@ def _build(
         kind: str, columns: Mapping[str, pa.DataType], select: Callable[[pa.Table], pa.Table]
     ) -> pa.Table:
         def report(done: int, size: int | None) -> None:
-            progress(f"{stage}: {kind} (MB)", done // 10**6, size and -(-size // 10**6))
+            what = f"{stage}: {kind.replace('_', ' ')} (MB)"
+            progress(what, done // 10**6, size and -(-size // 10**6))
 
         url = origin + getattr(split, kind)
         # A lost row of credits loses one picture, but a lost box could let a child in.
@@ -96,9 +98,10 @@ def _build(
     marks = boxes.lone_faces(read("boxes", boxes.BOX_COLUMNS, boxes.relevant_boxes))
     pa.default_memory_pool().release_unused()  # Arrow would keep what the boxes took.
     # These labels only add to what the boxes say, so a mirror may do without them.
-    with suppress(MissingTableError):
-        for (image_id,) in _rows(read("labels", boxes.LABEL_COLUMNS, boxes.child_labels)):
-            marks.pop(image_id, None)
+    for kind in "labels", "all_labels":
+        with suppress(MissingTableError):
+            for (image_id,) in _rows(read(kind, boxes.LABEL_COLUMNS, boxes.child_labels)):
+                marks.pop(image_id, None)
     wanted = pa.array(marks, pa.string())
     credits = read(
         "credits", _CREDIT_COLUMNS, lambda rows: rows.filter(pc.is_in(rows["ImageID"], wanted))
@@ -107,7 +110,8 @@ def _build(
     for image_id, rotation, *fields in _rows(credits):
         original, page, licence, author, title = (f.decode("utf-8", "replace") for f in fields)
         is_safe_in_url = re.fullmatch(r"[\w-]+", image_id, re.ASCII)
-        if is_safe_in_url and open_licence(licence) and not speaks_of_a_child(title):
+        is_ruled_out = speaks_of_a_child(title) or speaks_of_an_artwork(title)
+        if is_safe_in_url and open_licence(licence) and not is_ruled_out:
             degrees = int(rotation) if rotation in (90, 180, 270) else 0
             credit = original, page, licence, author, title
             rows[image_id] = image_id, degrees, marks[image_id], *credit

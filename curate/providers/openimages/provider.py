@@ -12,7 +12,7 @@ from curate.workspace import Progress
 from data_manifests.downloads import cache_folder
 
 # Raise this when an index would come out otherwise, so that cached ones are built again.
-_INDEX_VERSION = 1
+_INDEX_VERSION = 2
 _LARGE_MEGABYTES = 1000
 
 

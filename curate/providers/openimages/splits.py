@@ -10,11 +10,15 @@ MARKED_ATTRIBUTES = ("eyeglasses", "male", "female")
 
 @dataclass(frozen=True)
 class Split:
-    """The paths of a split's three tables, and roughly their `megabytes` together."""
+    """The paths of a split's tables, and roughly their `megabytes` together.
+
+    `labels` has only the classes that have boxes, and `all_labels` the whole vocabulary.
+    """
 
     name: str
     boxes: str
     labels: str
+    all_labels: str
     credits: str
     megabytes: int
 
@@ -29,21 +33,24 @@ SPLITS = (
         "validation",
         "/openimages/v5/validation-annotations-bbox.csv",
         "/openimages/v5/validation-annotations-human-imagelabels-boxable.csv",
+        "/openimages/v7/oidv7-val-annotations-human-imagelabels.csv",
         "/openimages/2018_04/validation/validation-images-with-rotation.csv",
-        50,
+        80,
     ),
     Split(
         "test",
         "/openimages/v5/test-annotations-bbox.csv",
         "/openimages/v5/test-annotations-human-imagelabels-boxable.csv",
+        "/openimages/v7/oidv7-test-annotations-human-imagelabels.csv",
         "/openimages/2018_04/test/test-images-with-rotation.csv",
-        150,
+        250,
     ),
     Split(
         "train",
         "/openimages/v6/oidv6-train-annotations-bbox.csv",
         "/openimages/v5/train-annotations-human-imagelabels-boxable.csv",
+        "/openimages/v7/oidv7-train-annotations-human-imagelabels.csv",
         "/openimages/2018_04/train/train-images-boxable-with-rotation.csv",
-        3300,
+        6000,
     ),
 )

@@ -164,10 +164,10 @@ def test_the_large_tables_are_announced_and_read_only_when_needed(host, cli):
     offer_open_images(host, photos)
     offer(host, [])
     planned = cli("crawl", "thick eyebrows", "--dry-run").stdout
-    assert "3.3 GB" in planned
+    assert "6.0 GB" in planned
     assert "25% random" in planned
     assert not host.requests
-    assert "3.3 GB" in cli("crawl", "thick eyebrows", "--limit", 3).stderr
+    assert "6.0 GB" in cli("crawl", "thick eyebrows", "--limit", 3).stderr
     assert not host.asked(table_paths("train")[0])
     assert cli.json("crawl", "--all", "--provider", "openimages")["filled"]["exhausted"]
     assert len(host.asked(table_paths("train")[0])) == 1

@@ -14,11 +14,15 @@ from curate.web.transport import Transport
 from tests.support.hosts import Reply, in_turn
 from tests.support.open_images import (
     BOY,
+    CHILD,
+    CHILD_MODEL,
     FACE,
     GIRL,
     GLASSES,
+    INFANT,
     MAN,
     SUNGLASSES,
+    TODDLER,
     WOMAN,
     Box,
     Photo,
@@ -26,7 +30,7 @@ from tests.support.open_images import (
     table_paths,
 )
 
-BOXES, LABELS, CREDITS = table_paths("validation")
+BOXES, LABELS, ALL_LABELS, CREDITS = table_paths("validation")
 WHOLE = (0, 0, 1, 1)
 
 
@@ -61,7 +65,7 @@ def test_only_a_lone_real_adult_face_of_some_size_is_a_candidate(host, split):
     wanted = [
         Photo(),
         Photo(boxes=(Box(group=-1, depiction=-1),), rotation=""),
-        Photo(labels={BOY: 0}),
+        Photo(labels={BOY: 0, CHILD: 0}),
     ]
     unwanted = [
         Photo(boxes=()),
@@ -71,7 +75,8 @@ def test_only_a_lone_real_adult_face_of_some_size_is_a_candidate(host, split):
         Photo(boxes=(Box(FACE, 0.5, 0.5, 0.55, 0.57),)),
         Photo(boxes=(Box(), Box(BOY, *WHOLE)), labels={BOY: 0}),
         Photo(boxes=(Box(), Box(GIRL, 0, 0, 0.1, 0.1, group=1))),
-        Photo(labels={GIRL: 1}),
+        *(Photo(labels={label: 1}) for label in (GIRL, CHILD, TODDLER, INFANT, CHILD_MODEL)),
+        Photo(title="Marble bust of Hadrian"),
         Photo(title="My toddler"),
         Photo(licence="https://example.org/all-rights-reserved"),
     ]
@@ -129,7 +134,7 @@ def test_a_connection_that_keeps_breaking_is_resumed_where_it_broke(host):
     assert starts == sorted(set(starts))
 
 
-@pytest.mark.parametrize("change", ["the table", "no ranges"])
+@pytest.mark.parametrize("change", ["longer", "shorter", "no ranges"])
 def test_a_table_that_cannot_be_resumed_is_read_afresh(host, change):
     photos = offer_open_images(host, [Photo() for _ in range(60)])
     whole = host.routes[BOXES]
@@ -137,8 +142,9 @@ def test_a_table_that_cannot_be_resumed_is_read_afresh(host, change):
     host.put(BOXES, lambda request: routes(request)(request))
     with pytest.raises(ProviderError, match="goes on from here"):
         candidates()
-    if change == "the table":
-        photos = offer_open_images(host, [Photo() for _ in range(90)])
+    if change != "no ranges":
+        count = 90 if change == "longer" else 10
+        photos = offer_open_images(host, [Photo(id=f"{n:016x}") for n in range(count)])
     else:
         host.put(BOXES, whole(SimpleNamespace(headers={})))
     assert sorted(each.url for each in candidates()) == sorted(photos)
@@ -147,7 +153,7 @@ def test_a_table_that_cannot_be_resumed_is_read_afresh(host, change):
 def test_the_index_is_built_once_for_each_origin_and_again_if_damaged(host, new_host, monkeypatch):
     offer_open_images(host, [Photo()])
     assert candidates() == candidates()
-    assert len(host.requests) == 3
+    assert len(host.requests) == 4
     assert [path.suffix for path in cached() if path.suffix != ".lock"] == [".parquet"]
     cached()[-1].write_bytes(b"")
     assert len(candidates()) == 1
@@ -155,7 +161,7 @@ def test_the_index_is_built_once_for_each_origin_and_again_if_damaged(host, new_
     mirror = new_host()
     monkeypatch.setenv("CURATE_OPENIMAGES_URL", mirror.url)
     offer_open_images(mirror, [Photo(), Photo()])
-    del mirror.routes[LABELS]
+    del mirror.routes[LABELS], mirror.routes[ALL_LABELS]
     assert len(candidates()) == 2
 
 
