@@ -52,6 +52,11 @@ def crawled(result: Crawled) -> None:
                 for y in result.yields
             ),
         )
+        if left := [f"{y.query!r} at {provider}" for y in result.yields for provider in y.left]:
+            say(
+                f"Left early, for giving few usable faces: {', '.join(left)}. While the limit is "
+                "not reached, the same command tries their next results."
+            )
         say()
     table(("Provider", "Kept"), result.by_provider.items())
     say()

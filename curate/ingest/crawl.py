@@ -61,12 +61,13 @@ class Plan:
 
 @dataclass(frozen=True)
 class Yield:
-    """What one query's keyword searches gave."""
+    """What one query's keyword searches gave. `left` names the providers that gave too little."""
 
     query: str
     claims: dict[str, bool]
     tried: int
     kept: int
+    left: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -225,7 +226,10 @@ def crawl(workspace: Workspace, plan: Plan) -> Crawled:
     return Crawled(
         **asdict(funnel(workspace, db.searches.source_ids(harvest.search_ids))),
         downloaded=harvest.downloaded,
-        yields=tuple(Yield(q, c, *yields.get(q, (0, 0))) for q, c in plan.queries.items()),
+        yields=tuple(
+            Yield(query, claims, *yields.get(query, (0, 0)), searches.providers_left(query))
+            for query, claims in plan.queries.items()
+        ),
         errors=harvest.errors,
         all_failed=len(harvest.errors) == len(providers) and not is_partly_filled,
         by_provider={name: by_provider.get(name, 0) for name in plan.providers},

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from curate.common.bars import Cause
 from curate.common.names import source_id
@@ -15,6 +16,9 @@ from curate.workspace import Workspace
 
 # A provider that has given nothing new for this many pages is going round in circles.
 _BARREN_PAGES = 3
+# A search is left once this many new results have given fewer faces than this. Results come best
+# first, so it will hardly recover. One that keeps 1 in 10 is left by chance once in 500 times.
+_TRIAL, _FEWEST_FACES = 150, 6
 
 
 class Search:
@@ -26,6 +30,8 @@ class Search:
         self.provider, self.query, self.claims = provider, query, claims
         self._searches = workspace.db.searches
         self.id, self._cursor, self.finished = self._searches.open(provider.name, query)
+        # The results tried since its yield was last judged, and the faces that it had then.
+        self.tried, self.kept = 0, self._searches.count_kept([self.id])
 
     def results(self, admit: Callable[["Search", Result], Result | None]) -> Iterator[Result]:
         """First what earlier runs found, then new pages as they are needed.
@@ -79,6 +85,8 @@ class KeywordSearches:
                 for search in own:
                     search.finished = False
         self._tried: set[str] = set()
+        # The searches that were left for their low yield.
+        self._left: list[Search] = []
         # By a picture's identity, why some provider's words suggest a child.
         self._objections: dict[str, Statement] = {}
 
@@ -93,12 +101,18 @@ class KeywordSearches:
             for url in self._db.searches.unclaimed(search.id, search.query, search.claims):
                 harvest.intake.record(Source(url, True, said=said))
 
+    def providers_left(self, query: str) -> tuple[str, ...]:
+        return tuple(search.provider.name for search in self._left if search.query == query)
+
     def _in_turn(self) -> Iterator[tuple[Search, Result]]:
         errors = self._harvest.errors
         streams = deque((search, search.results(self._admit)) for search in self._searches)
         while streams:
             search, stream = streams.popleft()
             if search.provider.name in self._harvest.stopped:
+                continue
+            if self._yields_too_little(search):
+                self._left.append(search)
                 continue
             # A provider that failed is asked for no more pages, but what it has found is fetched.
             search.finished |= search.provider.name in errors
@@ -110,6 +124,15 @@ class KeywordSearches:
             if result:
                 streams.append((search, stream))
                 yield search, result
+
+    def _yields_too_little(self, search: Search) -> bool:
+        if search.tried < _TRIAL:
+            return False
+        count = partial(self._db.searches.count_kept, [search.id])
+        if count() - search.kept < _FEWEST_FACES:
+            self._harvest.intake.finish()  # The rest may be on their way.
+        before, search.kept, search.tried = search.kept, count(), 0
+        return search.kept - before < _FEWEST_FACES
 
     def _admit(self, search: Search, result: Result) -> Result | None:
         """The result under the URL that the corpus knows it by, or None if it was forgotten.
@@ -142,6 +165,7 @@ class KeywordSearches:
         if source.id in self._tried:
             return
         known = self._db.sightings.get(source.id)
+        search.tried += not known
         was_unlicensed = known and known["refusal_cause"] == Cause.UNLICENSED
         if known and known["refusal_kind"] != "passing" and not was_unlicensed:
             harvest.expect_face()  # Another search found it, and it may count for these too.

@@ -3,6 +3,7 @@ import pytest
 import curate
 from curate.common.names import digest
 from curate.corpus.forgotten import creator_mark
+from curate.ingest import searches
 from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg
 from tests.support.hosts import Reply, in_turn
@@ -259,3 +260,15 @@ def test_a_host_that_refuses_ends_the_paging_and_a_later_run_goes_on(host, cli):
     portraits(host, [1, 2])
     host.put("/0.jpg", jpeg(3))
     assert cli.json("crawl", "glasses", "--provider", "commons", "--limit", 3)["kept"] == 3
+
+
+def test_a_search_that_gives_few_faces_is_left_and_a_later_run_takes_it_up(host, cli, monkeypatch):
+    monkeypatch.setattr(searches, "_TRIAL", 10)
+    monkeypatch.setattr(searches, "_FEWEST_FACES", 2)
+    junk = [Hit(host.put(f"/junk{n}.jpg", b"junk")) for n in range(23)]
+    offer(host, portraits(host, [1, 2]) + junk + portraits(host, [3]))
+    crawl = "crawl", "glasses", "--provider", "commons", "--limit", 9
+    assert "Left early, for giving few usable faces: 'glasses' at commons" in cli(*crawl).stdout
+    assert len(by_name(cli)) == 20
+    again = cli.json(*crawl)
+    assert (again["downloaded"], again["kept"], again["yields"][0]["left"]) == (6, 3, [])
