@@ -26,6 +26,14 @@ def _cropped(image, random):
     return image.crop((left * width, top * height, (1 - right) * width, (1 - bottom) * height))
 
 
+def stretched(image, random, least=1.2, most=1.5):
+    """One side or the other made longer or shorter, as when a portrait is squashed to a square."""
+    size = list(image.size)
+    side, factor = random.integers(2), random.uniform(least, most) ** random.choice([-1, 1])
+    size[side] = round(size[side] * factor)
+    return image.resize(size, Image.Resampling.LANCZOS)
+
+
 def _captioned(image, random):
     image = image.convert("RGB")
     draw, (width, height) = ImageDraw.Draw(image), image.size
@@ -107,4 +115,6 @@ EDITS = {
     "halved, at quality 30, enlarged": lambda im, r: jpeg(_enlarged_again(im, 0.5, 30)),
     "30% of the size, enlarged": lambda im, r: jpeg(_enlarged_again(im, 0.3, 88)),
     "screenshot": lambda im, r: jpeg(_screenshot(im, r), 95),
+    "stretched by 1.2 to 1.5": lambda im, r: jpeg(stretched(im, r)),
+    "stretched by 1.5 to 2": lambda im, r: jpeg(stretched(im, r, 1.5, 2)),
 }

@@ -56,13 +56,28 @@ class LandmarkScheme:
         points = landmarks[list(self.head)]
         points = points - points.mean(axis=0)
         if self.dimensions == 3:
-            u, _, vt = np.linalg.svd(self._head_points.T @ points)
-            across, down, _ = (u @ vt).T
+            across, down, _ = self._rotation(points).T
         else:
             across, down = (self._head_inverse @ points).T
         towards = np.cross(across, down)
         x, y, z = towards / np.linalg.norm(towards)
         return math.degrees(math.atan2(-x, z)), math.degrees(math.asin(y))
+
+    def stretch(self, landmarks: np.ndarray) -> float:
+        """The log of how much too wide the face seems, or 0 if these landmarks cannot tell.
+
+        People differ by about 0.07, so it is sure only between two copies of one photograph.
+        """
+        return 0.0
+
+    def facing_front(self, landmarks: np.ndarray) -> np.ndarray:
+        """3D landmarks, turned to face the camera, about the centre of `head`."""
+        points = landmarks - landmarks[list(self.head)].mean(axis=0)
+        return points @ self._rotation(points[list(self.head)]).T
+
+    def _rotation(self, centred: np.ndarray) -> np.ndarray:
+        u, _, vt = np.linalg.svd(self._head_points.T @ centred)
+        return u @ vt
 
     @cached_property
     def _head_points(self) -> np.ndarray:

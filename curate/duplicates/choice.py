@@ -16,11 +16,16 @@ _MARKED = 3.5
 _COST_OF_A_MARK = 1.0
 # How far merit varies by chance. Landmarks differ more in a mirror image.
 _TIE, _TIE_IF_MIRRORED = 0.05, 0.35
+# Two copies differ in shape if both their pictures and their faces do, by this much as a logarithm.
+_RESHAPED = 0.08
 
 
 @dataclass(frozen=True)
 class Contender:
-    """`arrival` is when the job that added it began, and `modified` its file's time, if known."""
+    """`arrival` is when the job that added it began, and `modified` its file's time, if known.
+
+    `aspect` is the picture's width over its height, and `stretch` is `LandmarkScheme.stretch`.
+    """
 
     merit: float
     fingerprint: bytes
@@ -28,10 +33,15 @@ class Contender:
     edges: bytes | None
     arrival: float | None
     modified: int | None
+    aspect: float = 1
+    stretch: float = 0
 
 
 def is_better(first: Contender, second: Contender) -> bool:
-    """An unmarked copy is better. In a tie, the earlier or less compressed one is."""
+    """An unstretched or unmarked copy is better. In a tie, the earlier or less compressed one."""
+    changes = math.log(first.aspect / second.aspect), first.stretch - second.stretch
+    if min(map(abs, changes)) > _RESHAPED:
+        return abs(first.stretch) < abs(second.stretch)
     mirrored = is_mirrored(*words(first.fingerprint + second.fingerprint))
     lead = first.merit - second.merit
     if first.edges and second.edges:

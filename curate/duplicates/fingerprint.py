@@ -93,11 +93,15 @@ def bits_of(hashed: np.ndarray) -> np.ndarray:
 
 
 def hash_of(coefficients: np.ndarray) -> bytes:
-    """By quadrants, so that the first word holds the lowest, steadiest frequencies."""
-    bits = coefficients > np.median(coefficients)
-    return np.packbits(bits.reshape(2, 8, 2, 8).swapaxes(1, 2)).tobytes()
+    """The hash of (16, 16) coefficients, or the joined hashes of a stack of them.
+
+    It goes by quadrants, so that the first word holds the lowest, steadiest frequencies.
+    """
+    values = coefficients.reshape(-1, _SIDE * _SIDE)
+    bits = values > np.median(values, axis=1, keepdims=True)
+    return np.packbits(bits.reshape(-1, 2, 8, 2, 8).swapaxes(2, 3)).tobytes()
 
 
 def hashes_both_ways(coefficients: np.ndarray) -> bytes:
-    """The hash of a picture, then that of its mirror image."""
-    return hash_of(coefficients) + hash_of(coefficients * (-1) ** np.arange(_SIDE))
+    """The hash of each picture, then that of its mirror image."""
+    return hash_of(np.stack([coefficients, coefficients * (-1) ** np.arange(_SIDE)], axis=-3))

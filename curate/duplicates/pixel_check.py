@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from curate.duplicates.eye_check import eye_change
-from curate.duplicates.registration import Crop, Overlay, overlay
+from curate.duplicates.registration import Crop, Overlay, overlays
 from curate.settings import LOOSEST_SIMILARITY
 
 # The similarity of a pair that is just at the limits below. It is `min_similarity`'s default.
@@ -27,9 +27,16 @@ class Comparison(NamedTuple):
 
 
 def compare(first: Crop, second: Crop) -> Comparison:
-    faces = overlay(first, second)
-    if faces is None:
-        return Comparison(0.0, False)
+    best = Comparison(0.0, False)
+    for faces in overlays(first, second):
+        found = _compare(faces)
+        if found.same_eyes and found.similarity >= _AT_THE_LIMIT:
+            return found
+        best = max(best, found)
+    return best
+
+
+def _compare(faces: Overlay) -> Comparison:
     similarity = _similarity(faces, *_WHOLE_FACE)
     if _NEAR_MISS <= similarity < _AT_THE_LIMIT:
         # A filter's tone curve moves strong edges a little, as a turn of the head would.

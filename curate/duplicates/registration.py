@@ -4,7 +4,9 @@ Landmarks differ by a few pixels between copies, and by more between finders, so
 that they give is only a start. All of this works at half the size of the `FACE` frame.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -28,6 +30,9 @@ _COARSE_ITERATIONS, _FINE_ITERATIONS = 6, 5
 # Where the squared difference is more than this share of the detail, something covers one face.
 _COVERED = 0.3
 _CELLS = 3
+# The affine fits find a smaller stretch by themselves, and no face is found after a larger one.
+_LEAST_STRETCH, _MOST_STRETCH = 1.08, 3
+_BETWEEN_EYES = np.array([(FACE.width - 1) / 4, FACE.eye_height / 2])
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,12 @@ class Crop:
     """An aligned face as the pixel check wants it, at half the size of the `FACE` frame.
 
     `inside` is 1 where the RGB `pixels` come from the picture, and 0 where its edge is repeated.
+    The columns of `sides` are the picture's top and left sides, as they run in the crop.
     """
 
     pixels: np.ndarray
     inside: np.ndarray
+    sides: np.ndarray
 
     @classmethod
     def of(cls, aligned: np.ndarray, eyes: np.ndarray, size: tuple[int, int]) -> "Crop":
@@ -46,14 +53,39 @@ class Crop:
         pixels = cv2.pyrDown(aligned)
         right, bottom = np.subtract(size, 1)
         corners = np.array([[0, 0, 1], [right, 0, 1], [right, bottom, 1], [0, bottom, 1]])
-        outline = (corners @ FACE.matrix(eyes).T / 2).round().astype(np.int32)
+        matrix = FACE.matrix(eyes) / 2
+        outline = (corners @ matrix.T).round().astype(np.int32)
         inside = np.zeros(pixels.shape[:2], np.uint8)
         cv2.fillConvexPoly(inside, outline, (1,))
-        return cls(pixels, cv2.erode(inside, np.ones((7, 7), np.uint8)))
+        return cls(pixels, cv2.erode(inside, np.ones((7, 7), np.uint8)), matrix[:, :2] * size)
 
     @cached_property
     def mirrored(self) -> "Crop":
-        return Crop(cv2.flip(self.pixels, 1), cv2.flip(self.inside, 1))
+        sides = self.sides * [[1, -1], [-1, 1]]
+        return Crop(cv2.flip(self.pixels, 1), cv2.flip(self.inside, 1), sides)
+
+    @property
+    def aspect(self) -> float:
+        """The picture's width over its height."""
+        width, height = np.linalg.norm(self.sides, axis=0)
+        return float(width / height)
+
+    def stretch_to(self, other: "Crop") -> np.ndarray:
+        """The (2, 3) map to the crop that this picture would give in the shape of the other."""
+        linear = other.sides @ np.linalg.inv(self.sides)
+        # The eyes would be found again, and put in the same places.
+        x, y = linear[:, 0]
+        linear = np.array([[x, y], [-y, x]]) @ linear / (x * x + y * y)
+        return np.column_stack([linear, _BETWEEN_EYES - linear @ _BETWEEN_EYES])
+
+    def shaped_like(self, other: "Crop") -> "Crop":
+        matrix, size = self.stretch_to(other), self.inside.shape
+        pixels = cv2.warpAffine(
+            self.pixels, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        )
+        inside = cv2.warpAffine(self.inside, matrix, size, flags=cv2.INTER_NEAREST)
+        # The crop's own edge may now show, and spoils the detail near it.
+        return Crop(pixels, cv2.erode(inside, np.ones((9, 1), np.uint8)), other.sides)
 
     @cached_property
     def coarse(self) -> np.ndarray:
@@ -108,7 +140,7 @@ class Overlay:
         wanted, found = (np.sort(pixels[self.shared > 0], axis=0) for pixels in self.colours())
         curves = [np.interp(np.arange(256), found[:, n], wanted[:, n]) for n in range(3)]
         table = cv2.blur(np.dstack(curves), (9, 1), borderType=cv2.BORDER_REPLICATE)
-        toned = Crop(cv2.LUT(second.pixels, table.round().astype(np.uint8)), second.inside)
+        toned = replace(second, pixels=cv2.LUT(second.pixels, table.round().astype(np.uint8)))
         return Overlay(first, toned, self._matrix, np.ones_like(self.area))
 
     def colours(self) -> tuple[np.ndarray, np.ndarray]:
@@ -149,14 +181,24 @@ class Overlay:
         self.shared = self.area * (1 - cv2.dilate(covered, np.ones((9, 9), np.uint8)))
 
 
-def overlay(first: Crop, second: Crop) -> Overlay | None:
-    """Lay `second`, mirrored or not, over `first`. None if they are plainly two photographs."""
+def overlays(first: Crop, second: Crop) -> Iterator[Overlay]:
+    """The ways to lay one over the other, mirrored or not. None if they are plainly two photos."""
+    yield from _overlay(first, (second, second.mirrored))
+    stretch = abs(math.log(first.aspect / second.aspect))
+    if math.log(_LEAST_STRETCH) < stretch < math.log(_MOST_STRETCH):
+        # The longer face is squashed, since to pull the other out would blur it.
+        if second.stretch_to(first)[1, 1] > 1:
+            first, second = second, first
+        yield from _overlay(first, [view.shaped_like(first) for view in (second, second.mirrored)])
+
+
+def _overlay(first: Crop, views: Sequence[Crop]) -> list[Overlay]:
     for window, least in _COARSE_WINDOWS:
-        fits = [(*_fit_coarsely(first, view, window), view) for view in (second, second.mirrored)]
+        fits = [(*_fit_coarsely(first, view, window), view) for view in views]
         agreement, matrix, view = max(fits, key=lambda fit: fit[0])
         if agreement >= least:
-            return Overlay(first, view, matrix, np.ones((_SIDE, _SIDE), np.float32))
-    return None
+            return [Overlay(first, view, matrix, np.ones((_SIDE, _SIDE), np.float32))]
+    return []
 
 
 def decoded(thumbnail: bytes) -> np.ndarray:

@@ -6,7 +6,7 @@ convolutions from a 150 px face to 128 values.
 
 import mmap
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -34,7 +34,7 @@ def weights_file() -> Path:
 
 
 def run(
-    faces: np.ndarray, blocks: Sequence[int] = (), *, roughly: bool = False
+    faces: np.ndarray, blocks: Iterable[int] = (), *, roughly: bool = False
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """The (faces, 128) embeddings of (faces, 150, 150, 3) RGB pixels, and these blocks' maps.
 

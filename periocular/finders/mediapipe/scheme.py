@@ -4,6 +4,9 @@ The first 468 are MediaPipe's face mesh, under its own numbers. The iris model a
 lids for the left eye and 16 for the right, then 5 points for each iris. Depths are the mesh's.
 """
 
+from functools import cache
+from importlib.resources import files
+
 import numpy as np
 
 from periocular.face import LandmarkScheme
@@ -40,6 +43,24 @@ def eye_centre(corners: np.ndarray) -> np.ndarray:
 class _Scheme(LandmarkScheme):
     def eye_centres(self, landmarks: np.ndarray) -> np.ndarray:
         return eye_centre(landmarks[[LEFT_LIDS[CORNERS], RIGHT_LIDS[CORNERS]]])
+
+    def stretch(self, landmarks: np.ndarray) -> float:
+        weights = _stretch_weights()
+        return float(weights[0] + weights[1:] @ proportions(landmarks))
+
+
+def proportions(landmarks: np.ndarray) -> np.ndarray:
+    """The shape of the face, whatever its size and pose, and the same for its mirror image."""
+    points = SCHEME.facing_front(landmarks)
+    points = (points + points[MIRROR] * (-1, 1, 1)) / 2
+    return (points[np.r_[_MIDLINE, _LEFT]] / points.std()).ravel()
+
+
+@cache
+def _stretch_weights() -> np.ndarray:
+    """A constant, then a weight for each proportion. `benchmarks/fit_stretch.py` fits them."""
+    with files(__package__).joinpath("stretch.npy").open("rb") as file:
+        return np.load(file)
 
 
 SCHEME = _Scheme(

@@ -3,7 +3,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from benchmarks.edits import EDITS, jpeg, scaled
 from benchmarks.retouches import RETOUCHES
@@ -35,6 +35,14 @@ def test_an_edit_of_a_soft_photo_is_a_copy_whichever_finder_aligned_it(kind, fin
     assert verdict(encoded(SOFT), EDITS[kind](SOFT, np.random.default_rng(0)), finder) == "copy"
 
 
+@pytest.mark.parametrize("size", [(600, 600), (800, 600), (520, 330), (300, 600)])
+def test_a_stretched_copy_of_a_tilted_head_is_one_mirrored_or_not(size):
+    photo = SOFT.rotate(10, Image.Resampling.BICUBIC)
+    for copy in photo.resize(size), ImageOps.mirror(photo.resize(size)):
+        assert verdict(encoded(photo), encoded(copy)) == "copy"
+        assert verdict(encoded(copy), encoded(photo)) == "copy"
+
+
 def test_a_copy_that_was_damaged_and_then_enlarged_is_one():
     damaged = Image.open(io.BytesIO(jpeg(PORTRAIT, 30)))
     assert verdict(encoded(SOFT), encoded(scaled(damaged, 2))) == "copy"
@@ -53,7 +61,9 @@ def test_a_changed_eye_region_is_the_same_photograph_but_no_copy(kind):
     assert verdict(before, after) == verdict(after, before) == "retouched"
 
 
-@pytest.mark.parametrize("edit", ["grey", "60% of the size", "mirrored", "brightness"])
+@pytest.mark.parametrize(
+    "edit", ["grey", "60% of the size", "mirrored", "brightness", "stretched by 1.2 to 1.5"]
+)
 def test_another_edit_does_not_hide_a_changed_eye_region(edit):
     after = EDITS[edit](retouched("thicker brows"), np.random.default_rng(0))
     assert verdict(encoded(SOFT), after) == "retouched"

@@ -24,6 +24,7 @@ def test_the_network_gives_what_dlib_itself_gives():
     theirs = dlib.face_recognition_model_v1(str(resnet.weights_file()))
     expected = np.array([theirs.compute_face_descriptor(chip) for chip in chips])
     assert resnet.run(np.array(chips))[0] == pytest.approx(expected, abs=1e-4)
+    assert resnet.run(np.array(chips), roughly=True)[0] == pytest.approx(expected, abs=0.02)
 
 
 @pytest.mark.parametrize("finder", ["mediapipe", "dlib"])

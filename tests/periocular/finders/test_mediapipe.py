@@ -237,3 +237,15 @@ def test_a_photo_is_analysed_silently_and_without_dlib(tmp_path):
     command = [sys.executable, "-c", script, save(tmp_path / "a.jpg", jpeg(1))]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("True False\n", "")
+
+
+@pytest.mark.parametrize("stretch", [0.7, 0.83, 1.2, 1.4])
+def test_the_landmarks_tell_how_far_a_photo_was_stretched(stretch):
+    finder = finder_named("mediapipe")
+    wider = PORTRAIT.resize((round(PORTRAIT.width * stretch), PORTRAIT.height))
+    before, after = (
+        finder.scheme.stretch(finder.find(Picture.from_pixels(photo)).landmarks)
+        for photo in (PORTRAIT, wider)
+    )
+    assert abs(before) < 0.12
+    assert after - before == pytest.approx(np.log(stretch), rel=0.3)
