@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from skimage import data
+
+from benchmarks.screen_sets import eyes_only, in_one_colour, masked
+from periocular.alignment import FACE
+from periocular.image import Picture
+from periocular.screen import look_at
+from tests.support.faces import PORTRAIT, face, locate
+
+
+def aligned(photo):
+    picture = Picture.from_pixels(photo)
+    return FACE.crop(picture, locate(picture).eyes)
+
+
+def test_an_adult_passes_in_colour_in_grey_in_a_mask_and_in_a_close_up():
+    whole, random = aligned(PORTRAIT), np.random.default_rng(0)
+    views = whole, in_one_colour(whole), masked(whole, random), eyes_only(whole, random)
+    assert [look_at(view).doubt for view in views] == [None] * 4
+
+
+def test_few_adults_in_black_and_white_are_held_and_none_is_taken_for_a_child():
+    doubts = [look_at(aligned(face(subject))).doubt for subject in range(1, 41)]
+    assert doubts.count(None) >= 37
+    assert "child" not in doubts
+
+
+@pytest.mark.parametrize("change", [np.asarray, in_one_colour])
+def test_a_cat_is_held(change):
+    cat = FACE.crop(Picture.from_pixels(data.cat()), np.array([[172, 114], [316, 135]]))
+    assert look_at(change(cat)).doubt == "animal"
