@@ -91,11 +91,12 @@ def _matches(
     stretched[stretched > plain - _GAIN_BY_STRETCHING] = 256
     for mirrored, place in _nearest(stretched, _WORTH_STRETCHING, is_whole):
         # A stretch misplaces the eyes of a turned head, and then the nearest start may be wrong.
-        starts = bits[1:, mirrored, place].argsort()[: _STARTS if is_whole[mirrored, place] else 1]
+        at = int(mirrored), place
+        starts = bits[1:, *at].argsort()[: _STARTS if is_whole[at] else 1]
         tries += [(mirrored, place, stretch) for stretch in _STRETCHES[1:][starts]]
     found: list[int] = []
     for mirrored, place, stretch in tries:
-        limit = _FITTED_BITS_IF_WHOLE if is_whole[mirrored, place] else _FITTED_BITS
+        limit = _FITTED_BITS_IF_WHOLE if is_whole[int(mirrored), place] else _FITTED_BITS
         if place not in found and (
             patch.fitted_distance(hashes[place], mirrored=mirrored, stretch=stretch) <= limit
         ):
@@ -107,8 +108,8 @@ def _hashes(patch: Patch, stretches: Iterable[float]) -> bytes:
     return hashes_both_ways(np.array([patch.frequencies(stretch) for stretch in stretches]))
 
 
-def _nearest(bits: np.ndarray, limit: int, is_whole: np.ndarray) -> list[list[int]]:
+def _nearest(bits: np.ndarray, limit: int, is_whole: np.ndarray) -> list[tuple[bool, int]]:
     """Whether mirrored, and the place, of the few nearest in (2, hashes) distances."""
     near = np.argwhere((bits <= limit) | is_whole)
     order = np.lexsort((bits[*near.T], ~is_whole[*near.T]))
-    return near[order[:_MOST_FITS]].tolist()
+    return [(bool(mirrored), int(place)) for mirrored, place in near[order[:_MOST_FITS]]]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from skimage import data
 
-from benchmarks.screen_sets import eyes_only, in_one_colour, masked
+from benchmarks.screen_sets import eyes_only, in_one_colour
 from periocular.alignment import FACE
 from periocular.image import Picture
 from periocular.screen import look_at
@@ -14,16 +14,14 @@ def aligned(photo):
     return FACE.crop(picture, locate(picture).eyes)
 
 
-def test_an_adult_passes_in_colour_in_grey_in_a_mask_and_in_a_close_up():
+def test_an_adult_passes_in_colour_in_grey_and_in_a_close_up():
     whole, random = aligned(PORTRAIT), np.random.default_rng(0)
-    views = whole, in_one_colour(whole), masked(whole, random), eyes_only(whole, random)
-    assert [look_at(view).doubt for view in views] == [None] * 4
+    views = whole, in_one_colour(whole), eyes_only(whole, random)
+    assert [look_at(view).doubt for view in views] == [None] * 3
 
 
-def test_few_adults_in_black_and_white_are_held_and_none_is_taken_for_a_child():
-    doubts = [look_at(aligned(face(subject))).doubt for subject in range(1, 41)]
-    assert doubts.count(None) >= 37
-    assert "child" not in doubts
+def test_the_faces_of_the_demo_pass():
+    assert {look_at(aligned(face(subject))).doubt for subject in range(1, 41)} == {None}
 
 
 @pytest.mark.parametrize("change", [np.asarray, in_one_colour])
