@@ -40,12 +40,21 @@ def _record(annotation: Any, facts: dict[str, Any]) -> None:
 
 def _end_with_parent() -> None:
     """Standard input closes when curate ends, so not even kill -9 leaves the server behind."""
-    os.read(0, 1)
-    os._exit(0)
+    # On Windows, whatever touches a pipe waits for a read of it to end, and NumPy touches standard
+    # input as it loads. So the pipe is moved to where nothing else knows of it.
+    pipe = os.dup(0)
+    with open(os.devnull) as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _end_with_parent()
 
     from django.db.models.signals import post_delete, post_save  # type: ignore[import-not-found]
     from label_studio.server import main  # type: ignore[import-not-found]

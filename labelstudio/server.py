@@ -4,6 +4,7 @@ The server pins older libraries than we use, so it cannot share ours.
 """
 
 import json
+import math
 import os
 import secrets
 import shutil
@@ -12,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +25,7 @@ from data_manifests.downloads import cache_folder, label_studio_requirement
 from data_manifests.errors import CurateError
 from labelstudio import launcher
 
-_START_SECONDS = 600
+_START_SECONDS, _STOP_SECONDS = 600, 10
 _DATABASE = "label_studio.sqlite3"
 _OWNER = "owner@example.org"
 # Label Studio pins a NumPy that has no wheel for a later Python.
@@ -105,17 +106,19 @@ def _make_empty_database(folder: Path) -> None:
     log = folder / "setup.log"
     with TemporaryDirectory(dir=folder) as scratch:
         with _launch(Path(scratch), log, ["version"], {}) as process:
-            if process.wait():
+            if _status(process, _START_SECONDS) != 0:
                 raise CurateError(f"Label Studio could not make its database. See {log}.")
         Path(scratch, _DATABASE).replace(folder / _DATABASE)
 
 
+@contextmanager
 def _launch(
     folder: Path, log: Path, arguments: list[str], variables: dict[str, str]
-) -> subprocess.Popen:
+) -> Iterator[subprocess.Popen]:
+    """Run Label Studio for the block."""
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     with log.open("w") as output:
-        return subprocess.Popen(
+        process = subprocess.Popen(
             # Without -P, our projects.py would hide Label Studio's package of that name.
             [python_in(environment().absolute()), "-P", launcher.__file__, *arguments],
             env=inherited
@@ -129,6 +132,22 @@ def _launch(
             umask=0o077,
             start_new_session=True,
         )
+    with process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            if _status(process, _STOP_SECONDS) is None:
+                process.kill()
+
+
+def _status(process: subprocess.Popen, seconds: float) -> int | None:
+    """Its exit status, or None if it still runs after so long."""
+    deadline = time.monotonic() + seconds
+    # Ctrl-C interrupts a sleep everywhere, but not `process.wait()` on Windows.
+    while process.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return process.returncode
 
 
 class Server:
@@ -184,12 +203,9 @@ class Server:
             port = _free_port(port)
             url = f"http://127.0.0.1:{port}"
             with self._start(port, url) as self._process:
-                try:
-                    self._await_health(self._process, url)
-                    self._address_file.write_text(url)
-                    yield url
-                finally:
-                    self._process.terminate()
+                self._await_health(self._process, url)
+                self._address_file.write_text(url)
+                yield url
         finally:
             self._address_file.unlink(missing_ok=True)
             self._lock.release()
@@ -197,7 +213,7 @@ class Server:
     def wait(self) -> None:
         """Block while it runs. That it ends by itself is an error."""
         assert self._process is not None
-        self._process.wait()
+        _status(self._process, math.inf)
         raise CurateError(f"Label Studio stopped by itself. See {self.log}.")
 
     def delete_uploads(self, name: str) -> None:
@@ -230,7 +246,7 @@ class Server:
                 "way. Move it, or use a folder of its own as the workspace."
             )
 
-    def _start(self, port: int, url: str) -> subprocess.Popen:
+    def _start(self, port: int, url: str) -> AbstractContextManager[subprocess.Popen]:
         login = self.login
         install()
         if not (self.folder / _DATABASE).exists():
