@@ -1,6 +1,6 @@
 """Drawing the held-out faces whose answers test an attribute's model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -25,12 +25,38 @@ def draw_test_faces(
     attribute has neither, since the stored chances would give its predictions away.
     """
     images = testable_faces(workspace, placements)
-    probabilities = None
-    if len(images) and count > 0 and (ranker := ranker_for(workspace, attribute)):
-        scores = np.nan_to_num(cached_scores(workspace, ranker, images.tolist()))
-        model = ranker.models and ranker.models.only([attribute])
-        probabilities = model.probabilities(scores) if model else rough_probabilities(scores)
+    probabilities = _probabilities(workspace, attribute, images) if count > 0 else None
     return draw_among(workspace, attribute, count, images, probabilities, busy)
+
+
+def draw_together(
+    workspace: Workspace,
+    count: int,
+    placements: dict[int, Placement],
+    busy: Mapping[str, Collection[int]],
+) -> list[int]:
+    """As `draw_test_faces`, for each attribute in `busy`.
+
+    Their draws share one set of interests and random numbers, so mostly fall on the same faces.
+    """
+    images = testable_faces(workspace, placements)
+    if count <= 0 or not len(images):
+        return []
+    each = [_probabilities(workspace, attribute, images) for attribute in busy]
+    interests = np.mean([np.ones(len(images)) if p is None else interest(p) for p in each], axis=0)
+    earlier = sum(len(workspace.db.scores.drawn(attribute)) for attribute in busy)
+    shared = interests, [earlier, len(images), *"+".join(busy).encode()]
+    drawn = (draw_among(workspace, a, count, images, None, busy[a], shared=shared) for a in busy)
+    return list(dict.fromkeys(image for own in drawn for image in own))
+
+
+def _probabilities(workspace: Workspace, attribute: str, images: np.ndarray) -> np.ndarray | None:
+    ranker = ranker_for(workspace, attribute) if len(images) else None
+    if not ranker:
+        return None
+    scores = np.nan_to_num(cached_scores(workspace, ranker, images.tolist()))
+    model = ranker.models and ranker.models.only([attribute])
+    return model.probabilities(scores) if model else rough_probabilities(scores)
 
 
 def testable_faces(workspace: Workspace, placements: dict[int, Placement]) -> np.ndarray:
@@ -47,8 +73,13 @@ def draw_among(
     images: np.ndarray,
     probabilities: np.ndarray | None,
     busy: Collection[int] = (),
+    *,
+    shared: tuple[np.ndarray, list[int]] | None = None,
 ) -> list[int]:
-    """As `draw_test_faces`. Faces that were drawn before and have no answer yet come first."""
+    """As `draw_test_faces`. Faces that were drawn before and have no answer yet come first.
+
+    `shared` are the interests and the seed of `draw_together`, in place of the attribute's own.
+    """
     db = workspace.db
     with db.transaction():
         _, origins, fair = label_columns(workspace, attribute, images)
@@ -59,8 +90,9 @@ def draw_among(
             open_ = ~by_table(origins, fair)
             if not stored.any():  # Answers about faces that were drawn at random are a first draw.
                 chances[open_], drawn = fair[open_].mean(), fair & open_
-            random = np.random.default_rng([drawn.sum(), len(images), *attribute.encode()])
-            interests = np.ones(len(images)) if probabilities is None else interest(probabilities)
+            own = np.ones(len(images)) if probabilities is None else interest(probabilities)
+            interests, seed = shared or (own, [drawn.sum(), len(images), *attribute.encode()])
+            random = np.random.default_rng(seed)
             columns = chances[open_], drawn[open_], interests[open_], unanswered[open_]
             chances[open_], drawn[open_] = draw(*columns, lacking, random)
             changed = (chances != stored) | (drawn != was_drawn)
