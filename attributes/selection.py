@@ -1,5 +1,6 @@
 """Which faces an annotator should see next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -59,6 +60,12 @@ def choose(pool: Pool, count: int, random: np.random.Generator) -> list[int]:
     else:
         first = _in_turn(*(unsettled[pool.claims[unsettled] == side] for side in (1, 0)))
     return [int(entry) for entry in dict.fromkeys(chain(first, unsettled, shuffled))][:count]
+
+
+def choose_together(pools: Sequence[Pool], count: int, random: np.random.Generator) -> list[int]:
+    """As `choose`, for faces that are asked about several attributes. Each has a pool of them."""
+    picks = _in_turn(*(np.array(choose(pool, count, random), int) for pool in pools))
+    return [int(entry) for entry in dict.fromkeys(picks)][:count]
 
 
 def _favouring_high(measures: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,8 @@ from benchmarks.labelled import workspace_of
 from curate.corpus.splits import place_faces
 from curate.review.pictures import jpeg_reader, picture_names
 from labelstudio.client import connect
-from labelstudio.projects import create_project
+from labelstudio.forms import Question
+from labelstudio.projects import Purpose, create_project
 from labelstudio.push import upload
 
 # The first push measures every face of the corpus, to rank them. Later ones find that stored.
@@ -32,7 +33,8 @@ def pictures_of(workspace, form, faces):
 
 def upload_alone(url, token, jpegs):
     with connect(url, token) as connection:
-        project, files = create_project(connection, "nobody", "upload", "grid"), list(jpegs.items())
+        question, files = Question("upload", "", "", {}), list(jpegs.items())
+        project = create_project(connection, "nobody", Purpose("upload", "grid"), [question])
         for start in range(0, len(files), 100):
             upload(connection, project, dict(files[start : start + 100]))
 

@@ -15,9 +15,12 @@ ONCE = {"max_retries": 0}
 
 @dataclass(frozen=True)
 class Connection:
+    """`account` is the e-mail address of the token's owner."""
+
     url: str
     sdk: Any
     http: Any
+    account: str
 
     def request(self, method: str, path: str, **options: Any) -> Any:
         """For the routes that the SDK lacks or gets wrong."""
@@ -49,9 +52,10 @@ def connect(url: str, token: str) -> Iterator[Connection]:
     is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost")
     with explained(url), httpx.Client(timeout=300, trust_env=not is_local) as http:
         sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, timeout=300)
-        if not getattr(sdk.users.whoami(request_options=ONCE), "email", None):
+        account = getattr(sdk.users.whoami(request_options=ONCE), "email", None)
+        if not account:
             raise CurateError(_refusal(url, 200))
-        yield Connection(url, sdk, http)
+        yield Connection(url, sdk, http, account)
 
 
 @contextmanager

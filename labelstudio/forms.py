@@ -1,9 +1,14 @@
-"""The two forms: what goes into a task, and what its result means."""
+"""The forms: what goes into a task, and what its result means.
+
+A grid asks up to three questions of the same faces. Each question about each face has a
+position: the face's place on the screen, plus `QUESTION_STEP` for each question before it.
+"""
 
 import base64
 import html
+import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, Literal
@@ -12,28 +17,35 @@ Form = Literal["grid", "face"]
 Answer = Literal["yes", "no", "unsure", "remove"]
 
 # A class name in each form. A project without it has an older form, which new tasks would not fit.
-LAYOUT = "layout-2"
-# Each face's key. They lie on the keyboard as the faces do on the screen.
-_KEYS = "qwerasdfzxcv"
-GRID_SIZE, _COLUMNS = len(_KEYS), 4
-# Grids that version 0.1 planned or sent have this many faces.
+LAYOUT = "layout-3"
+QUESTION_STEP = 1000
+# By the number of questions, each face's keys. They lie on the keyboard as they do on the screen.
+_KEYS = {
+    1: ("q w e r", "a s d f", "z x c v"),
+    2: ("12 34 56 78", "qw er ty ui", "as df gh jk"),
+    3: ("123 456 789", "qwe rty uio", "asd fgh jkl"),
+}
+MOST_QUESTIONS = max(_KEYS)
+# Grids that version 0.1 sent have this many faces.
 _LARGEST_GRID = 24
 # The places of the faces that show what a yes looks like. Nobody is asked about them.
-EXAMPLE_POSITIONS = (100, 101)
-# The columns of the task list that show a grid's first row, by position.
-PREVIEWS = {position: f"face_{position + 1}" for position in range(_COLUMNS)}
+EXAMPLE_PLACES = (100, 101)
+# The columns of the task list that show a grid's first faces, by place.
+PREVIEWS = {place: f"face_{place + 1}" for place in range(4)}
 
-_MARK = re.compile(r"(yes|unsure|remove)-(\d{1,2})")
+_MARK = re.compile(r"(yes|unsure|remove)-(\d{1,4})")
+_POSITIONS = [q * QUESTION_STEP + n for q in range(MOST_QUESTIONS) for n in range(_LARGEST_GRID)]
 # Where a tile has several marks, the later here wins.
 _STRENGTH = ("no", "yes", "unsure", "remove")
 # Label Studio gives a key to any choice that has none, so those that need none get this one.
 _NO_KEY = "ctrl+alt+shift+f12"
-_GONE = "<i>This face was marked for removal, or has left the corpus. It needs no answer.</i>"
-_TAKEN_OUT = """<svg xmlns="http://www.w3.org/2000/svg" width="384" height="448"
+_GONE = "<i>This face was taken off the screen. It needs no answer.</i>"
+_HIDDEN = """<svg xmlns="http://www.w3.org/2000/svg" width="384" height="448"
 font-family="sans-serif" font-size="20" text-anchor="middle">
 <rect width="384" height="448" fill="#ddd"/>
-<text x="192" y="210">This face was marked for removal.</text>
-<text x="192" y="245">Another answer takes your mark back.</text></svg>"""
+<text x="192" y="190">This face was marked for removal.</text>
+<text x="192" y="235">Any other answer takes your mark back,</text>
+<text x="192" y="260">and says nothing of the face.</text></svg>"""
 
 
 @dataclass(frozen=True)
@@ -44,63 +56,110 @@ class Pictures:
     face: str
 
 
-def label_config(form: Form, marker: str, drawings: Mapping[str, str] | None = None) -> str:
-    """The form's XML.
+@dataclass(frozen=True)
+class Question:
+    """`name` is short, for a button. `drawings` are SVG documents of a "yes" and of a "no"."""
 
-    `marker` is a class name by which we know the project again. `drawings` are SVG documents of
-    what a "yes" and a "no" look like.
-    """
-    folder = files(__package__)
-    style = [folder.joinpath(f"{name}.css").read_text("utf-8") for name in ("form", form)]
+    name: str
+    text: str
+    definition: str
+    drawings: Mapping[str, str]
+
+
+def faces_a_screen(form: Form, questions: int = 1) -> int:
+    return len(_keys(questions)) if form == "grid" else 1
+
+
+def place_of(position: int) -> int:
+    """Which face of its screen a position asks about, from 0."""
+    return position % QUESTION_STEP
+
+
+def label_config(form: Form, marker: str, questions: Sequence[Question]) -> str:
+    """The form's XML. `marker` is a class name by which we know the project again."""
+    count = len(questions)
+    sheets = ["face"] if form == "face" else ["tiles", "grid" if count == 1 else "buttons"]
+    style = [_template(f"{name}.css") for name in ("form", *sheets)]
     if form == "grid":
-        # In a narrow or much zoomed window, faces stand two across, and the form scrolls.
-        style += _layout(_COLUMNS), f"@media (max-width: 880px) {{ {_layout(2)} }}"
+        # In a narrow or much zoomed window, fewer faces stand across, and the form scrolls.
+        across = len(_KEYS[count][0].split())
+        style += _layout(count, across), f"@media (max-width: 880px) {{ {_layout(count, 2)} }}"
     style += [
-        f".drawing.{answer} {{ display: block; background-image: url({_data_url(svg)}); }}"
-        for answer, svg in (drawings or {}).items()
+        f".question-{n} .drawing.{answer} "
+        f"{{ display: block; background-image: url({_data_url(svg)}); }}"
+        for n, question in enumerate(questions)
+        for answer, svg in question.drawings.items()
     ]
-    template = folder.joinpath(f"{form}.xml").read_text("utf-8")
-    return template.replace("MARKER", f"{marker} {LAYOUT}").replace("STYLE", "\n".join(style))
+    headings = (_template("question.xml").format(n=n, suffix=_suffix(n)) for n in range(count))
+    return _template(f"{form}.xml").format(
+        marker=f"{marker} {LAYOUT}",
+        style="\n".join(style),
+        questions="".join(headings),
+        what="Click each yes" if count == 1 else "Under every face, click each button that is true",
+    )
 
 
-def picture_data(form: Form, urls: Mapping[int, Pictures]) -> dict[str, Any]:
-    """The part of a task's data that shows these faces, given by position."""
+def task_data(
+    form: Form, number: int, questions: Sequence[Question], urls: Mapping[int, Pictures]
+) -> dict[str, Any]:
+    """The data of the screen with this number. `urls` are by position."""
+    data: dict[str, Any] = {"screen": f"Screen {number}"}
+    for n, question in enumerate(questions):
+        data[f"question{_suffix(n)}"] = question.text
+        data[f"definition{_suffix(n)}"] = question.definition
     if form == "face":
-        return {"image": urls[0].face}
-    previews = {name: urls[n].eyes if n in urls else "" for n, name in PREVIEWS.items()}
-    return previews | {"tiles": [choice for n in urls for choice in _choices(n, urls[n])]}
+        return data | {"image": urls[0].face}
+    shown = {place_of(p): urls[p] for p in urls if place_of(p) not in EXAMPLE_PLACES}
+    data |= {name: shown[n].eyes if n in shown else "" for n, name in PREVIEWS.items()}
+    data["tiles"] = [tile for n in sorted(shown) for tile in _marks(n, questions, urls)]
+    data["faces"] = [_face(n, shown[n], len(questions) > 1) for n in sorted(shown)] + [
+        _choice(f"example-{position}", _image(pictures.eyes, "An example of a yes"))
+        for position, pictures in urls.items()
+        if place_of(position) in EXAMPLE_PLACES
+    ]
+    return data
 
 
 def without_faces(
     data: dict[str, Any], positions: Collection[int], marked: Collection[int]
 ) -> dict[str, Any] | None:
-    """A task's data less the faces at these positions, or None if no question would be left.
+    """A task's data less the faces at these positions, or None if nothing would be left to press.
 
     A `marked` position loses its picture but keeps "remove", so that the mark can be taken back.
     Any other gets a note in its place.
     """
     if "tiles" not in data:
-        return data | {"image": _data_url(_TAKEN_OUT)} if marked else None
-    tiles = [
-        tile
-        for tile in data["tiles"]
-        if (n := _position(tile)) not in positions
-        or (n in marked and tile["value"].startswith("remove"))
-    ]
-    previews = {name: "" for n, name in PREVIEWS.items() if n in positions and name in data}
-    if all(_position(tile) in EXAMPLE_POSITIONS or tile["html"] == _GONE for tile in tiles):
+        return data | {"image": _data_url(_HIDDEN)} if marked else None
+    places = {place_of(position) for position in positions} - {*EXAMPLE_PLACES}
+    undoable = {place_of(position) for position in marked}
+
+    def stays(choice: Mapping[str, str]) -> bool:
+        kind, position = choice["value"].split("-")
+        if kind == "example":
+            return int(position) not in positions
+        place = place_of(int(position))
+        return place not in places or (kind == "remove" and place in undoable)
+
+    left = {name: list(filter(stays, data[name])) for name in ("tiles", "faces") if name in data}
+    if not any(tile["value"].startswith("remove") for tile in left["tiles"]):
         return None
     if PREVIEWS[0] in data:  # The form of version 0.1 has no style for a note.
-        empty = {*positions} - {*map(_position, tiles), *EXAMPLE_POSITIONS}
-        tiles += [_look(position, _GONE) for position in sorted(empty)]
-    return data | previews | {"tiles": tiles}
+        notes = [_choice(f"look-{place}", _GONE) for place in sorted(places - undoable)]
+        left["faces" if "faces" in data else "tiles"] += notes
+    return data | left | {name: "" for n, name in PREVIEWS.items() if n in places and name in data}
 
 
-def read_result(form: Form, result: Any, *, draft: bool = False) -> dict[int, Answer] | None:
+def shows_a_face(data: Mapping[str, Any]) -> bool:
+    if "tiles" not in data:
+        return not data["image"].startswith("data:")
+    return any(tile["value"].startswith("yes") for tile in data["tiles"])
+
+
+def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
     """The answer at each position, or None for a result that the form could not have given.
 
     A grid's result lists only its marks, so every other position, shown or not, reads as "no".
-    A `draft` need not say that every face was looked at.
+    A grid with no mark must say so, or a stray key would answer for every face.
     """
     try:
         chosen = {entry["from_name"]: list(entry["value"]["choices"]) for entry in result}
@@ -109,67 +168,99 @@ def read_result(form: Form, result: Any, *, draft: bool = False) -> dict[int, An
     if form == "face":
         answer = chosen.get("answer", [])
         return {0: answer[0]} if len(answer) == 1 and answer[0] in _STRENGTH else None
-    if not draft and chosen.get("seen") != ["I looked at every face"]:
+    values = [v for v in map(str, chosen.get("marks", [])) if not v.startswith(("look", "example"))]
+    if not values and chosen.get("seen") != ["I looked at every face"]:
         return None
-    answers: dict[int, Any] = dict.fromkeys(range(_LARGEST_GRID), "no")
-    for value in chosen.get("marks", []):
-        if str(value).startswith(("look-", "example-")):
-            continue
-        mark = _MARK.fullmatch(str(value))
-        if not mark or int(mark[2]) not in answers:
+    answers: dict[int, Any] = dict.fromkeys(_POSITIONS, "no")
+    for value in values:
+        mark = _MARK.fullmatch(value)
+        if not mark or (position := int(mark[2])) not in answers:
             return None
-        answers[int(mark[2])] = max(answers[int(mark[2])], mark[1], key=_STRENGTH.index)
+        of_face = (place_of(position) + q * QUESTION_STEP for q in range(MOST_QUESTIONS))
+        for each in of_face if mark[1] == "remove" else [position]:
+            answers[each] = max(answers[each], mark[1], key=_STRENGTH.index)
     return answers
 
 
-def _choices(position: int, urls: Pictures) -> list[dict[str, Any]]:
-    """One face's choices. The style sheet relies on their order: the strongest mark is first."""
-    eyes, face, name = html.escape(urls.eyes), html.escape(urls.face), f"Face {position + 1}"
-    if position in EXAMPLE_POSITIONS:
-        markup = f'<img src="{eyes}" alt="An example of a yes">'
-        return [{"value": f"example-{position}", "html": markup, "hotkey": _NO_KEY}]
-    key = _KEYS[position : position + 1]
-    # Label Studio ignores its keys while a checkbox has the focus, and drops the focus when one
-    # changes. So Tab stops at this button instead, and its tabindex puts it before the menus.
-    opens = f'type="button" popovertarget="whole-{position}"'
-    whole = (
-        f'<button {opens} tabindex="1"><img src="{face}" alt="{name}, whole"></button>'
-        f'<button {opens} id="whole-{position}" popover="auto" tabindex="-1">'
-        f'<img src="{face}" alt="{name}, enlarged"></button>'
-    )
-    parts = [
-        ("remove", "<b>remove</b>", f"alt+{key}"),
-        ("unsure", "<b>can't tell</b>", f"shift+{key}"),
-        ("yes", f'<img src="{eyes}" alt="{name}"><kbd>{key.upper()}</kbd>', key),
-    ]
-    choices: list[dict[str, Any]] = [
-        {"value": f"{kind}-{position}", "html": markup, "hotkey": hotkey if key else _NO_KEY}
-        for kind, markup, hotkey in parts
-    ]
-    return [*choices, _look(position, whole)]
+def _marks(place: int, questions: Sequence[Question], asked: Mapping[int, Pictures]) -> list[dict]:
+    """One face's choices. The style sheets rely on their order: the strongest mark is first."""
+    # A grid that version 0.1 planned has more faces than keys.
+    keys = dict(enumerate(_keys(len(questions)))).get(place, "")
+    choices = [_choice(f"remove-{place}", "<b>remove</b>", ",".join(f"alt+{k}" for k in keys))]
+    for n, question in enumerate(questions):
+        position, key = place + n * QUESTION_STEP, keys[n : n + 1]
+        if position not in asked:
+            continue
+        letter = f"<kbd>{key.upper()}</kbd>"
+        if len(questions) == 1:
+            unsure = "<b>can't tell</b>"
+            yes = _image(asked[position].eyes, f"Face {place + 1}") + letter
+        else:
+            unsure = """<b title="can't tell">?</b>"""
+            yes = f"<b>{letter}{html.escape(question.name)}</b>"
+        choices += [
+            _choice(f"unsure-{position}", unsure, key and f"shift+{key}"),
+            _choice(f"yes-{position}", yes, key),
+        ]
+    return choices
 
 
-def _look(position: int, markup: str) -> dict[str, Any]:
-    """A choice that is always ticked, and means nothing.
+def _face(place: int, urls: Pictures, with_eyes: bool) -> dict[str, str]:
+    """The whole face, small and large.
 
-    Without one, the first mark on a screen would make Label Studio draw every choice again, and
-    the focus would be lost.
+    Label Studio takes every key, Esc included, unless an input has the focus. So Tab stops at a
+    button, where the letters work, and the large face is an input, which Esc can close.
     """
-    return {"value": f"look-{position}", "html": markup, "hotkey": _NO_KEY, "selected": True}
-
-
-def _layout(across: int) -> str:
-    """The style that gives each face's choices three columns and two rows of the grid."""
-    places = (
-        f'.tiles .lsf-choice:has([name$="-{n}"]) '
-        f"{{ --row: {2 * (n // across) + 2}; --column: {3 * (n % across) + 1}; }}"
-        for n in range(_LARGEST_GRID)
+    name, opens = f"Face {place + 1}", f'popovertarget="whole-{place}"'
+    markup = (
+        f'<button type="button" {opens} tabindex="1">{_image(urls.face, f"{name}, whole")}</button>'
+        f'<input type="image" {opens} id="whole-{place}" popover="auto" autofocus tabindex="-1" '
+        f'src="{html.escape(urls.face)}" alt="{name}, enlarged">'
     )
-    return "\n".join([f".curate {{ --across: {across}; }}", *places])
+    return _choice(f"look-{place}", _image(urls.eyes, name) * with_eyes + markup)
 
 
-def _position(tile: Mapping[str, str]) -> int:
-    return int(tile["value"].split("-")[1])
+def _choice(value: str, markup: str, key: str = "") -> dict[str, str]:
+    return {"value": value, "html": markup, "hotkey": key or _NO_KEY}
+
+
+def _image(url: str, text: str) -> str:
+    return f'<img src="{html.escape(url)}" alt="{text}">'
+
+
+def _layout(questions: int, across: int) -> str:
+    """The style that tells each choice its face's row and column, and its question."""
+    rows = math.ceil(len(_keys(questions)) / across)
+    style = [f".curate {{ --across: {across}; --rows: {rows}; --questions: {questions}; }}"]
+    for n in range(_LARGEST_GRID if questions == 1 else len(_keys(questions))):
+        names = ", ".join(f'[name$="-{n + q * QUESTION_STEP}"]' for q in range(questions))
+        style.append(
+            f".lsf-choice:has({names}) {{ --row: {2 * (n // across) + 2}; --face: {n % across}; }}"
+        )
+    for q in range(1, questions):
+        places = (*range(len(_keys(questions))), *EXAMPLE_PLACES)
+        names = ", ".join(f'[name$="-{n + q * QUESTION_STEP}"]' for n in places)
+        style.append(f".question-{q}, .lsf-choice:has({names}) {{ --question: {q}; }}")
+    # The user's own examples take the place of the drawings.
+    style += [
+        f'.curate:has([name$="example-{EXAMPLE_PLACES[0] + q * QUESTION_STEP}"], '
+        f'[name$="example-{EXAMPLE_PLACES[1] + q * QUESTION_STEP}"]) '
+        f".question-{q} .drawings {{ visibility: hidden; }}"
+        for q in range(questions)
+    ]
+    return "\n".join(style)
+
+
+def _keys(questions: int) -> list[str]:
+    return " ".join(_KEYS[questions]).split()
+
+
+def _suffix(question: int) -> str:
+    return f"_{question + 1}" if question else ""
+
+
+def _template(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _data_url(svg: str) -> str:

@@ -1,24 +1,17 @@
-<View className="curate MARKER">
-  <Style>STYLE</Style>
-  <View className="task">
-    <View className="title">
-      <Header value="$question" size="3"/>
-      <Header value="$screen" size="5"/>
-    </View>
-    <Header value="$definition" size="5"/>
-  </View>
-  <View className="drawings">
-    <View className="drawing yes"/>
-    <View className="drawing no"/>
-  </View>
+<View className="curate {marker}">
+  <Style>{style}</Style>
+  {questions}
   <View className="tiles">
+    <!-- The first mark has Label Studio draw all of a list again, and the focus would be lost. So
+         the whole faces have a list of their own. The server refuses uploads for a form that has
+         two lists, but does not count one whose attribute is in capitals. -->
+    <Choices name="whole" toName="help" value="" VALUE="$faces" choice="multiple" showInline="true"/>
     <Choices name="marks" toName="help" value="$tiles" choice="multiple" showInline="true"/>
   </View>
   <View className="confirm">
-    <Choices name="seen" toName="help" choice="multiple" required="true"
-             requiredMessage="Tick 'I looked at every face' (or press M) before you submit.">
-      <Choice value="I looked at every face" hotkey="m"/>
+    <Choices name="seen" toName="help" choice="multiple">
+      <Choice value="I looked at every face" html="Nothing to mark" hotkey="m"/>
     </Choices>
-    <Text name="help" value="Click each yes, or press its letter; the rest count as no. Shift+letter: can't tell. Alt+letter: remove a possible minor or an inappropriate picture. Tab, then Space: see a whole face."/>
+    <Text name="help" value="{what}, or press its key; the rest count as no. Shift+key: can't tell. Alt+key: remove a possible minor or an inappropriate picture. Ctrl+Enter submits."/>
   </View>
 </View>

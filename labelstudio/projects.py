@@ -5,22 +5,41 @@ can be edited and Label Studio gives a deleted task's id to the next.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from labelstudio.client import ONCE, Connection
-from labelstudio.forms import GRID_SIZE, LAYOUT, PREVIEWS, Form, label_config, without_faces
+from labelstudio.forms import (
+    LAYOUT,
+    PREVIEWS,
+    Form,
+    Question,
+    label_config,
+    shows_a_face,
+    without_faces,
+)
 
 KEY = "curate_key"
-_LONGEST_TITLE = 50
+# In a task's metadata: the ids of the people whom the queue must not give it.
+NOT_FOR = "curate_not_for"
+_SHORTEST_TITLE, _LONGEST_TITLE = 3, 50
 # The server applies this list to each task, and again to each of its annotations.
 _FIELDS = (
-    "id,meta,annotations,result,was_cancelled,completed_by,updated_by,lead_time,created_at,"
-    "updated_at"
+    "id,meta,overlap,annotations,result,was_cancelled,completed_by,updated_by,lead_time,"
+    "created_at,updated_at"
 )
 # The columns of Label Studio's own that the task list shows.
 _LISTED = ("completed_at", "annotators")
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a project is for. Its `topic` is made of letters, digits, "_" and "+"."""
+
+    topic: str
+    form: Form
+    second_opinion: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,48 +47,51 @@ class Project:
     """One that is not `current` has an older version's form. It is still read, but not added to."""
 
     id: int
-    title: str
-    topic: str
-    form: Form
+    purpose: Purpose
     current: bool = True
 
 
 @dataclass(frozen=True)
 class RemoteTask:
+    """`overlap` is how many people are to answer it."""
+
     id: int
     key: str
     annotations: list[dict[str, Any]]
+    overlap: int
+    not_for: list[int]
 
 
 def find_projects(connection: Connection, owner: str) -> list[Project]:
     """The projects that were made for this owner, oldest first."""
-    marker = re.compile(rf"curate-{owner}-(\w+)-(grid|face)")
+    marker = re.compile(rf"curate-{owner}-([\w+]+)-(grid|face)(-again)?")
     projects = []
-    for project in connection.sdk.projects.list(include="id,title,label_config", page_size=100):
+    for project in connection.sdk.projects.list(include="id,label_config", page_size=100):
         if found := marker.search(project.label_config or ""):
-            form: Form = "grid" if found[2] == "grid" else "face"
-            current = LAYOUT in project.label_config
-            projects.append(Project(project.id, project.title, found[1], form, current))
+            purpose = Purpose(found[1], "grid" if found[2] == "grid" else "face", bool(found[3]))
+            projects.append(Project(project.id, purpose, LAYOUT in project.label_config))
     return sorted(projects, key=lambda project: project.id)
 
 
 def create_project(
-    connection: Connection,
-    owner: str,
-    topic: str,
-    form: Form,
-    drawings: Mapping[str, str] | None = None,
+    connection: Connection, owner: str, purpose: Purpose, questions: Sequence[Question]
 ) -> Project:
-    suffix = f" (grids of {GRID_SIZE})" if form == "grid" else " (single faces)"
-    title = topic.replace("_", " ").capitalize()[: _LONGEST_TITLE - len(suffix)] + suffix
+    kind = " (second opinions)" if purpose.second_opinion else " (one by one)"
+    suffix = kind if purpose.form == "face" else ""
+    names = ", ".join(question.name for question in questions).capitalize()
+    marker = f"curate-{owner}-{purpose.topic}-{purpose.form}" + "-again" * purpose.second_opinion
     created = connection.sdk.projects.create(
-        title=title,
-        label_config=label_config(form, f"curate-{owner}-{topic}-{form}", drawings),
+        title=(names[: _LONGEST_TITLE - len(suffix)] + suffix).ljust(_SHORTEST_TITLE, "."),
+        label_config=label_config(purpose.form, marker, questions),
         show_collab_predictions=False,
-        skip_queue="REQUEUE_FOR_ME",
+        # A blank screen cannot be submitted. A `required` choice would do that too, but with a
+        # warning that no key closes, and that stays over the next screen.
+        enable_empty_annotation=False,
+        # Whoever is not to get a second opinion's task has a skip on it from the start.
+        skip_queue="REQUEUE_FOR_OTHERS" if purpose.second_opinion else "REQUEUE_FOR_ME",
         request_options=ONCE,
     )
-    return Project(created.id, title, topic, form)
+    return Project(created.id, purpose)
 
 
 def arrange_task_list(connection: Connection, project: Project) -> None:
@@ -77,7 +99,7 @@ def arrange_task_list(connection: Connection, project: Project) -> None:
     params = {"project": project.id}
     if connection.request("GET", "/api/dm/views/", params=params).json():
         return
-    pictures = list(PREVIEWS.values()) if project.form == "grid" else ["image"]
+    pictures = list(PREVIEWS.values()) if project.purpose.form == "grid" else ["image"]
     hidden: dict[str, list[str]] = {"explore": [], "labeling": []}
     for column in connection.request("GET", "/api/dm/columns/", params=params).json()["columns"]:
         name = column["id"]
@@ -96,18 +118,19 @@ def arrange_task_list(connection: Connection, project: Project) -> None:
     connection.request("POST", "/api/dm/views/", json=params | {"data": view})
 
 
-def share_work(connection: Connection, project: Project, overlap: float) -> None:
-    """The queue hands each task to one annotator, and this share of them to two."""
-    percent = round(100 * overlap)
-    settings = {
-        "maximum_annotations": 2 if percent else 1,
-        "overlap_cohort_percentage": percent or 100,
-    }
-    connection.request("PATCH", f"/api/projects/{project.id}/", json=settings)
+def ask_of(connection: Connection, task: RemoteTask, people: int) -> None:
+    """Have the queue hand a task to this many people.
+
+    The project's own setting would do it too, but shares out all its earlier tasks anew.
+    """
+    answered = {each["completed_by"] for each in task.annotations if not each["was_cancelled"]}
+    change = {"overlap": people, "is_labeled": len(answered) >= people}
+    connection.request("PATCH", f"/api/tasks/{task.id}/", json=change)
 
 
-def labelling_url(connection: Connection, project: Project) -> str:
-    return f"{connection.url}/projects/{project.id}/data?labeling=1"
+def project_url(connection: Connection, project: Project) -> str:
+    """The page with "Label All Tasks". A link past that button gives everyone the same screen."""
+    return f"{connection.url}/projects/{project.id}/data"
 
 
 def list_tasks(connection: Connection, project: Project) -> list[RemoteTask]:
@@ -122,7 +145,13 @@ def list_tasks(connection: Connection, project: Project) -> list[RemoteTask]:
         }
         if before == len(tasks) or before == _task_count(connection, project):
             return [
-                RemoteTask(task.id, task.meta[KEY], task.annotations or [])
+                RemoteTask(
+                    task.id,
+                    task.meta[KEY],
+                    task.annotations or [],
+                    task.overlap or 1,
+                    task.meta.get(NOT_FOR) or [],
+                )
                 for task in tasks.values()
                 if isinstance(task.meta, dict) and isinstance(task.meta.get(KEY), str)
             ]
@@ -139,9 +168,9 @@ def withdraw(
     data = without_faces(connection.request("GET", path).json()["data"], positions, marked)
     if data is None:
         connection.request("DELETE", path)
-    elif "tiles" in data:
+    elif shows_a_face(data):
         connection.request("PATCH", path, json={"data": data})
-    else:  # Its only face is gone, so the queue must not hand it to a second annotator.
+    else:  # Its last face is gone, so the queue must not hand it to a second annotator.
         connection.request("PATCH", path, json={"data": data, "overlap": 1, "is_labeled": True})
 
 

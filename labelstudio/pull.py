@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from labelstudio.client import Connection
 from labelstudio.forms import Answer, Form, read_result
@@ -31,12 +31,21 @@ class Annotation:
     """A screen as one person first answered it, and as anyone edited it since, oldest first.
 
     `skips` hold only the faces that were marked for removal on a screen that was then skipped.
+    It `is_skipped` until its creator cancels the skip, which brings the marks back on the screen.
     """
 
     id: int
     creator: str
     submissions: list[Submission]
     skips: list[Submission] = field(default_factory=list)
+    is_skipped: bool = False
+
+
+class Progress(NamedTuple):
+    """How many people are to answer a task, and how many have, of those whom it was meant for."""
+
+    wanted: int
+    given: int
 
 
 @dataclass
@@ -48,6 +57,9 @@ class Harvest:
     closed: set[str] = field(default_factory=set)
     # The tasks that are no longer on the server, and were read from its record of saves.
     deleted: set[str] = field(default_factory=set)
+    progress: dict[str, Progress] = field(default_factory=dict)
+    # Every account but the one that we use, which is the researcher's.
+    team: list[str] = field(default_factory=list)
     skipped: int = 0
     invalid: int = 0
 
@@ -63,7 +75,9 @@ def pull_annotations(
     `earlier` are the saves that our own server recorded; others keep none. From them come the
     answers of tasks that have since been deleted, which any annotator is able to do.
     """
-    harvest, people = Harvest(), connection.people()
+    people = connection.people()
+    team = {user for user, email in people.items() if email != connection.account}
+    harvest = Harvest(team=[people[user] for user in team])
     recorded: dict[str, dict[int, list[Save]]] = defaultdict(lambda: defaultdict(list))
     withdrawn = set()
     for save in earlier:
@@ -75,19 +89,31 @@ def pull_annotations(
     def read(key: str, form: Form, standing: Mapping[int, list[Save]]) -> list[Annotation]:
         # Taking a skip back deletes its annotation, which must not withdraw earlier answers.
         skipped = {id_: saves for id_, saves in recorded[key].items() if saves[-1]["was_cancelled"]}
-        return [_annotation(form, saves, people) for saves in {**skipped, **standing}.values()]
+        return [
+            _annotation(form, saves, people, stands=id_ in standing)
+            for id_, saves in {**skipped, **standing}.items()
+        ]
 
     for project in projects:
+        form = project.purpose.form
         for task in list_tasks(connection, project):
-            known = recorded[task.key]
+            known, answered = recorded[task.key], set()
             standing = {now["id"]: [*known.get(now["id"], ()), now] for now in task.annotations}
             for current in task.annotations:
                 if current["was_cancelled"]:
-                    harvest.skipped += 1
+                    harvest.skipped += current["completed_by"] not in task.not_for
                 else:
-                    harvest.closed.add(task.key)
-                    harvest.invalid += read_result(project.form, current["result"]) is None
-            harvest.tasks.setdefault(task.key, []).extend(read(task.key, project.form, standing))
+                    answered.add(current["completed_by"])
+                    harvest.invalid += read_result(form, current["result"]) is None
+            given = len(answered - {*task.not_for})
+            # A second opinion that everyone has skipped is as good as a "can't tell".
+            if project.purpose.second_opinion and not answered:
+                skippers = {current["completed_by"] for current in task.annotations}
+                given = int(bool(skippers - {*task.not_for}) and team <= skippers)
+            if answered or given:
+                harvest.closed.add(task.key)
+            harvest.progress[task.key] = Progress(task.overlap, given)
+            harvest.tasks.setdefault(task.key, []).extend(read(task.key, form, standing))
     for key in (recorded.keys() & sent.keys()) - harvest.tasks.keys():
         standing = {id_: saves for id_, saves in recorded[key].items() if id_ not in withdrawn}
         if _is_answered(found := read(key, sent[key], standing)):
@@ -101,7 +127,9 @@ def _is_answered(annotations: list[Annotation]) -> bool:
     return any(annotation.submissions for annotation in annotations)
 
 
-def _annotation(form: Form, saves: list[Save], people: Mapping[int, str]) -> Annotation:
+def _annotation(
+    form: Form, saves: list[Save], people: Mapping[int, str], stands: bool
+) -> Annotation:
     def name(user: int) -> str:
         return people.get(user) or f"user {user}"
 
@@ -122,12 +150,13 @@ def _annotation(form: Form, saves: list[Save], people: Mapping[int, str]) -> Ann
     submitted = {place for s in submissions for place, a in s.answers.items() if a == "remove"}
     skips = []
     for save in (save for save in saves if save["was_cancelled"]):
-        ticked = (read_result(form, save["result"], draft=True) or {}).items()
+        ticked = (read_result(form, save["result"]) or {}).items()
         if places := {place for place, answer in ticked if answer == "remove"} - submitted:
             marks: dict[int, Answer] = dict.fromkeys(places, "remove")
             author = name(save["updated_by"] or creator)
             skips.append(Submission(author, marks, None, _stamp(save["updated_at"])))
-    return Annotation(first["id"], name(creator), submissions, skips)
+    is_skipped = stands and saves[-1]["was_cancelled"]
+    return Annotation(first["id"], name(creator), submissions, skips, is_skipped)
 
 
 def _stamp(text: str) -> str:

@@ -1,13 +1,21 @@
 """Sending screens of faces to a project."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from labelstudio.client import ONCE, Connection
-from labelstudio.forms import Pictures, picture_data
-from labelstudio.projects import KEY, Project, arrange_task_list, uploads
+from labelstudio.forms import Pictures, Question, task_data
+from labelstudio.projects import (
+    KEY,
+    NOT_FOR,
+    Project,
+    arrange_task_list,
+    ask_of,
+    list_tasks,
+    uploads,
+)
 
 _FILES_A_REQUEST = 100
 # Small, so that the server is through with an import soon after its sender is killed.
@@ -16,27 +24,53 @@ _TASKS_AN_IMPORT = 100
 
 @dataclass(frozen=True)
 class Screen:
-    """One task. People know it by its `number`. `pictures` gives file names by position."""
+    """One task. People know it by its `number`. `pictures` gives file names by position.
+
+    The queue hands it to so many `people`, and to none of the addresses in `not_for`.
+    """
 
     key: str
     number: int
-    question: str
-    definition: str
     pictures: Mapping[int, Pictures]
+    people: int = 1
+    not_for: Collection[str] = ()
 
 
 def push_screens(
     connection: Connection,
     project: Project,
+    questions: Sequence[Question],
     screens: Sequence[Screen],
     read_jpeg: Callable[[str], bytes],
     progress: Callable[[int, int], None],
 ) -> None:
-    """Upload the pictures that the project lacks, then make a task of each screen.
+    """Make a task of each screen that the project lacks. It is safe to repeat.
 
-    The server takes the same task twice, so pass only screens whose keys it does not have.
     `read_jpeg` is called in another thread.
     """
+    present = {task.key for task in list_tasks(connection, project)}
+    new = [screen for screen in screens if screen.key not in present]
+    urls = _upload_pictures(connection, project, new, read_jpeg, progress)
+    accounts = connection.people() if any(screen.not_for for screen in new) else {}
+    for some in _batches(new, _TASKS_AN_IMPORT):
+        tasks = [_task(project, questions, screen, urls, accounts) for screen in some]
+        connection.sdk.projects.import_tasks(id=project.id, request=tasks, request_options=ONCE)
+    # An import asks for one answer, and takes a task with a skip for answered.
+    if wanted := {s.key: s.people for s in screens if s.people > 1 or s.not_for}:
+        for task in list_tasks(connection, project):
+            if task.key in wanted:
+                ask_of(connection, task, wanted[task.key])
+    arrange_task_list(connection, project)
+
+
+def _upload_pictures(
+    connection: Connection,
+    project: Project,
+    screens: Sequence[Screen],
+    read_jpeg: Callable[[str], bytes],
+    progress: Callable[[int, int], None],
+) -> dict[str, str]:
+    """Upload those that the project lacks. Returns the URL of each, by its name."""
     paths = _paths(uploads(connection, project))
     names = dict.fromkeys(
         name
@@ -62,11 +96,7 @@ def push_screens(
         connection.request("GET", paths[next(iter(names))])
     # No host, since annotators may come through a tunnel; but the server may lie under a path.
     prefix = urlsplit(connection.url).path
-    urls = {name: prefix + path for name, path in paths.items()}
-    for some in _batches(screens, _TASKS_AN_IMPORT):
-        tasks = [_task(project, screen, urls) for screen in some]
-        connection.sdk.projects.import_tasks(id=project.id, request=tasks, request_options=ONCE)
-    arrange_task_list(connection, project)
+    return {name: prefix + path for name, path in paths.items()}
 
 
 def upload(connection: Connection, project: Project, jpegs: Mapping[str, bytes]) -> list[int]:
@@ -79,14 +109,22 @@ def upload(connection: Connection, project: Project, jpegs: Mapping[str, bytes])
     ).json()["file_upload_ids"]
 
 
-def _task(project: Project, screen: Screen, urls: Mapping[str, str]) -> dict:
+def _task(
+    project: Project,
+    questions: Sequence[Question],
+    screen: Screen,
+    urls: Mapping[str, str],
+    accounts: Mapping[int, str],
+) -> dict:
     shown = {n: Pictures(urls[p.eyes], urls[p.face]) for n, p in screen.pictures.items()}
-    words = {
-        "screen": f"Screen {screen.number}",
-        "question": screen.question,
-        "definition": screen.definition,
+    barred = [user for user, email in accounts.items() if email in screen.not_for]
+    # Label Studio Community cannot assign a task, but never hands one back to whoever skipped it.
+    skip = {"result": [], "was_cancelled": True, "ground_truth": False}
+    return {
+        "data": task_data(project.purpose.form, screen.number, questions, shown),
+        "meta": {KEY: screen.key, NOT_FOR: barred},
+        "annotations": [skip | {"completed_by": user} for user in barred],
     }
-    return {"data": words | picture_data(project.form, shown), "meta": {KEY: screen.key}}
 
 
 def _paths(entries: list[dict]) -> dict[str, str]:

@@ -63,6 +63,8 @@ class Training:
         The attributes that were fitted. The others' labels had not changed since an earlier run.
     without_embedding
         The labelled faces that were left out because the user's embeddings had no row for them.
+    unreached
+        Review servers whose latest answers could not be pulled first.
     """
 
     features: str
@@ -82,6 +84,7 @@ class Training:
     fingerprint: str | None = None
     fitted: list[str] = field(default_factory=list)
     without_embedding: int = 0
+    unreached: list[str] = field(default_factory=list)
 
 
 def mean_accuracy(training: Training) -> float | None:

@@ -65,6 +65,8 @@ def training(result: Training) -> None:
         say(f"{count(errors, 'label')} may be wrong: see `curate audit`.")
     say(f"Model card, with figures by group: {result.card}")
     _files(result.files)
+    for server in result.unreached:
+        say(f"Warning: {server} was out of reach. Answers given since the last pull are not used.")
 
 
 def descriptions(result: list[Description]) -> None:

@@ -3,6 +3,7 @@
 import getpass
 import socket
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -39,24 +40,52 @@ def serve(
 @command(review, distributed=True)
 def push(
     session: Session,
-    attribute: Annotated[str | None, Argument(help="Such as thick_eyebrows.")] = None,
+    attributes: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[ATTRIBUTE]...",
+            help="Such as thick_eyebrows. Several are asked of the same faces.",
+        ),
+    ] = None,
     every: Annotated[bool, Option("--all", help="Push every attribute.")] = False,
-    limit: Annotated[int, Option(metavar="FACES", help="For each attribute.")] = 240,
+    faces: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Only these: ids, files or URLs, one a line or in a table."),
+    ] = None,
+    disputes: Annotated[
+        bool, Option("--disputes", help="Only the disputes. Default: those of every attribute.")
+    ] = False,
+    limit: Annotated[
+        int | None,
+        Option(
+            metavar="FACES",
+            help="For each attribute. Default: 240, or all of --faces or --disputes.",
+        ),
+    ] = None,
     form: Annotated[
-        str, Option(metavar="NAME", help="grid (12 faces a screen) or face (one).")
+        str, Option(metavar="NAME", help="grid (up to 12 faces a screen) or face (one).")
     ] = "grid",
     overlap: Annotated[
         float | None,
         Option(
-            metavar="SHARE", help="Tasks that two people get. Default: 0.2 if there are several."
+            metavar="SHARE", help="Screens that two people get. Default: 0.2 if there are several."
         ),
     ] = None,
 ) -> None:
-    """Send the most useful faces for review."""
-    if every == bool(attribute):
-        raise CurateError("Give either an attribute, such as thick_eyebrows, or --all.")
-    batches = curate.push(session.workspace, attribute, limit=limit, form=form, overlap=overlap)
+    """Pull, and then send the most useful faces for review."""
+    if (every and attributes) or not (every or attributes or disputes):
+        raise CurateError("Give either attributes, such as thick_eyebrows, or --all.")
+    batches = curate.push(
+        session.workspace,
+        attributes or None,
+        faces=faces,
+        disputes=disputes,
+        limit=limit,
+        form=form,
+        overlap=overlap,
+    )
     session.show(batches, views.batches)
+    views.push_notes(batches)
 
 
 @command(review)

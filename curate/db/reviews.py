@@ -1,4 +1,8 @@
-"""The screens that annotators get, and their answers. A tile is one face on one screen."""
+"""The screens that annotators get, and their answers.
+
+A screen has a task for each attribute that it asks about, and a task has a tile for each face.
+No two tiles of a screen have the same position. A screen's key is that of its first task.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -8,7 +12,18 @@ from curate.common.bars import Cause
 from curate.db.connection import AMONG, Queries, Row, among
 
 _TILES = "tasks JOIN tiles ON task_key = key JOIN images ON id = image_id"
-_WAITS = "state IN ('planned', 'open') AND NOT withdrawn AND NOT example"
+_ASKED = "NOT withdrawn AND NOT example"
+_WAITS = f"state IN ('planned', 'open') AND {_ASKED}"
+_WAITS_FOR_SECOND = (
+    f"state = 'done' AND answers_given BETWEEN 1 AND answers_wanted - 1 AND {_ASKED}"
+)
+_OF_SCREEN = "task_key IN (SELECT key FROM tasks WHERE screen_key = ?1)"
+# The task of the screen ?1 that has the position ?2.
+_TASK = f"(SELECT task_key FROM tiles WHERE {_OF_SCREEN} AND position = ?2)"
+_MARKED = """EXISTS (
+    SELECT 1 FROM removal_marks
+    WHERE task_key = key AND position = tiles.position AND NOT restored
+)"""
 
 
 class Edit(NamedTuple):
@@ -20,43 +35,72 @@ class Edit(NamedTuple):
     answer: str
     seconds: float | None
     made_at: str
+    independent: bool = False
 
 
 class Reviews(Queries):
-    def add_task(
-        self, key: str, server: str, attribute: str, form: str, tiles: Iterable[tuple[int, bool]]
+    def add_screen(
+        self,
+        key: str,
+        server: str,
+        form: str,
+        tiles: Mapping[str, Mapping[int, int]],
+        answers_wanted: int = 1,
+        second_opinion: bool = False,
     ) -> None:
-        """Plan a screen. Each tile is an image id, and whether it was drawn at random."""
-        entry = key, server, attribute, form
-        self._db.write("INSERT INTO tasks VALUES (?, ?, ?, ?, 'planned')", entry)
-        self._db.write_many(
-            "INSERT INTO tiles (task_key, position, image_id, drawn) VALUES (?, ?, ?, ?)",
-            [(key, position, *tile) for position, tile in enumerate(tiles)],
-        )
+        """Plan a screen. For each attribute, `tiles` has the image id at each position."""
+        topic = "+".join(tiles)
+        for number, attribute in enumerate(filter(tiles.get, tiles)):
+            own = f"{key}-{number}" if number else key
+            self._db.write(
+                """
+                INSERT INTO tasks (
+                    key, server, attribute, form, state, screen_key, topic, answers_wanted,
+                    second_opinion
+                ) VALUES (?, ?, ?, ?, 'planned', ?, ?, ?, ?)
+                """,
+                (own, server, attribute, form, key, topic, answers_wanted, second_opinion),
+            )
+            self._db.write_many(
+                "INSERT INTO tiles (task_key, position, image_id, drawn) VALUES (?, ?, ?, 0)",
+                [(own, *tile) for tile in tiles[attribute].items()],
+            )
+
+    def count_screens(self, topic: str, form: str) -> int:
+        query = "SELECT count(*) FROM tasks WHERE key = screen_key AND topic = ? AND form = ?"
+        return self._db.value(query, (topic, form))
 
     def count_tasks(self, attribute: str | None = None) -> int:
         query = "SELECT count(*) FROM tasks WHERE attribute = coalesce(?, attribute)"
         return self._db.value(query, (attribute,))
 
     def forms(self) -> dict[str, Any]:
-        """The form of each task, by its key."""
-        return dict(map(tuple, self._db.rows("SELECT key, form FROM tasks")))
+        """The form of each screen, by its key."""
+        return dict(map(tuple, self._db.rows("SELECT screen_key, form FROM tasks")))
 
-    def planned_attributes(self) -> set[str]:
-        return set(self._db.column("SELECT attribute FROM tasks WHERE state = 'planned'"))
-
-    def planned_tiles(self, attribute: str, form: str) -> list[Row]:
-        """`number` counts the attribute's screens, from 1."""
-        return self._db.rows(
+    def planned(self) -> list[tuple[str, Any, bool]]:
+        """The topic, form and `second_opinion` of the screens that are still to be sent."""
+        rows = self._db.rows(
             """
-            SELECT key, number, position, drawn, example, image_id, sha256
-            FROM (
-                SELECT *, row_number() OVER (ORDER BY rowid) AS number FROM tasks
-                WHERE attribute = ?
-            ) JOIN tiles ON task_key = key JOIN images ON id = image_id
-            WHERE state = 'planned' AND form = ? AND NOT withdrawn ORDER BY number, position
+            SELECT topic, form, second_opinion FROM tasks WHERE state = 'planned'
+            GROUP BY topic, form, second_opinion ORDER BY min(rowid)
+            """
+        )
+        return [(topic, form, bool(second_opinion)) for topic, form, second_opinion in rows]
+
+    def planned_tiles(self, topic: str, form: str, second_opinion: bool = False) -> list[Row]:
+        """`number` counts the screens of this kind, from 1."""
+        return self._db.rows(
+            f"""
+            SELECT screen_key, number, answers_wanted, attribute, position, example, image_id,
+                kept_id, sha256
+            FROM {_TILES} JOIN (
+                SELECT screen_key, row_number() OVER (ORDER BY rowid) AS number FROM tasks
+                WHERE key = screen_key AND topic = ? AND form = ? AND second_opinion = ?
+            ) USING (screen_key)
+            WHERE state = 'planned' AND NOT withdrawn ORDER BY number, position
             """,
-            (attribute, form),
+            (topic, form, second_opinion),
         )
 
     def confirmed_examples(self, attribute: str, limit: int) -> list[int]:
@@ -72,72 +116,95 @@ class Reviews(Queries):
             (attribute, limit),
         )
 
-    def add_examples(self, attribute: str, examples: Iterable[tuple[int, int]]) -> None:
-        """Put each position and image id on the attribute's planned grids."""
+    def add_examples(self, topic: str, attribute: str, examples: Iterable[tuple[int, int]]) -> None:
+        """Put each position and image id on the planned grids."""
         self._db.write_many(
             """
             INSERT OR IGNORE INTO tiles (task_key, position, image_id, drawn, example)
             SELECT key, ?, ?, 0, 1 FROM tasks
-            WHERE state = 'planned' AND form = 'grid' AND attribute = ?
+            WHERE state = 'planned' AND form = 'grid' AND topic = ? AND attribute = ?
             """,
-            [(*example, attribute) for example in examples],
+            [(*example, topic, attribute) for example in examples],
         )
 
-    def open_planned(self, server: str, attributes: Iterable[str]) -> None:
+    def open_planned(self, server: str, topics: Iterable[str]) -> None:
         self._db.write(
             "UPDATE tasks SET state = 'open', server = ? "
-            f"WHERE state = 'planned' AND attribute {AMONG}",
-            (server, among(attributes)),
+            f"WHERE state = 'planned' AND topic {AMONG}",
+            (server, among(topics)),
         )
 
     def set_states(self, server: str, present: Iterable[str], closed: Collection[str]) -> None:
-        """Record which tasks are on the server. A planned one that has an answer did arrive."""
+        """Record which screens are on the server. A planned one that has an answer did arrive."""
         self._db.write_many(
             """
             UPDATE tasks
             SET server = ?1, state = iif(?2, 'done', iif(state = 'planned', state, 'open'))
-            WHERE key = ?3
+            WHERE screen_key = ?3
             """,
             [(server, key in closed, key) for key in present],
         )
 
-    def note_deletions(
-        self, server: str, present: Iterable[str], attributes: Iterable[str]
-    ) -> None:
-        """Free the faces of open tasks that are no longer on their server."""
+    def set_progress(self, server: str, progress: Mapping[str, tuple[int, int]]) -> None:
+        """The answers wanted and given, for each screen that is on the server.
+
+        Any other screen waits for nobody, and its unanswered faces are free to be sent again.
+        """
+        self._db.write_many(
+            """
+            UPDATE tasks SET answers_wanted = ?2, answers_given = ?3
+            WHERE screen_key = ?1 AND state != 'planned'
+            """,
+            [(key, *numbers) for key, numbers in progress.items()],
+        )
         self._db.write(
             f"""
-            UPDATE tasks SET state = 'gone'
-            WHERE state = 'open' AND server = ? AND attribute {AMONG} AND NOT key {AMONG}
+            UPDATE tasks SET state = iif(state = 'open', 'gone', state), answers_wanted = 0
+            WHERE state != 'planned' AND server = ? AND NOT screen_key {AMONG}
             """,
-            (server, among(attributes), among(present)),
+            (server, among(progress)),
         )
 
     def out_for_review(self, attribute: str) -> set[int]:
-        return self._asked(attribute, _WAITS)
+        return self._asked(attribute, f"({_WAITS} OR {_WAITS_FOR_SECOND})")
 
-    def asked_alone(self, attribute: str) -> set[int]:
-        return self._asked(attribute, "form = 'face' AND state = 'done' AND NOT withdrawn")
+    def had_second_opinion(self, attribute: str) -> set[int]:
+        return self._asked(attribute, "second_opinion AND answers_given AND NOT withdrawn")
 
     def _asked(self, attribute: str, condition: str) -> set[int]:
         query = f"SELECT kept_id FROM {_TILES} WHERE attribute = ? AND {condition}"
         return set(self._db.column(query, (attribute,)))
 
+    def voters(self, attribute: str) -> dict[int, set[str]]:
+        """Who has answered about each kept face, "can't tell" included."""
+        query = (
+            "SELECT kept_id, annotator FROM votes JOIN images ON id = image_id WHERE attribute = ?"
+        )
+        voters = defaultdict(set)
+        for kept_id, annotator in self._db.rows(query, (attribute,)):
+            voters[kept_id].add(annotator)
+        return dict(voters)
+
+    def disputed(self, attribute: str) -> dict[int, str]:
+        """The origin of each disputed label on a kept face."""
+        query = "SELECT image_id, origin FROM labels WHERE kept = 1 AND attribute = ? AND disputed"
+        return dict(map(tuple, self._db.rows(query, (attribute,))))
+
     def label_states(self, attribute: str) -> list[Row]:
-        """The image id, value, origin, `disputed` and `suspect` of each label on a kept face."""
+        """The image id, value, origin and `suspect` of each label on a kept face."""
         return self._db.rows(
             """
-            SELECT labels.image_id, labels.value, origin, disputed, suspect FROM labels
+            SELECT labels.image_id, labels.value, origin, suspect FROM labels
             LEFT JOIN predictions USING (image_id, attribute, value) WHERE attribute = ? AND kept
             """,
             (attribute,),
         )
 
-    def waiting(self) -> dict[str, int]:
-        """For each attribute that was ever sent, the faces that wait for an answer."""
+    def waiting(self, *, for_second: bool = False) -> dict[str, int]:
+        """For each attribute that was ever sent, the faces that lack a first or second answer."""
         rows = self._db.rows(
             f"""
-            SELECT attribute, sum({_WAITS})
+            SELECT attribute, sum({_WAITS_FOR_SECOND if for_second else _WAITS})
             FROM tasks JOIN tiles ON task_key = key GROUP BY attribute
             """
         )
@@ -153,15 +220,15 @@ class Reviews(Queries):
         return self._tiles(f"id {AMONG}", among(image_ids))
 
     def tiles_to_clear(self) -> list[Row]:
-        """Those that were withdrawn, but that their server may still show."""
-        return self._tiles("withdrawn AND NOT cleared")
+        """Those that were withdrawn, and whose server shows their face or a mark that is lifted."""
+        return self._tiles(f"withdrawn AND (NOT cleared OR shows_mark AND NOT {_MARKED})")
 
     def _tiles(self, condition: str, *parameters: str) -> list[Row]:
         return self._db.rows(
             f"""
-            SELECT server, key, position, attribute, example, sha256, EXISTS (
-                SELECT 1 FROM removal_marks WHERE task_key = key AND position = tiles.position
-            ) AS marked FROM {_TILES} WHERE {condition}
+            SELECT server, screen_key, topic, key, position, example, sha256, kept_id,
+                {_MARKED} AS marked
+            FROM {_TILES} WHERE {condition}
             """,
             parameters,
         )
@@ -172,7 +239,8 @@ class Reviews(Queries):
             self._db.column(
                 f"""
                 SELECT id FROM {_TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL
-                    OR {_WAITS} AND cause NOT IN ('{Cause.NO_RECORD}', '{Cause.QUALITY}')
+                    OR ({_WAITS} OR {_WAITS_FOR_SECOND})
+                    AND cause NOT IN ('{Cause.NO_RECORD}', '{Cause.QUALITY}')
                 """
             )
         )
@@ -185,36 +253,38 @@ class Reviews(Queries):
         query = f"UPDATE tiles SET withdrawn = 1 WHERE NOT withdrawn AND image_id {AMONG}"
         self._db.write(query, (among(image_ids),))
 
-    def set_cleared(self, tiles: Iterable[tuple[str, int]]) -> None:
-        self._db.write_many(
-            "UPDATE tiles SET cleared = 1 WHERE task_key = ? AND position = ?", tiles
+    def set_cleared(self, tiles: Iterable[tuple[str, int, bool]]) -> None:
+        """Each is a task's key, a position, and whether its "remove" was left on the screen."""
+        query = (
+            "UPDATE tiles SET cleared = 1, shows_mark = ?3 WHERE task_key = ?1 AND position = ?2"
         )
+        self._db.write_many(query, tiles)
 
     def positions(self, key: str) -> dict[int, bool]:
-        """Those that a task asks about, and whether the face at each was withdrawn."""
-        query = "SELECT position, withdrawn FROM tiles WHERE task_key = ? AND NOT example"
+        """Those that a screen asks about, and whether the face at each was withdrawn."""
+        query = f"SELECT position, withdrawn FROM tiles WHERE {_OF_SCREEN} AND NOT example"
         return {position: bool(gone) for position, gone in self._db.rows(query, (key,))}
 
     def shown_images(self) -> list[int]:
         return self._db.column("SELECT DISTINCT image_id FROM tiles")
 
     def edits(self, key: str) -> list[Edit]:
-        """A task's, oldest first."""
-        query = f"SELECT {', '.join(Edit._fields)} FROM edits WHERE task_key = ? ORDER BY made_at"
+        """A screen's, oldest first."""
+        query = f"SELECT {', '.join(Edit._fields)} FROM edits WHERE {_OF_SCREEN} ORDER BY made_at"
         return [Edit(*row) for row in self._db.rows(query, (key,))]
 
     def replace_edits(self, key: str, edits: Collection[Edit]) -> None:
         self._add_annotators(edit.annotator for edit in edits)
-        self._db.write("DELETE FROM edits WHERE task_key = ?", (key,))
-        query = "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._db.write(f"DELETE FROM edits WHERE {_OF_SCREEN}", (key,))
+        query = f"INSERT INTO edits VALUES ({_TASK}, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
         self._db.write_many(query, [(key, *edit) for edit in edits])
 
     def replace_answers(self, key: str, answers: Iterable[tuple]) -> None:
-        """Each is a position, annotator, value, seconds and time."""
+        """A screen's. Each is a position, annotator, value, seconds and time."""
         answers = list(answers)
         self._add_annotators(answer[1] for answer in answers)
-        self._db.write("DELETE FROM answers WHERE task_key = ?", (key,))
-        query = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)"
+        self._db.write(f"DELETE FROM answers WHERE {_OF_SCREEN}", (key,))
+        query = f"INSERT INTO answers VALUES ({_TASK}, ?2, ?3, ?4, ?5, ?6)"
         self._db.write_many(query, [(key, *answer) for answer in answers])
 
     def answers(self) -> dict[tuple[str, int, str], int | None]:
@@ -235,6 +305,23 @@ class Reviews(Queries):
             if value is not None:
                 votes[kept_id, attribute][annotator] = bool(value)
         return votes
+
+    def independent_ballots(self) -> dict[tuple[int, str], dict[str, bool]]:
+        """As `ballots`, but each annotator's first answer, and no edit or second opinion."""
+        firsts: dict[tuple[int, str], dict[str, str]] = defaultdict(dict)
+        for kept_id, attribute, annotator, answer in self._db.rows(
+            f"""
+            SELECT kept_id, attribute, annotator, answer
+            FROM {_TILES} JOIN edits USING (task_key, position) JOIN annotators ON name = annotator
+            WHERE independent AND kept_id NOTNULL AND NOT second_opinion AND NOT excluded
+            ORDER BY made_at
+            """
+        ):
+            firsts[kept_id, attribute].setdefault(annotator, answer)
+        return {
+            key: {name: word == "yes" for name, word in ballot.items() if word in ("yes", "no")}
+            for key, ballot in firsts.items()
+        }
 
     def seconds_on(self, attribute: str) -> list[float | None]:
         return self._db.column("SELECT seconds FROM votes WHERE attribute = ?", (attribute,))
@@ -271,7 +358,7 @@ class Reviews(Queries):
         )
 
     def replace_removal_marks(self, key: str, marks: Collection[tuple[int, str, str]]) -> bool:
-        """Each is a position, annotator and time. Returns whether anything changed.
+        """A screen's. Each is a position, annotator and time. Returns whether anything changed.
 
         A mark that is already known stays as it is, so one that was restored stays restored.
         An annotator who is excluded makes no new ones.
@@ -279,15 +366,15 @@ class Reviews(Queries):
         self._add_annotators(mark[1] for mark in marks)
         gone = self._db.write(
             f"""
-            DELETE FROM removal_marks WHERE task_key = ?
+            DELETE FROM removal_marks WHERE {_OF_SCREEN} AND NOT restored
             AND NOT position || ' ' || annotator || ' ' || marked_at {AMONG}
             """,
             (key, among(" ".join(map(str, mark)) for mark in marks)),
         )
         new = self._db.write_many(
-            """
+            f"""
             INSERT OR IGNORE INTO removal_marks (task_key, position, annotator, marked_at)
-            SELECT ?1, ?2, ?3, ?4 FROM annotators WHERE name = ?3 AND NOT excluded
+            SELECT {_TASK}, ?2, ?3, ?4 FROM annotators WHERE name = ?3 AND NOT excluded
             """,
             [(key, *mark) for mark in marks],
         )

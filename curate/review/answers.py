@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from attributes.consensus import annotator_weights
 from curate.corpus.decisions import editing, settle
 from curate.db import Database
+from curate.review.disputes import note_team
 from curate.review.edits import SKIP, follow_edits, follow_skips
 from curate.review.link import OWN, Link
 from curate.workspace import Workspace
@@ -37,7 +38,8 @@ def collect_answers(workspace: Workspace, link: Link) -> Collected:
         anything_new = _store(db, harvest)
         after = db.reviews.answers()
         db.reviews.set_states(link.server, harvest.tasks, harvest.closed)
-        db.reviews.note_deletions(link.server, harvest.tasks, workspace.catalogue)
+        db.reviews.set_progress(link.server, harvest.progress)
+        note_team(workspace, harvest.team)
         if link.server == OWN:
             db.notes.set("pulled_saves", len(saves))
         if anything_new:
@@ -71,7 +73,7 @@ def exclude(workspace: Workspace, annotator: str, *, excluded: bool = True) -> N
 
 
 def _store(db: Database, harvest: Harvest) -> bool:
-    """Bring the harvested tasks' answers and marks up to date. Returns whether any changed."""
+    """Bring the harvested screens' answers and marks up to date. Returns whether any changed."""
     changed = False
     for key, annotations in harvest.tasks.items():
         known = db.reviews.edits(key)

@@ -12,23 +12,40 @@ SKIP = -1
 def follow_skips(
     known: list[Edit], annotations: list[Annotation], withdrawn: Mapping[int, bool]
 ) -> list[Edit]:
-    """The first "remove" of each face that came with a skip. Only the researcher lifts these.
-
-    The screen comes back without its marks, so a later answer to it says nothing of them.
-    """
+    """The first "remove" of each face that came with a skip."""
     first = {edit.position: edit for edit in known if edit.annotation == SKIP}
     for skip in (skip for annotation in annotations for skip in annotation.skips):
         for position in skip.answers.keys() & withdrawn.keys():
             first.setdefault(position, Edit(position, SKIP, skip.author, "remove", None, skip.time))
-    return list(first.values())
+    return [skip for skip in first.values() if not _is_unticked(skip, annotations)]
+
+
+def _is_unticked(mark: Edit, annotations: list[Annotation]) -> bool:
+    """Whether its maker has had the mark before them again, and has submitted the screen without.
+
+    The queue brings a skipped screen back blank, so that a later answer alone says nothing of it.
+    """
+    later = sorted(
+        (submission.time, submission.answers[mark.position] == "remove")
+        for annotation in annotations
+        for submission in annotation.submissions
+        if submission.author == mark.annotator and submission.time > mark.made_at
+    )
+    ticks = [is_ticked for _, is_ticked in later]
+    is_skipped = any(
+        annotation.is_skipped and mark.position in skip.answers
+        for annotation in annotations
+        for skip in annotation.skips
+    )
+    return bool(ticks) and not ticks[-1] and (any(ticks) or not is_skipped)
 
 
 def follow_edits(
     known: list[Edit], annotations: list[Annotation], withdrawn: Mapping[int, bool]
 ) -> list[Edit]:
-    """One task's edits, oldest first: the known ones that still stand, and those made since.
+    """One screen's edits, oldest first: the known ones that still stand, and those made since.
 
-    `withdrawn` says, for each position that the task asks about, whether its face was taken out.
+    `withdrawn` says, for each position that the screen asks about, whether its face was taken out.
     The edits of an annotation that was deleted go with it.
     """
     # Version 0.1 stored no annotation's id, and took each person's latest.
@@ -52,19 +69,19 @@ def _new_edits(
         if submission.time <= seen_until:
             continue
         seen_until = submission.time
+        is_first = not standing and submission.author == annotation.creator
         # An edit's time includes that of the first submission, so says nothing of its speed.
-        timed = submission.seconds and withdrawn and not standing
+        timed = submission.seconds and withdrawn and is_first
         seconds = (submission.seconds or 0) / len(withdrawn) if timed else None
         for position, is_hidden in withdrawn.items():
             answer: str = submission.answers[position]
-            # A face that is no longer shown reads as a "no" that nobody meant.
-            if is_hidden and answer in ("no", "unsure"):
+            # Nobody can judge a face that is not shown. They can only take their mark back.
+            if is_hidden and answer != "remove":
                 if standing.get(position) != "remove":
                     continue
                 answer = "none"
             if answer != standing.get(position):
                 standing[position] = answer
-                edits.append(
-                    Edit(position, annotation.id, submission.author, answer, seconds, seen_until)
-                )
+                facts = submission.author, answer, seconds, seen_until, is_first
+                edits.append(Edit(position, annotation.id, *facts))
     return edits

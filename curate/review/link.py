@@ -7,14 +7,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from curate.common.names import digest
+from curate.review.unpulled import OWN
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import Connection, connect
 from labelstudio.projects import Project, find_projects
 from labelstudio.server import Server, is_installed
-
-# The name of the workspace's own server, whose port may change.
-OWN = "own"
 
 
 @dataclass(frozen=True)

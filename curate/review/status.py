@@ -1,12 +1,13 @@
 """How the review is going, from the answers pulled so far."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
-from attributes.consensus import agreement_with_others, krippendorff_alpha
+from attributes.consensus import Votes, agreement_with_others, krippendorff_alpha
 from curate.corpus.records import label_counts
 from curate.corpus.removals import Removal, waiting_removals
+from curate.review.disputes import disputes_of
 from curate.workspace import Workspace
 
 # An annotator stands out who agrees this much less than the others do, over enough votes.
@@ -15,11 +16,24 @@ _OUTLIER_GAP, _FEWEST_COMPARISONS = 0.12, 15
 
 @dataclass(frozen=True)
 class AttributeProgress:
-    """In faces. `alpha` is Krippendorff's, over the `overlap` faces that several people saw."""
+    """In faces.
+
+    Attributes
+    ----------
+    waiting, second_answers
+        Those that someone still owes an answer, and those among them that have a first one.
+    disputed, to_settle
+        Those in dispute, and those among them that no annotator is left to settle.
+    overlap, alpha
+        Those that several people answered independently, and Krippendorff's alpha of their first
+        answers.
+    """
 
     waiting: int
+    second_answers: int
     answered: int
     disputed: int
+    to_settle: int
     overlap: int
     alpha: float | None
     seconds_a_face: float | None
@@ -27,7 +41,7 @@ class AttributeProgress:
 
 @dataclass(frozen=True)
 class Annotator:
-    """`agreement` is the share of the others' votes on the same faces that agree."""
+    """`agreement` is the share of the others' first answers that agree with their own."""
 
     answers: int
     seconds_a_face: float | None
@@ -75,24 +89,28 @@ def review_status(workspace: Workspace) -> ReviewStatus:
     >>> curate.review_status(workspace).attributes["thick_eyebrows"].waiting
     240
     """
+    independent = workspace.db.reviews.independent_ballots()
     return ReviewStatus(
-        _attributes(workspace),
-        _annotators(workspace),
+        _attributes(workspace, independent),
+        _annotators(workspace, independent),
         _queries(workspace),
         waiting_removals(workspace),
     )
 
 
-def _attributes(workspace: Workspace) -> dict[str, AttributeProgress]:
-    db, votes, counts = workspace.db, workspace.db.reviews.ballots(), label_counts(workspace)
-    progress = {}
+def _attributes(workspace: Workspace, independent: Votes) -> dict[str, AttributeProgress]:
+    db, counts = workspace.db, label_counts(workspace)
+    answered = Counter(name for _, name in db.reviews.ballots())
+    progress, second = {}, db.reviews.waiting(for_second=True)
     for name, waiting in db.reviews.waiting().items():
         if name in counts:
-            own = {key: ballot for key, ballot in votes.items() if key[1] == name}
+            own = {key: ballot for key, ballot in independent.items() if key[1] == name}
             progress[name] = AttributeProgress(
-                waiting,
-                answered=len(own),
+                waiting + second[name],
+                second[name],
+                answered=answered[name],
                 disputed=counts[name].disputed,
+                to_settle=len(disputes_of(workspace, name).to_settle),
                 overlap=sum(len(ballot) > 1 for ballot in own.values()),
                 alpha=krippendorff_alpha(own),
                 seconds_a_face=_typical(db.reviews.seconds_on(name)),
@@ -100,8 +118,8 @@ def _attributes(workspace: Workspace) -> dict[str, AttributeProgress]:
     return progress
 
 
-def _annotators(workspace: Workspace) -> dict[str, Annotator]:
-    times, votes = defaultdict(list), workspace.db.reviews.ballots()
+def _annotators(workspace: Workspace, votes: Votes) -> dict[str, Annotator]:
+    times = defaultdict(list)
     for name, seconds in workspace.db.reviews.seconds_by_annotator():
         times[name].append(seconds)
     tally = agreement_with_others(votes)

@@ -8,6 +8,7 @@ from curate.review.link import OWN, Link, reach, upload_name
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.client import explained
+from labelstudio.forms import place_of
 from labelstudio.projects import KEY, delete_upload_records, list_tasks, withdraw
 from labelstudio.server import Server
 
@@ -33,7 +34,7 @@ def withdraw_faces(workspace: Workspace, image_ids: Collection[int]) -> list[str
 def hide_faces(workspace: Workspace, image_ids: Collection[int], link: Link) -> list[str]:
     """Take faces that are marked for removal off every screen, and any that an earlier try left.
 
-    Where a face was marked, its "remove" stays, so that the annotator can take the mark back.
+    Where a face was marked, its "remove" stays while the mark does, so that it can be taken back.
     Returns a sentence for each screen that still shows one.
     """
     workspace.db.reviews.set_withdrawn(image_ids)
@@ -44,11 +45,14 @@ def _clear(
     workspace: Workspace, tiles: list[Row], link: Link | None, keep_marks: bool
 ) -> list[str]:
     """The tiles must be recorded as withdrawn first, or a missing face could be read as a "no"."""
-    by_server, left = defaultdict(list), []
+    by_server = defaultdict(list)
+    left: list[str] = []
     for tile in tiles:
         by_server[tile["server"]].append(tile)
     for server, own in by_server.items():
-        names = tuple({upload_name(tile["sha256"]) for tile in own})
+        # A face that is back in use may be on a new screen, under the same name.
+        gone = (tile for tile in own if not (keep_marks and tile["kept_id"]))
+        names = tuple({upload_name(tile["sha256"]) for tile in gone})
         for name in names if server == OWN else ():
             Server(workspace.label_studio).delete_uploads(name)
         try:
@@ -56,26 +60,28 @@ def _clear(
                 _clear_tasks(reached, own, names, keep_marks)
         except CurateError:  # A server that is out of reach must not keep a face in the corpus.
             where = "This workspace's Label Studio" if server == OWN else server
-            left += [f"{where}: {_place_of(tile)}" for tile in own]
+            left += dict.fromkeys(f"{where}: {_place_of(tile)}" for tile in own)
         else:
-            workspace.db.reviews.set_cleared((tile["key"], tile["position"]) for tile in own)
+            workspace.db.reviews.set_cleared(
+                (tile["key"], tile["position"], keep_marks and tile["marked"]) for tile in own
+            )
     return left
 
 
 def _place_of(tile: Row) -> str:
-    which = "an example" if tile["example"] else f"face {tile['position'] + 1}"
-    return f"{which} of the {tile['attribute']} task whose {KEY} is {tile['key']}"
+    which = "an example" if tile["example"] else f"face {place_of(tile['position']) + 1}"
+    return f"{which} of the {tile['topic']} task whose {KEY} is {tile['screen_key']}"
 
 
 def _clear_tasks(link: Link, tiles: list[Row], names: tuple[str, ...], keep_marks: bool) -> None:
     positions, marked = defaultdict(set), defaultdict(set)
     for tile in tiles:
-        positions[tile["key"]].add(tile["position"])
+        positions[tile["screen_key"]].add(tile["position"])
         if keep_marks and tile["marked"]:
-            marked[tile["key"]].add(tile["position"])
-    topics = {tile["attribute"] for tile in tiles}
+            marked[tile["screen_key"]].add(tile["position"])
+    topics = {tile["topic"] for tile in tiles}
     for project in link.projects():
-        if project.topic in topics:
+        if project.purpose.topic in topics:
             for task in list_tasks(link.connection, project):
                 if task.key in positions:
                     withdraw(link.connection, task, positions[task.key], marked[task.key])

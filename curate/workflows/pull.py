@@ -1,6 +1,6 @@
 """Fetching the annotators' answers, and dealing with the faces that they marked for removal."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 from curate.common.formatting import count
@@ -14,7 +14,7 @@ from curate.erasure.traces import Erasure
 from curate.reports.page import refreshed_report
 from curate.review.answers import Collected, collect_answers
 from curate.review.link import OWN, Link, open_link, reach
-from curate.review.unpulled import unpulled_saves
+from curate.review.unpulled import servers_to_pull
 from curate.review.withdrawal import hide_faces
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -61,15 +61,20 @@ def pull(workspace: Workspace) -> Pulled:
         return _pull(workspace, link)
 
 
-def pull_marks(workspace: Workspace) -> list[str]:
-    """Pull from each server that may hold a new "remove". Returns those that are out of reach."""
-    unreached = []
-    for server in workspace.db.reviews.servers():
-        if server == OWN and not unpulled_saves(workspace):
+def pull_marks(workspace: Workspace, link: Link | None = None) -> list[str]:
+    """Pull from each server that may hold a new answer or "remove", and from the `link`'s anyway.
+
+    Returns the servers that are out of reach.
+    """
+    unreached, linked = [], link.server if link else None
+    if link:
+        _pull(workspace, link)
+    for server in servers_to_pull(workspace):
+        if server == linked:
             continue
         try:
-            with reach(workspace, server) as link:
-                _pull(workspace, link)
+            with reach(workspace, server) as reached:
+                _pull(workspace, reached)
         except CurateError:
             if server == OWN:  # It is known to hold something new.
                 raise
@@ -137,6 +142,9 @@ def restore_marked(workspace: Workspace, targets: Targets = ()) -> Decided:
         ids = list(dict.fromkeys(mark["record_id"] for mark in marks))
         summary = f"restored {count(len(ids), 'face')}"
         step = take_step(workspace, "review restore", summary, (), restoring=images)
+    # Their screens still say "marked for removal". With no server, the next pull sees to it.
+    with suppress(CurateError), open_link(workspace) as link:
+        _pull(workspace, link)
     return Decided(step, summary, ids, {})
 
 

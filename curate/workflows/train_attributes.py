@@ -1,4 +1,4 @@
-"""Training on the corpus as it stands, less any face that an annotator has just marked."""
+"""Training on the corpus as it stands, with what annotators have just answered and marked."""
 
 import os
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from curate.classifiers.figures import accuracy_files
 from curate.classifiers.results import Training
 from curate.classifiers.runs import add_files, card_file, make_current
 from curate.classifiers.train import gather_data
-from curate.review.unpulled import has_unpulled_marks
+from curate.review.unpulled import servers_to_pull
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -28,6 +28,7 @@ def train_attributes(
 ) -> Training:
     """Fit a model for each attribute that has enough labels, and make that run the current one.
 
+    Answers that wait in Label Studio are pulled first.
     The same corpus and settings give the same models, so an attribute whose labels have not
     changed since an earlier run is not fitted again. Earlier runs are kept: see `list_models`.
 
@@ -62,14 +63,15 @@ def train_attributes(
     if reducer not in REDUCERS:
         raise CurateError(f"There is no reducer {reducer!r}. Choose from {', '.join(REDUCERS)}.")
     workspace.require_corpus()
-    if has_unpulled_marks(workspace):
+    unreached = []
+    if servers_to_pull(workspace):
         from curate.workflows.pull import pull_marks  # The review client is slow to load.
 
-        pull_marks(workspace)
+        unreached = pull_marks(workspace)
     card = card_file(workspace)
     workspace.require_replaceable(workspace.attributes_file, card)
     with workspace.writing():
         run = gather_data(workspace, features, seed, embeddings, record_ids).train(reducer)
         make_current(workspace, run)
         files = add_files(workspace, run.number, accuracy_files(run.training))
-    return replace(run.training, card=str(card), files=files)
+    return replace(run.training, card=str(card), files=files, unreached=unreached)

@@ -7,6 +7,7 @@ import httpx
 
 import curate
 from curate.review.link import upload_name
+from labelstudio.forms import place_of
 from labelstudio.projects import KEY
 from tests.support.database import sql
 
@@ -40,6 +41,11 @@ class Annotator:
     def edit(self, annotation, result, **more):
         body = {"result": result} | more
         return self.call("PATCH", f"/api/annotations/{annotation['id']}/", json=body)
+
+    def next_task(self, batch):
+        """What "Label All Tasks" would show, or None."""
+        response = self.http.get(f"/api/projects/{project_of(batch)}/next/")
+        return None if response.status_code == 404 else response.raise_for_status().json()
 
     def answer(self, workspace, batch, truth):
         """Answer every task, where `truth` maps a record's source to an answer."""
@@ -82,12 +88,12 @@ def shown_in(workspace, task):
         workspace, "SELECT sha256, source FROM images JOIN sources ON sources.id = record_id"
     )
     sources = {upload_name(sha256): source for sha256, source in rows}
-    tiles = task["data"].get("tiles") or [{"value": "yes-0", "html": task["data"]["image"]}]
-    return {
-        int(tile["value"][4:]): sources[re.search(r"face-\w+\.jpg", tile["html"])[0]]
-        for tile in tiles
-        if tile["value"].startswith("yes-")
-    }
+    data = task["data"]
+    if "image" in data:
+        return {0: sources[re.search(r"face-\w+\.jpg", data["image"])[0]]}
+    faces = {face["value"]: re.search(r"face-\w+\.jpg", face["html"]) for face in data["faces"]}
+    positions = (int(t["value"][4:]) for t in data["tiles"] if t["value"].startswith("yes-"))
+    return {position: sources[faces[f"look-{place_of(position)}"][0]] for position in positions}
 
 
 def choices(name, to_name, values):
@@ -97,7 +103,7 @@ def choices(name, to_name, values):
 def grid(answers):
     marks = [f"{answer}-{place}" for place, answer in answers.items() if answer != "no"]
     seen = choices("seen", "help", ["I looked at every face"])
-    return [choices("marks", "help", marks), seen] if marks else [seen]
+    return [choices("marks", "help", marks)] if marks else [seen]
 
 
 def one_face(answer):

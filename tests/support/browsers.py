@@ -113,6 +113,16 @@ class _FirefoxPage:
         Path(path).write_bytes(self._driver.screenshot(format="binary", full=False))
 
 
+def start_labelling(page, batch, number=1):
+    page.goto(batch.url)
+    button = (
+        "[...document.querySelectorAll('button')].find(b => /Label All Tasks/.test(b.innerText))"
+    )
+    page.wait_for_function(f"{button}?.disabled === false")
+    page.evaluate(f"{button}.click()")
+    await_screen(page, number)
+
+
 def await_screen(page, number):
     """Wait until the form shows this screen, with all its pictures."""
     page.wait_for_function(

@@ -13,7 +13,7 @@ def mark_for_removal(workspace, target):
     """She answers yes on `eyeglasses`, and marks the face for removal."""
     (record,), key = find_records(workspace, target), secrets.token_hex(4)
     with editing(workspace) as db:
-        db.reviews.add_task(key, "gone", "eyeglasses", "grid", [(record["image_id"], True)])
+        db.reviews.add_screen(key, "gone", "grid", {"eyeglasses": {0: record["image_id"]}})
         db.reviews.replace_answers(key, [(0, ANNOTATOR, 1, 2.0, now())])
         db.reviews.replace_removal_marks(key, [(0, ANNOTATOR, now())])
         db.reviews.set_states("gone", [key], [key])

@@ -33,7 +33,8 @@ def test_export_rebuild_and_train_gives_the_same_faces_labels_and_splits(trained
     curate.keep(trained, [soft, *twins])
     curate.label(trained, soft, "thick_eyebrows", True)
     curate.label(trained, record(trained, "s03/1.jpg").id, "eyeglasses", None)
-    sql(trained, "INSERT INTO tasks VALUES ('k', 'own', 'old', 'grid', 'done')")
+    columns = "key, server, attribute, form, state"
+    sql(trained, f"INSERT INTO tasks ({columns}) VALUES ('k', 'own', 'old', 'grid', 'done')")
     sql(trained, "INSERT INTO annotators (name) VALUES ('a')")
     sql(
         trained,

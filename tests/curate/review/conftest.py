@@ -24,10 +24,15 @@ def _thirty_faces(tmp_path_factory):
 
 
 @pytest.fixture
-def corpus(_thirty_faces, workspace, own_server):
-    """30 faces that a keyword says are old."""
+def thirty_faces(_thirty_faces, workspace):
+    """A keyword says that they are old."""
     shutil.copytree(_thirty_faces, workspace.root, dirs_exist_ok=True)
     return workspace
+
+
+@pytest.fixture
+def corpus(thirty_faces, own_server):
+    return thirty_faces
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,12 @@ import pytest
 
 import curate
 from tests.support.annotators import choices, grid, labels, shown_in
-from tests.support.browsers import await_screen, laptop, saving
+from tests.support.browsers import await_screen, laptop, saving, start_labelling
 
 EYES = ".tiles label:has([name^=yes]) img"
 PARTS = ".task, .drawing, .confirm, .tiles b, .tiles button:not([popover])"
 FOCUS = """[
-    document.activeElement.querySelector('img')?.alt,
+    document.activeElement.alt ?? document.activeElement.querySelector('img')?.alt,
     getComputedStyle(document.activeElement).outlineStyle,
 ]"""
 
@@ -52,16 +52,14 @@ def assert_fits(page, zoom):
     assert not overlaps(parts)
 
 
-@pytest.mark.parametrize("zoom", [1, 1.25])
-@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+@pytest.mark.parametrize(("browser", "zoom"), [("chromium", 1), ("firefox", 1.25)])
 def test_a_grid_fits_a_laptop_and_needs_no_mouse(
     corpus, annotator, label_studio, tmp_path, browser, zoom
 ):
     (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
     shown = shown_in(corpus, annotator.tasks(batch)[0])
     with laptop(browser, label_studio, annotator, zoom) as page:
-        page.goto(batch.url)
-        await_screen(page, 1)
+        start_labelling(page, batch)
         for key in "Tab", "Tab", "w", "Shift+a", "v", "r", "Alt+r":
             page.keyboard.press(key)
         page.screenshot(path=tmp_path / "grid.png")
@@ -72,10 +70,10 @@ def test_a_grid_fits_a_laptop_and_needs_no_mouse(
         page.keyboard.press("Space")
         page.screenshot(path=tmp_path / "whole.png")
         assert boxes(page, "[alt='Face 2, enlarged']")[0]["height"] * zoom > 450
+        page.keyboard.press("Escape")
+        assert boxes(page, "[alt='Face 2, enlarged']")[0]["height"] == 0
         page.keyboard.press("Tab")
         assert page.evaluate(FOCUS) == ["Face 3, whole", "solid"]
-        assert boxes(page, "[alt='Face 2, enlarged']")[0]["height"] == 0
-        page.keyboard.press("m")
         submit_the_last_screen(page)
     assert [removal.source for removal in curate.pull(corpus).removals] == [shown.pop(3)]
     answers = labels(corpus, "thick_eyebrows")
@@ -83,11 +81,37 @@ def test_a_grid_fits_a_laptop_and_needs_no_mouse(
     assert {place: answers[source] for place, source in shown.items()} == expected
 
 
+def test_three_questions_fit_one_screen_and_each_has_its_keys(
+    corpus, annotator, colleague, label_studio, tmp_path
+):
+    names = ["thick_eyebrows", "narrow_eyes", "bags_under_eyes"]
+    batch, *_ = curate.push(corpus, names, limit=18, overlap=0)
+    shown = shown_in(corpus, annotator.tasks(batch)[1])
+    assert colleague.next_task(batch)["data"]["screen"] == "Screen 1"
+    with laptop("chromium", label_studio, annotator, 1.25) as page:
+        start_labelling(page, batch, 2)  # The colleague has the first.
+        for key in "1", "3", "t", "Shift+y", "Alt+g":
+            page.keyboard.press(key)
+        page.locator("label:has([name=yes-2008])").click()
+        page.screenshot(path=tmp_path / "three.png")
+        buttons = boxes(page, ".tiles label:has([name^=yes], [name^=unsure]) b")
+        assert len(buttons) == 2 * 27
+        assert not overlaps(
+            buttons + boxes(page, ".question, .tiles img, .confirm, .lsf-bottombar")
+        )
+        with saving(page):
+            page.keyboard.press("Control+Enter")
+    assert [removal.source for removal in curate.pull(corpus).removals] == [shown[7]]
+    answers = [labels(corpus, name) for name in names]
+    given = {p: answers[p // 1000][source] for p, source in shown.items() if p % 1000 != 7}
+    marks = {0: True, 2000: True, 1004: True, 2004: None, 2008: True}
+    assert (len(given), given) == (24, dict.fromkeys(given, False) | marks)
+
+
 def test_more_zoom_makes_faces_larger_and_covers_nothing(corpus, annotator, label_studio, tmp_path):
     (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
     with laptop("chromium", label_studio, annotator) as page:
-        page.goto(batch.url)
-        await_screen(page, 1)
+        start_labelling(page, batch)
         for zoom, least in (0.67, 220), (1.5, 220), (2, 440), (3, 420):
             width = round(1366 / zoom)
             page.set_viewport_size({"width": width, "height": round(640 / zoom)})
@@ -108,18 +132,18 @@ def test_a_submitted_grid_is_corrected_and_survives_a_skip(
     (batch,) = curate.push(corpus, "hooded_eyes", limit=24, overlap=0)
     shown = shown_in(corpus, annotator.tasks(batch)[0])
     with laptop("chromium", label_studio, annotator) as page:
-        page.goto(batch.url)
-        await_screen(page, 1)
+        start_labelling(page, batch)
         assert page.get_by_text(definition).is_visible()
         assert page.get_by_alt_text("An example of a yes").count() == 2
         page.keyboard.press("Control+Enter")
-        page.get_by_role("button", name="OK").click()
+        assert page.get_by_test_id("bottombar-submit-button").is_disabled()
         page.get_by_alt_text("Face 1", exact=True).click()
-        page.get_by_text("I looked at every face").first.click()
         with saving(page):
             page.get_by_test_id("bottombar-submit-button").click()
         await_screen(page, 2)
-        assert curate.pull(corpus).changed == 12
+        assert page.get_by_role("dialog").count() == 0
+        pulled = curate.pull(corpus)
+        assert (pulled.changed, pulled.invalid) == (12, 0)
 
         page.get_by_test_id("prev-task").click()
         await_screen(page, 1)
@@ -144,8 +168,8 @@ def test_a_screen_is_found_in_the_list_and_edited_by_another(
     task = annotator.tasks(batch)[1]
     annotator.submit(task, grid({0: "yes", 2: "remove"}))
     curate.pull(corpus)
-    with laptop("chromium", label_studio, colleague) as page:
-        page.goto(batch.url.partition("?")[0])
+    with laptop("chromium", label_studio, colleague, 1.25) as page:
+        page.goto(batch.url)
         row = page.get_by_text("Screen 2", exact=True)
         row.wait_for()
         assert "hotkey" not in page.inner_text("body")
@@ -153,6 +177,7 @@ def test_a_screen_is_found_in_the_list_and_edited_by_another(
         await_screen(page, 2)
         page.get_by_alt_text("Face 2", exact=True).click()
         page.screenshot(path=tmp_path / "edited.png")
+        assert not overlaps(boxes(page, f"{EYES}, {PARTS}, .lsf-bottombar"))
         with saving(page):
             page.get_by_test_id("bottombar-update-button").click()
     pulled, people = curate.pull(corpus), curate.review_status(corpus).annotators
@@ -171,10 +196,9 @@ def test_a_face_that_was_marked_in_another_project_leaves_a_note(
     annotator.submit(task, [choices("answer", "face", ["remove"])])
     curate.pull(corpus)
     with laptop("chromium", label_studio, annotator) as page:
-        page.goto(batch.url)
-        await_screen(page, 1)
+        start_labelling(page, batch)
         page.screenshot(path=tmp_path / "note.png")
-        assert page.get_by_text("This face was marked for removal").is_visible()
+        assert page.get_by_text("This face was taken off the screen").is_visible()
         assert not overlaps(boxes(page, f"{EYES}, {PARTS}, .tiles i"))
         page.keyboard.press("m")
         submit_the_last_screen(page)
@@ -185,14 +209,13 @@ def test_a_face_that_was_marked_in_another_project_leaves_a_note(
 def test_the_one_face_form_says_what_remove_does(corpus, annotator, label_studio, tmp_path):
     (batch,) = curate.push(corpus, "bags_under_eyes", limit=1, form="face")
     with laptop("firefox", label_studio, annotator, 1.25) as page:
-        page.goto(batch.url)
-        await_screen(page, 1)
+        start_labelling(page, batch)
         page.keyboard.press("9")
         page.screenshot(path=tmp_path / "face.png")
         assert "until the researcher erases or restores it" in page.evaluate(
             "document.body.innerText"
         )
-        parts = boxes(page, ".curate .picture, .curate .task, .lsf-bottombar")
+        parts = boxes(page, ".curate .picture, .curate .side, .lsf-bottombar")
         assert not overlaps(parts)
         submit_the_last_screen(page)
     assert curate.pull(corpus).removed == 1

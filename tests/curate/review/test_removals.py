@@ -67,6 +67,8 @@ def test_a_face_that_is_no_longer_shown_never_becomes_a_no(corpus, marked, annot
 def test_restoring_brings_back_the_answers_and_outlasts_a_pull(corpus, marked, annotator, cli):
     curate.pull(corpus)
     assert "restored 1 face" in cli("review", "restore").stdout
+    data = str(annotator.tasks(marked.batch)[0]["data"])
+    assert ("remove-1" in data, "needs no answer" in data) == (False, True)
     annotator.edit(marked.annotation, grid({0: "yes", 1: "remove"}))
     assert curate.pull(corpus).removals == []
     assert labels(corpus)[marked.source] is False
@@ -82,6 +84,7 @@ def test_only_the_annotator_who_made_a_mark_takes_it_back(corpus, marked, annota
     assert curate.pull(corpus).removals == []
     assert sql(corpus, "SELECT annotator FROM answers WHERE position = 1") == [(colleague.email,)]
     assert marked.source in labels(corpus)
+    assert "remove-1" not in str(annotator.tasks(marked.batch)[0]["data"])
 
     annotator.edit(marked.annotation, grid({1: "remove"}))
     colleague.edit(marked.annotation, grid({}))
@@ -95,10 +98,10 @@ def test_a_marked_single_face_goes_to_no_second_annotator(corpus, annotator, col
     annotation = annotator.submit(task, one_face("remove"))
     curate.pull(corpus)
     assert ".jpg" not in annotator.tasks(batch)[0]["data"]["image"]
-    assert colleague.http.get(f"/api/projects/{task['project']}/next/").status_code == 404
-    annotator.edit(annotation, one_face("unsure"))
-    assert curate.pull(corpus).removals == []
-    assert labels(corpus)[source] is True
+    assert colleague.next_task(batch) is None
+    annotator.edit(annotation, one_face("yes"))
+    pulled = curate.pull(corpus)
+    assert (pulled.removals, pulled.answers, source in labels(corpus)) == ([], 0, True)
 
 
 def test_erasing_takes_only_what_is_marked(corpus, marked, annotator, cli):
@@ -161,11 +164,27 @@ def test_a_remove_counts_although_the_screen_was_skipped(
         use_foreign_server()
     (task,) = annotator.tasks(curate.push(corpus, "old", limit=4)[0])
     source = shown_in(corpus, task)[1]
-    annotator.submit(task, grid({0: "yes", 1: "remove"})[:1], was_cancelled=True)
+    annotator.submit(task, grid({0: "yes", 1: "remove"}), was_cancelled=True)
     assert curate.pull(corpus).answers == 0
     annotator.submit(task, grid({}))
     assert [removal.source for removal in curate.pull(corpus).removals] == [source]
     curate.restore_marked(corpus)
+    assert curate.pull(corpus).removals == []
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_a_remove_that_came_with_a_skip_can_be_unticked(
+    corpus, annotator, colleague, use_foreign_server, foreign
+):
+    if foreign:
+        use_foreign_server()
+    (task,) = annotator.tasks(curate.push(corpus, "old", limit=4)[0])
+    skip = annotator.submit(task, grid({1: "remove"}), was_cancelled=True)
+    curate.pull(corpus)
+    annotator.call("POST", f"/api/annotations/{skip['id']}/convert-to-draft")
+    colleague.submit(task, grid({}))
+    assert len(curate.pull(corpus).removals) == 1
+    annotator.submit(task, grid({}))
     assert curate.pull(corpus).removals == []
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import curate
 from curate.review.link import open_link
-from labelstudio.forms import LAYOUT, label_config
+from labelstudio.forms import LAYOUT, Question, label_config
 from labelstudio.projects import KEY
 from tests.support.annotators import (
     Annotator,
@@ -107,22 +107,23 @@ def test_each_kind_of_submission_comes_out_right(corpus, annotator):
         "PATCH", f"/api/annotations/{to_edit['id']}/", json={"result": one_face("unsure")}
     )
     annotator.call("DELETE", f"/api/annotations/{to_delete['id']}/")
+    assert curate.pull(corpus).withdrawn == 1
     annotator.call("DELETE", f"/api/tasks/{replaced['id']}/")
     (other,) = curate.push(corpus, "eyeglasses", limit=1, form="face")
     (successor,) = annotator.tasks(other)
     assert successor["id"] == replaced["id"]
     annotator.submit(successor, one_face("no"))
-    assert curate.pull(corpus).withdrawn == 1
+    curate.pull(corpus)
     assert values() == [True, True, None, True, True, False, None, True]
     assert labels(corpus, "eyeglasses")[shown_in(corpus, successor)[0]] is False
     # The deleted task's face, and the one with the invalid answer, can be asked about again.
     assert curate.push(corpus, "old")[0].faces == 30 - 8 + 2
 
 
-def test_a_grid_without_its_confirmation_is_no_answer(corpus, annotator):
+def test_a_blank_grid_is_no_answer(corpus, annotator):
     (batch,) = curate.push(corpus, "old", limit=5)
     annotator.submit(annotator.tasks(batch)[0], [])
-    annotator.submit(annotator.tasks(batch)[0], [choices("marks", "help", ["yes-0"])])
+    annotator.submit(annotator.tasks(batch)[0], [choices("marks", "help", ["look-0"])])
     assert curate.pull(corpus).invalid == 2
     assert all(labels(corpus).values())
 
@@ -165,8 +166,6 @@ def test_a_deleted_project_or_a_lost_server_erases_no_answer(corpus, annotator, 
 def test_consensus_disputes_and_exclusion(corpus, label_studio, cli):
     careful, also_careful, contrary = (Annotator(label_studio) for _ in range(3))
     (batch,) = curate.push(corpus, "old")
-    project = careful.call("GET", f"/api/projects/{project_of(batch)}/")
-    assert (project["maximum_annotations"], project["overlap_cohort_percentage"]) == (2, 20)
     careful.answer(corpus, batch, odd)
     contrary.answer(corpus, batch, even)
     curate.pull(corpus)
@@ -238,16 +237,15 @@ def test_with_a_model_the_least_certain_faces_go_first_and_a_share_is_drawn(trai
     sql(trained, "DELETE FROM statements WHERE topic = 'label'")
     relabel(trained)
     curate.push(trained, "eyeglasses", limit=20)
-    tiles = sql(trained, "SELECT id, drawn, split FROM tiles JOIN images ON id = image_id")
-    assert (
-        sorted((drawn, split) for _, drawn, split in tiles)
-        == [(0, "train")] * 17 + [(1, "test")] * 3
-    )
+    drawn = trained.db.scores.drawn("eyeglasses")
+    tiles = sql(trained, "SELECT id, split FROM tiles JOIN images ON id = image_id")
+    kinds = sorted((id_ in drawn, split) for id_, split in tiles)
+    assert kinds == [(False, "train")] * 17 + [(True, "test")] * 3
     records = {r.id: r.source for r in curate.list_records(trained, "kept")}
     rows = sql(trained, "SELECT id, record_id FROM images WHERE split = 'train' AND kept_id = id")
     scores = curate.describe(trained, [records[record] for _, record in rows])
     doubt = sorted(range(len(rows)), key=lambda i: abs(scores[i].probabilities["eyeglasses"] - 0.5))
-    assert {id_ for id_, drawn, _ in tiles if not drawn} <= {rows[i][0] for i in doubt[:34]}
+    assert {id_ for id_, _ in tiles if id_ not in drawn} <= {rows[i][0] for i in doubt[:34]}
 
 
 def test_pictures_load_from_a_server_that_lies_under_a_path(
@@ -293,9 +291,12 @@ def test_a_grid_of_24_that_version_0_1_sent_is_pulled_and_left_alone(corpus, ann
     )
     marks = [f"{mark}-{n}" for n in range(24) for mark in ("yes", "unsure", "remove")]
     with open_link(corpus) as link:
-        corpus.db.reviews.add_task("k", "own", "old", "grid", [(i, False) for i, _ in images[:24]])
+        tiles = dict(enumerate(image for image, _ in images[:24]))
+        corpus.db.reviews.add_screen("k", "own", "grid", {"old": tiles})
         corpus.db.reviews.open_planned("own", ["old"])
-        config = label_config("grid", f"curate-{link.owner}-old-grid").replace(LAYOUT, "")
+        question = Question("old", "", "", {})
+        config = label_config("grid", f"curate-{link.owner}-old-grid", [question])
+        config = config.replace(LAYOUT, "")
         project = link.connection.sdk.projects.create(title="Old (grid)", label_config=config)
         data = {"tiles": [{"value": mark, "html": mark} for mark in marks]}
         task = {

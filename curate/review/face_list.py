@@ -1,0 +1,72 @@
+"""The faces that the user names for a push."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.common.names import absolute, listed, source_id
+from curate.corpus.targets import Targets, find_records
+from curate.db import Row
+from curate.discovery import is_photo
+from curate.tables.cells import find_table, no_table_error, plain, without_comment
+from curate.tables.documents import open_document
+from curate.tables.file_names import FileMatcher
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
+
+_COLUMNS = ("id", "source", "file", "url")
+_SHORTEST_ID = 6
+
+
+@dataclass(frozen=True)
+class FaceList:
+    """The image ids of kept faces, in order, and the number of named records that are not kept."""
+
+    faces: list[int]
+    not_kept: int
+
+
+def read_faces(workspace: Workspace, faces: Targets) -> FaceList:
+    """`faces` are record ids, files, folders or URLs, or else one file that lists them."""
+    if isinstance(faces, str | Path) and Path(faces).is_file() and not is_photo(Path(faces)):
+        records = list(_records_in(workspace, absolute(faces)))
+    else:
+        records = [record for name in listed(faces) for record in find_records(workspace, name)]
+    kept = dict.fromkeys(record["kept_id"] for record in records if record["kept_id"])
+    return FaceList(list(kept), len({record["id"] for record in records if not record["kept_id"]}))
+
+
+def _records_in(workspace: Workspace, path: Path) -> Iterable[Row]:
+    db, rows = workspace.db, _rows(path)
+    written = [name for _, names in rows for name in names]
+    matches = FileMatcher(db.sightings.names()).match_all(path, written)
+    sources = dict(zip(written, matches, strict=True))
+    for line, names in rows:
+        for name in names:
+            by_id = db.sightings.ids_starting(name.lower(), 2) if len(name) >= _SHORTEST_ID else []
+            # A file's name, such as 000123, may by chance be the start of an id.
+            if len(ids := [*map(source_id, sources[name])] or by_id) == 1:
+                yield from db.records.of(ids)
+                break
+        else:
+            raise CurateError(
+                f"{path}, line {line}: {names[-1]!r} matches {len(ids) or 'no'} records, so "
+                "nothing was sent. `curate list` shows each one's id and source."
+            )
+
+
+def _rows(path: Path) -> list[tuple[int, list[str]]]:
+    """Each line's number, and the names that it gives one face."""
+    document = open_document(path)
+    if table := find_table(document, _COLUMNS):
+        table.require(())
+        rows = [(line, [cells.get(name, "") for name in _COLUMNS]) for line, cells in table.rows()]
+    elif document.text is None or "\0" in document.text:
+        raise no_table_error(document, _COLUMNS)
+    else:
+        lines = enumerate(document.text.splitlines(), 1)
+        rows = [(line, [without_comment(text).strip().strip('"')]) for line, text in lines]
+    rows = [(line, [plain(name) for name in names if name]) for line, names in rows if any(names)]
+    if not rows:
+        raise CurateError(f"{path} names no face. Give one id, file or URL on each line.")
+    return rows
