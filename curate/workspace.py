@@ -187,6 +187,11 @@ class Workspace:
         """The files that we put in `originals/`, where the user may have photos too."""
         return list(filter(is_stored_original, self.originals.glob("*/*")))
 
+    def unknown_originals(self) -> set[str]:
+        """The names of those that the database has no image for."""
+        names = {path.name for path in self.stored_originals()}
+        return names - self.db.images.known(names)
+
     def store_original(self, sha256: str, data: bytes) -> None:
         from periocular.storage import replacing  # It loads NumPy, which `status` can do without.
 

@@ -16,7 +16,7 @@ from curate.corpus.subject_folders import note_withdrawals
 from curate.db import Row
 from curate.db.bars import Mark
 from curate.erasure.lookalikes import maybe_missed, similar_creators, similar_subjects
-from curate.erasure.traces import Erasure, Traces, matched_photos, overwrite_deleted, stray_drafts
+from curate.erasure.traces import Erasure, Traces, matched_photos, overwrite_deleted, unsearched
 from curate.release.folder import discard_drafts
 from curate.reports.page import refreshed_report
 from curate.review.withdrawal import withdraw_faces
@@ -64,7 +64,7 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
     left, stale = {*told, *traces.exports}, traces.stale
     if not dry_run:
         left.update(withdraw_faces(workspace, erasure.images), discard_drafts(workspace))
-        left.update(stray_drafts(workspace) if erasure.images else ())
+        left.update(unsearched(workspace, erasure) if erasure.images else ())
     result = Erased(
         _shown(sightings, erasure.urls),
         traces.templates,

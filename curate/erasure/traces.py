@@ -130,10 +130,15 @@ def matcher_sources(workspace: Workspace) -> dict[str, list]:
     return {"traces": [], "images": []}
 
 
-def stray_drafts(workspace: Workspace) -> list[str]:
-    """A sentence for each draft of an export of which no note was kept. It may be another's."""
+def unsearched(workspace: Workspace, erasure: Erasure) -> list[str]:
+    """A sentence for each thing that may hold the photos, but of which the database has no note."""
+    unknown = workspace.unknown_originals() - erasure.contents
+    originals = [
+        f"{path_text(workspace.originals)} has pictures that the database does not know, and that "
+        "may show it. See `curate check`."
+    ] * bool(unknown)
     exports = (Path(folder).parent for folder in workspace.db.exports.paths())
-    return [
+    return originals + [
         f"{path_text(draft.parent)} is left from an export that was interrupted, and may hold it."
         for place in sorted({Path.cwd(), workspace.root, workspace.root.parent, *exports})
         for draft in place.glob("tmp*.partial/release")

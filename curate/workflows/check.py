@@ -112,8 +112,7 @@ def _problems(workspace: Workspace, tried: bool) -> Iterator[Damage]:
     for row, problem in _lost_pictures(workspace):
         again = "Put that file back and repair again, or take it out with `curate remove`."
         yield Damage("original", db.images.name_of(row["sha256"]) or "", problem, remedy(again))
-    stored = {path.name for path in workspace.stored_originals()}
-    if unknown := stored - db.images.known(stored):
+    if unknown := workspace.unknown_originals():
         yield Damage(
             "unknown",
             path_text(workspace.originals),

@@ -1,56 +1,22 @@
-"""What the released version stored opens whole."""
+"""What version 0.1 stored opens whole."""
 
-import io
-import json
-import os
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 import curate
 from curate.db.migrations import backups, scripts
-from curate.tables.cells import write_csv
-from data_manifests.demo_labels import demo_labels
 from tests.support.database import dump, sql
-from tests.support.faces import encoded, face, save, subject_folders
-
-RELEASED, PROJECT = "5cea6ce", Path(__file__).parents[3]
+from tests.support.faces import face, save
+from tests.support.releases import KILLED, assert_models_answer_as_before, build, with_keys_of
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    code, folder = tmp_path_factory.mktemp("released"), tmp_path_factory.mktemp("format-1")
-    archive = subprocess.run(["git", "-C", PROJECT, "archive", RELEASED], capture_output=True)
-    if archive.returncode and not os.environ.get("CI"):
-        pytest.skip("It takes a clone with the project's history")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(code, filter="data")
-    subjects, photos = range(1, 15), (1, 4, 9)
-    subject_folders(folder / "photos", subjects, photos)
-    rows = [
-        (f"photos/s{s:02}/{p}.jpg", f"s{s:02}", 12 if (s, p) == (12, 9) else 30, split, glasses)
-        for s in subjects
-        for p in photos
-        for split, glasses in [
-            ("test" if s in (1, 13) else "train", demo_labels(s, p)["eyeglasses"])
-        ]
-    ]
-    save(folder / "labels.csv", write_csv(("file", "subject", "age", "split", "eyeglasses"), rows))
-    save(folder / "photos/copy.jpg", encoded(face(3), quality=50))
-    save(folder / "faceless.png", encoded(Image.radial_gradient("L"), "PNG"))
-    subject_folders(folder / "training", range(21, 33), (1, 3, 5))
-    subject_folders(folder / "enrolled", range(33, 38), (1, 3, 5))
-    subject_folders(folder / "probes", range(33, 40), [2])
-    script = shutil.copy(PROJECT / "tests/support/format_1.py", code)
-    subprocess.run([sys.executable, script], cwd=folder, check=True)
-    found = json.loads((folder / "found.json").read_text())
-    assert found["module"].startswith(str(code))
-    return folder, found
+    return build("5cea6ce", "format_1.py", *map(tmp_path_factory.mktemp, ("format-1", "released")))
 
 
 @pytest.fixture
@@ -58,37 +24,6 @@ def old(built, workspace):
     shutil.copytree(built[0] / "workspace", workspace.root)
     assert sql(workspace, "PRAGMA user_version") == [(1,)]
     return workspace
-
-
-def with_keys_of(before, now):
-    """Later versions add fields, and keep those that there were."""
-    now = json.loads(json.dumps(now, default=vars))
-    return [{key: new[key] for key in old} for old, new in zip(before, now, strict=True)]
-
-
-def scores_of(identified):
-    return [
-        {c["subject"]: pytest.approx(c["score"], abs=1e-3) for c in e["candidates"]}
-        for e in identified
-    ]
-
-
-def assert_models_answer_as_before(workspace, built):
-    folder, found = built
-    described = with_keys_of(found["described"], curate.describe(workspace, [folder / "probes"]))
-    assert [d["scores"] for d in described] == [
-        pytest.approx(d["scores"], abs=1e-3) for d in found["described"]
-    ]
-    identified = with_keys_of(found["identified"], curate.identify(workspace, [folder / "probes"]))
-    names = [entry["match"] for entry in identified]
-    assert names == [entry["match"] for entry in found["identified"]]
-    assert any(names)
-    assert [{c["subject"]: c["score"] for c in e["candidates"]} for e in identified] == scores_of(
-        found["identified"]
-    )
-    verdict = curate.verify(workspace, folder / "probes/s33/2.jpg", folder / "enrolled/s33/1.jpg")
-    assert verdict.score == pytest.approx(found["verified"]["score"], abs=1e-3)
-    assert with_keys_of([found["gallery"]], [curate.list_gallery(workspace)]) == [found["gallery"]]
 
 
 def test_records_answers_models_and_the_gallery_are_as_they_were(old, built):
@@ -101,6 +36,30 @@ def test_records_answers_models_and_the_gallery_are_as_they_were(old, built):
     assert with_keys_of(found["records"], curate.list_records(old)) == found["records"]
     assert (old.finder, sql(old, "PRAGMA user_version")) == ("dlib", [(max(scripts()),)])
     assert "Matching" in curate.report(old).read_text()
+
+
+def test_its_model_is_the_first_run_and_knows_its_photos(old, built):
+    card = (old.models / "attributes.md").read_text()
+    predictions = sql(old, "SELECT * FROM predictions ORDER BY 1, 2")
+    curate.train_attributes(old, reducer="lda")
+    first = curate.use_model(old, 1)
+    assert (first.origin, first.reducer, first.fingerprint) == ("trained", "pls", None)
+    assert (old.models / "attributes.md").read_text() == card
+    assert sql(old, "SELECT * FROM predictions ORDER BY 1, 2") == predictions
+    erased = curate.forget(old, built[0] / "photos/s02/1.jpg")
+    assert (erased.stale, len(erased.left_behind)) == (["attributes", "matcher"], 1)
+
+
+def test_a_stale_model_stays_stale_until_it_is_replaced(old):
+    sql(old, """REPLACE INTO notes VALUES ('stale', '["attributes"]')""")
+    assert curate.list_models(old)[0].stale
+    curate.train_attributes(old)
+    assert ([run.run for run in curate.list_models(old)], curate.status(old).stale) == ([2], [])
+
+
+def test_its_model_file_is_imported(built, workspace):
+    run = curate.import_model(workspace, built[0] / "workspace/models/attributes.npz")
+    assert (run.finder, run.attributes) == ("dlib", ["eyeglasses"])
 
 
 def test_what_was_forgotten_or_a_minors_stays_out(old, built, tmp_path):
@@ -168,24 +127,6 @@ def test_the_backup_is_whole_and_forget_reaches_it(old, built):
     stored = b"".join(path.read_bytes() for path in old.root.rglob("*") if path.is_file())
     assert b"s07/" not in stored
     assert b"s08/" in stored
-
-
-KILLED = """
-import os, sqlite3, sys, curate
-connect, left = sqlite3.connect, [int(sys.argv[1])]
-def die_in_time(statement):
-    if left[0] != int(sys.argv[1]) or statement.lstrip().startswith("BEGIN"):
-        left[0] -= 1
-    if not left[0]:
-        os.kill(os.getpid(), 9)
-def watched(*arguments, **options):
-    db = connect(*arguments, **options)
-    db.execute("PRAGMA cache_size = 1")  # So that changes reach the file before the end.
-    db.set_trace_callback(die_in_time)
-    return db
-sqlite3.connect = watched
-curate.status(curate.Workspace())
-"""
 
 
 @pytest.mark.parametrize("statements", [2, 9, 17])
