@@ -62,10 +62,11 @@ class Statement(NamedTuple):
         Its rank among those that disagree, and who says it: a table, a query or an option. The
         user's own voice is empty.
     subject
-        A subject's key. On a sighting, the statement holds only while the photo is that subject's.
-        It is empty for a subject's row that reached a photo with no subject.
+        A subject's key. On a sighting, the statement lapses if the photo becomes another's. It is
+        empty for a subject's row that reached a photo with no subject.
     drawn, seen
-        Whether a label was given regardless of any model, and whether its giver saw the face.
+        Whether a label was given regardless of any model, and whether its giver saw the face. A
+        subject's age is `seen` if the subject had photos, so that it means no other spelling.
     step_id
         None for what `undo` does not take back.
     """

@@ -23,11 +23,12 @@ class SubjectAges:
 
     def stated(self, key: str) -> Age | None:
         """By a row about the subject as such."""
-        return self._stated.get(key) or self._of_spellings.get(loose_key(key))
+        said = self._latest.get(key)
+        return Age(said.value) if said else self._of_spellings.get(loose_key(key))
 
     def lookalikes(self) -> list[str]:
         """The subjects who are in no doubt, but are spelt much like one who is."""
-        doubted = {key for key, age in self._stated.items() if age != Age.ADULT}
+        doubted = {key for key, said in self._latest.items() if said.value != Age.ADULT}
         loose = set(map(loose_key, doubted | self._db.verdicts.subjects_doubted_by_photos()))
         names = self._db.erasing.names("subject") if loose else ()
         return sorted(n for n in names if loose_key(n) in loose and not self.of(subject_key(n)))
@@ -38,15 +39,18 @@ class SubjectAges:
         return next((age for age in Age if age in ages), None)
 
     @cached_property
-    def _stated(self) -> dict[str, Age]:
-        return {said.subject or "": Age(said.value) for said in self._db.statements.of_subjects()}
+    def _latest(self) -> dict[str, Statement]:
+        return {said.subject or "": said for said in self._db.statements.of_subjects()}
 
     @cached_property
     def _of_spellings(self) -> dict[str, Age]:
         """A child's row `1` that came before any photo means `001`, until someone is called `1`."""
-        doubts = {key: age for key, age in self._stated.items() if age != Age.ADULT}
         has_photos = self._db.verdicts.has_photos
-        return {loose_key(key): age for key, age in doubts.items() if not has_photos(key)}
+        return {
+            loose_key(key): Age(said.value)
+            for key, said in self._latest.items()
+            if said.value != Age.ADULT and not (said.seen or has_photos(key))
+        }
 
 
 def objection_to(source: Source) -> Statement | None:

@@ -75,7 +75,7 @@ def judge(evidence: Evidence, rules: Rules) -> Verdict:
         verdict.sightings |= _derived(line, case, verdict.images)
         if line.head.image_id and not line.is_removed:
             said[bearers[line.head.image_id]] += (
-                word for word in line.said.values() if word.subject in (None, "", line.subject_key)
+                word for word in line.said.values() if line.may_be_of(word.subject)
             )
     for word in evidence.statements:
         if word.image_id:

@@ -4,7 +4,7 @@ A record's *line* is its own sighting, and the earlier ones of its photo that it
 when the file was saved again, moved or overwritten. In a line, each voice's latest word counts.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,7 @@ from curate.db.evidence import FACTS, Evidence, Sighting
 _AGE_ORIGINS = ("table", "keyword", "path")
 # Where a picture was first found stays so.
 _FIRST_COUNTS = (Topic.PROVIDER, Topic.QUERY)
+_THE_USERS = (Topic.LICENCE, Topic.SUBJECT)
 
 
 @dataclass
@@ -44,6 +45,9 @@ class Line:
     def age(self) -> Statement | None:
         ages = [said for said in self.said.values() if said.topic == Topic.AGE]
         return min(ages, key=lambda said: _AGE_ORIGINS.index(said.origin), default=None)
+
+    def may_be_of(self, key: str | None) -> bool:
+        return not key or self.subject_key in (None, key)
 
     def hear(self, said: Statement) -> None:
         if said.topic in _FIRST_COUNTS:
@@ -104,36 +108,32 @@ def lines_of(evidence: Evidence, photo_of: Mapping[Any, int]) -> list[Line]:
             line = lines[seen.number] = Line(seen, True)
             line_of[seen.number].insert(0, line)
         line.sightings.append(seen)
+    # The terms and the subject of one's own photo are the user's to give. A manifest may only
+    # repeat what they have since taken back.
+    own = {s.number for s in evidence.sightings if not (s.crawled or s.number in echoes)}
+    own_photos = {photo_of.get(by_number[number].image_id) for number in own} - {None}
     for said in evidence.statements:
-        if said.sighting:
-            line_of[said.sighting][-1 if said.topic == Topic.AGE else 0].hear(said)
-    for photo in set(photo_of.values()) if len(lines) > 1 else ():
-        _let_the_user_decide(
-            line
-            for line in lines.values()
-            if photo_of.get(line.head.image_id) == photo and not line.head.crawled
-        )
+        if seen_as := by_number.get(said.sighting or 0):
+            is_echo = said.topic in _THE_USERS and not (seen_as.crawled or seen_as.number in own)
+            if not (is_echo and photo_of.get(seen_as.image_id) in own_photos):
+                line_of[said.sighting][-1 if said.topic == Topic.AGE else 0].hear(said)
+    for photo in own_photos if len(lines) > 1 else ():
+        alike = (line for line in lines.values() if photo_of.get(line.head.image_id) == photo)
+        _share([line for line in alike if not line.head.crawled], own)
     return list(lines.values())
 
 
-def _let_the_user_decide(local: Iterable[Line]) -> None:
-    """The terms and the subject of one's own photo are the user's to give, for all its files.
-
-    A manifest may only repeat what they have since taken back.
-    """
-    lines = list(local)
-    own = [line for line in lines if Topic.MANIFEST_ID not in line.facts]
-    own_now = [line for line in own if not line.is_removed] or own
-    for topic in (Topic.LICENCE, Topic.SUBJECT) if own else ():
-        given = [line.facts[topic] for line in own_now if topic in line.facts]
-        latest = max(given, key=lambda said: said.id or 0, default=None)
-        is_closed = latest and topic == Topic.LICENCE and not allows_derivatives(latest.value)
+def _share(lines: list[Line], own: set[int]) -> None:
+    """Give a manifest's rows the user's latest word. Closed terms close all the photo's files."""
+    mine = [line for line in lines if any(seen.number in own for seen in line.sightings)]
+    for topic in _THE_USERS:
+        speaking = [line for line in mine if not line.is_removed] or mine
+        given = [line.facts[topic] for line in speaking if topic in line.facts]
+        if not (latest := max(given, key=lambda said: said.id or 0, default=None)):
+            continue
+        closes = topic == Topic.LICENCE and not allows_derivatives(latest.value)
         for line in lines:
             earlier = line.facts.get(topic)
-            if Topic.MANIFEST_ID in line.facts:
-                line.facts.pop(topic, None)
-                line.facts |= {topic: latest} if latest else {}
-            elif (
-                latest and is_closed and earlier and (earlier.step_id or 0) < (latest.step_id or 0)
-            ):
+            is_overruled = closes and earlier and (earlier.step_id or 0) < (latest.step_id or 0)
+            if is_overruled or not any(line is other for other in mine):
                 line.facts[topic] = latest

@@ -146,7 +146,7 @@ def _delete_rows(
     # That a subject is a minor must outlive one photo of them, but not the subject.
     minors = {row["subject_key"] for row in sightings if row["doubt"] == Age.MINOR} - {None}
     db.statements.add(
-        Statement(Topic.AGE, Age.MINOR, origin="table", subject=key) for key in minors
+        Statement(Topic.AGE, Age.MINOR, origin="table", seen=True, subject=key) for key in minors
     )
     ids = map(source_id, places | erasure.urls)
     others = db.erasing.delete(erasure.sightings, erasure.images, ids, erasure.subjects, withdrawn)

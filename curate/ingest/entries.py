@@ -156,10 +156,10 @@ class Entries:
         elif subject and row.is_minor:  # A crawled face gets no identity to hang the doubt on.
             self.note_subject_age(subject, row)
 
-    def note_subject_age(self, subject: str, row: Row) -> None:
+    def note_subject_age(self, subject: str, row: Row, has_photos: bool = False) -> None:
         key = subject_key(subject)
         self.of_subjects[key] = _graver(
-            age_in(row)._replace(subject=key), self.of_subjects.get(key)
+            age_in(row)._replace(subject=key, seen=has_photos), self.of_subjects.get(key)
         )
 
     def _apply(

@@ -40,6 +40,7 @@ def apply_subjects(
     said = _subject_rows(tables, known)
     _refuse_misnamed_children(said, known)
     undated: set[Path] = set()
+    keys = set(map(subject_key, known))
 
     for key, table in product(photos.keys() | said.keys(), tables):
         names, of_subject = photos.get(key, []), said.get(key, [])
@@ -48,7 +49,7 @@ def apply_subjects(
         rows = [row for part, row in of_subject if part.path == table.path]
         rows += _dated(of_subject, births)
         for row in (row for row in rows if row.is_minor is not None):
-            entries.note_subject_age(key, row)
+            entries.note_subject_age(key, row, has_photos=key in keys)
         for name in names if rows or births else ():
             claims = _apply(entries, name, rows, births)
             columns = (part.attributes for part, _ in of_subject if part.path == table.path)

@@ -78,7 +78,11 @@ def check(workspace: Workspace, *, repair: bool = False) -> Checked:
     >>> curate.check(workspace, repair=True).problems
     []
     """
-    if not workspace.database.exists() and workspace.stored_originals():
+    if (
+        not workspace.database.exists()
+        and workspace.settings_file.exists()
+        and workspace.originals.exists()
+    ):
         remedy = "Restore it from a backup: it held the labels, and who was forgotten."
         return Checked([Damage("database", path_text(workspace.database), "it is missing", remedy)])
     workspace.require_workspace()

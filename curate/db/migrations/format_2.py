@@ -136,7 +136,7 @@ class _Mover:
             # The doubt reached every spelling of its subject, and must go on doing so.
             own = {names.subject_key(row.get("subject") or "")}
             for subject in (spellings[key] or {key}) - own if key and objection else ():
-                self._say(0, None, said._replace(subject=subject))
+                self._say(0, None, said._replace(subject=subject, seen=subject in spellings[key]))
         # The doubts that were tied to a content, and whose source has gone.
         for (image,) in self._db.execute(
             """

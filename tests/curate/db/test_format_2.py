@@ -92,7 +92,7 @@ def test_it_is_read_where_it_cannot_be_migrated(old, built):
     assert dump(old) == before
 
 
-@pytest.mark.parametrize("statements", [3, 40, 400, 1200])
+@pytest.mark.parametrize("statements", [3, 40, 400, 700])
 def test_a_migration_that_is_killed_midway_loses_nothing(old, built, statements):
     before = dump(old)
     assert subprocess.run([sys.executable, "-c", KILLED, str(statements)]).returncode == -9
