@@ -1,5 +1,6 @@
 """Keeping the stored statuses and labels in step with the evidence and the settings."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,11 +11,13 @@ from curate.corpus.clusters import Clusters
 from curate.corpus.judge import Rules, Verdict, judge
 from curate.db import Database
 from curate.workspace import Workspace
+from periocular.limits import Measures
 
 # Raise this when a default or a rule changes, so that the same measures are decided otherwise and
 # older workspaces must be decided again.
 _RULES_VERSION = 3
 _CLUSTERS_AT_ONCE = 500
+_LIMITS = {"quality", "duplicates"}
 
 
 @contextmanager
@@ -30,7 +33,7 @@ def editing(workspace: Workspace) -> Iterator[Database]:
 def follow_settings(workspace: Workspace) -> None:
     """Decide again if the settings have changed, so that one corpus never mixes two rules."""
     if workspace.db.notes.get("rules") != _rules(workspace):
-        settle_all(workspace)
+        settle_all(workspace, only_limits=True)
 
 
 def settle(
@@ -54,14 +57,24 @@ def settle(
             _settle(workspace, others, (), clusters)
 
 
-def settle_all(workspace: Workspace) -> None:
+def settle_all(workspace: Workspace, *, only_limits: bool = False) -> None:
+    """With `only_limits`, pass over the images on which new limits have no effect."""
     db, rules = workspace.db, _rules(workspace)
-    if db.notes.get("rules") != rules:
+    before = db.notes.get("rules") or {}
+    if before != rules:
         db.notes.set("rules", None)  # A job that is cut short leaves a mix of both.
-    screen_stored_titles(db)
-    everything = db.clusters.ids()
-    for start in range(0, len(everything), _CLUSTERS_AT_ONCE):
-        settle(workspace, db.clusters.images(everything[start : start + _CLUSTERS_AT_ONCE]))
+    if only_limits and all(before.get(key) == rules[key] for key in rules.keys() - _LIMITS):
+        limits = workspace.settings.quality
+        ids = [
+            cluster
+            for cluster, is_alone, measures, finder, reason in db.clusters.with_measures()
+            if not is_alone or limits.rejection(Measures(**json.loads(measures)), finder) != reason
+        ]
+    else:
+        screen_stored_titles(db)
+        ids = db.clusters.ids()
+    for start in range(0, len(ids), _CLUSTERS_AT_ONCE):
+        settle(workspace, db.clusters.images(ids[start : start + _CLUSTERS_AT_ONCE]))
     db.notes.set("rules", rules)
 
 
@@ -104,7 +117,7 @@ def _settle(
 
 def _rules(workspace: Workspace) -> dict[str, Any]:
     catalogue = workspace.catalogue
-    return workspace.settings.model_dump(include={"quality", "duplicates"}, exclude_unset=True) | {
+    return workspace.settings.model_dump(include=_LIMITS, exclude_unset=True) | {
         "excludes": {name: sorted(catalogue.excluded_by(name)) for name in catalogue},
         "version": _RULES_VERSION,
     }

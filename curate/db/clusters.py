@@ -15,6 +15,15 @@ class Clusters(Queries):
         query = f"SELECT DISTINCT cluster FROM images WHERE id {AMONG}"
         return self._db.column(query, (among(image_ids),))
 
+    def with_measures(self) -> list[Row]:
+        """Each cluster with a face; whether that is alone; and its measures, finder and reason."""
+        return self._db.rows(
+            """
+            SELECT cluster, count(*) = 1, measures, finder, rejection FROM images
+            GROUP BY cluster HAVING max(measures NOTNULL)
+            """
+        )
+
     def images(self, clusters: Iterable[int]) -> list[int]:
         return self._db.column(f"SELECT id FROM images WHERE cluster {AMONG}", (among(clusters),))
 

@@ -55,7 +55,7 @@ def redecide(workspace: Workspace, *, dry_run: bool = False) -> Redecision:
     workspace.require_corpus()
     with workspace.writing() as db, db.transaction(commit=False) if dry_run else nullcontext():
         before = {row["id"]: row for row in db.records.statuses()}
-        settle_all(workspace)
+        settle_all(workspace, only_limits=True)
         after = db.records.statuses()
         left = [] if dry_run else purge_minors(workspace)
     unmeasured = db.images.outdated(
