@@ -7,9 +7,9 @@ functions take ordinary paths too.
 from curate.archives.paths import (
     close_archives,
     files_in,
+    in_reading_order,
     is_archive,
     is_file,
-    is_inside,
     open_file,
     read_file,
     size_of,
@@ -20,9 +20,9 @@ from curate.archives.paths import (
 __all__ = [
     "close_archives",
     "files_in",
+    "in_reading_order",
     "is_archive",
     "is_file",
-    "is_inside",
     "open_file",
     "read_file",
     "size_of",

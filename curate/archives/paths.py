@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,11 +55,6 @@ def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(_SUFFIXES)
 
 
-def is_inside(path: Path) -> bool:
-    """Whether the path runs through a file, and so at best names something in an archive."""
-    return _outermost(path) is not None
-
-
 def is_file(path: Path) -> bool:
     return size_of(path) is not None
 
@@ -90,6 +85,17 @@ def files_in(path: Path) -> list[Path]:
         return (
             [archive / name for name in listing.files if name.startswith(prefix)] if listing else []
         )
+
+
+def in_reading_order(paths: Iterable[Path]) -> list[Path]:
+    """The ordinary files as they come, and then each archive's in the order that it stores them."""
+
+    def place(path: Path) -> tuple[str, int]:
+        archive, listing, name = _locate(path) or ("", None, "")
+        return str(archive), listing.files.get(name, (0, 0))[0] if listing else 0
+
+    with _lock:
+        return sorted(paths, key=place)
 
 
 def subfolders(folder: Path) -> set[str]:

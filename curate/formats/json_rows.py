@@ -17,7 +17,7 @@ _ANSWERS = ("choices", "taxonomy", "number", "rating", "text", "datetime")
 
 def json_grid(path: Path, text: str) -> Grid | None:
     """None if the text is no JSON."""
-    if not _STARTS_AS_JSON.match(text):
+    if not (_STARTS_AS_JSON.match(text) or path.suffix.lower() in (".json", ".jsonl")):
         return None
     rows = list(_objects(path, text))
     headings = list(dict.fromkeys(key for _, row in rows for key in row))
@@ -37,7 +37,7 @@ def _objects(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             line, place = line + text.count("\n", start, end), end
     except json.JSONDecodeError as error:
         raise CurateError(f"{path}, line {error.lineno} is not JSON: {error.msg}.") from error
-    except (AttributeError, TypeError, ValueError, RecursionError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
         raise CurateError(f"{path} must have a JSON object for each photo.") from error
 
 
@@ -50,7 +50,7 @@ def _rows_of(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for annotation in answered or [{}]:
         # An answer about a region may be about someone else in the picture.
         results = (r for r in annotation.get("result") or () if "x" not in r.get("value", "x"))
-        yield item["data"] | {r.get("from_name", ""): _answer(r["value"]) for r in results}
+        yield item["data"] | {r["from_name"].strip(): _answer(r["value"]) for r in results}
 
 
 def _answer(value: Any) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 from curate.formats.grids import Grid
 from data_manifests.attributes import slug
 
-_CELEBA_ATTRIBUTES = re.compile(r"\s*\d+\s*[\r\n][\w \t]+\s*[\r\n]\S+[ \t]+-?[01]\s")
+_CELEBA_ATTRIBUTES = re.compile(r"\s*\d+\s*[\r\n][^\r\n,;]+[\r\n]\s*\S+[^\S\r\n]+-?[01]\s")
 _CELEBA_SPLITS = {"0": "train", "1": "val", "2": "test"}
 _PAIR = re.compile(r"\s*(\S+\.(?:jpg|png))[ \t,;]+(\d+)\s*")
 _LFW_HEADER = re.compile(r"^(?:#\t)?person\timagenum\t", re.MULTILINE)

@@ -116,9 +116,12 @@ def bare_table(document: Document, key: re.Pattern[str]) -> Table | None:
     for sheet, grid in zip(document.sheets or [""], grids, strict=False):
         for n, (_, cells) in enumerate(grid[:HEADER_WITHIN]):
             if any(map(key.search, cells)):
-                has_header = n and _width(grid[n - 1][1]) >= max(1, _width(cells) - 1)
-                numbers = [str(number + 1) for number in range(len(cells))]
-                line, headings = grid[n - 1] if has_header and grid[n - 1][1][1:] else (0, numbers)
+                above = [r for r in grid[:n] if r[1][1:] and _width(r[1]) >= _width(cells) - 1]
+                # pandas gives its index no heading. Otherwise the last row above is the header.
+                above = [row for row in above if not row[1][0]][:1] or above
+                line, headings = (
+                    above[-1] if above else (0, [f"{c + 1}" for c in range(len(cells))])
+                )
                 return replace(_table(document.path, line, headings, grid[n:], {}), sheet=sheet)
     return None
 

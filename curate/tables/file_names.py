@@ -198,10 +198,8 @@ class FileMatcher:
 def _is_another_file(beside: str, source: str) -> bool:
     """Whether the row names a file that is here, but is not this source."""
     paths = [beside] if IMAGE_SUFFIX.search(beside) else [beside, beside + Path(source).suffix]
-    return any(
-        os.path.isfile(path) and not (Path(source).is_file() and Path(source).samefile(path))  # noqa: PTH113
-        for path in paths
-    )
+    others = (Path(path) for path in paths if path != source and archives.is_file(Path(path)))
+    return any(not (p.is_file() and Path(source).is_file() and p.samefile(source)) for p in others)
 
 
 def _was_moved(

@@ -45,6 +45,7 @@ def claims(table):
         ("a.jpg 1\nb.jpg  0\n", ["eyeglasses=2"]),
         ("1;a.jpg\n0;b.jpg\n", ["eyeglasses=1"]),
         (",Eyeglasses\na.jpg,1\nb.jpg,-1", []),
+        ("My labels,\n,Eyeglasses\n,(yes or no)\na.jpg,1\nb.jpg,-1", []),
         ("Unnamed: 0,Eyeglasses\na.jpg,1\nb.jpg,-1", []),
         (",file,Eyeglasses\n0,a.jpg,1\n1,b.jpg,-1", []),
         ('{"file_name": "a.jpg", "glasses": true}\n\n{"glasses": 0, "file_name": "b.jpg"}\n', []),
