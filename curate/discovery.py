@@ -21,7 +21,7 @@ _IMAGE_SUFFIXES = {
     *(".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2"),
 }
 MANIFEST = "manifest.csv"
-FACE_FILE = re.compile(r"(train|test)/([0-9a-f]+/)?(?P<id>[0-9a-f]{16})\.jpg")
+FACE_FILE = re.compile(r"(train|val|test)/([0-9a-f]+/)?(?P<id>[0-9a-f]{16})\.jpg")
 _EXPORTED_FACE = re.compile(rf"(?P<folder>.*/){FACE_FILE.pattern}")
 # What operating systems leave in folders, and nobody misses.
 _CLUTTER = ("thumbs.db", "desktop.ini")

@@ -106,12 +106,13 @@ def read_labels(workspace: Workspace) -> dict[str, Labels]:
         if name in tables:
             tables[name][row_of[image_ids]] = value, ORIGINS.index(origin), drawn
     held_out, labels = faces[-1], {}
+    in_use = held_out | ~np.array([placed.is_val for placed in placements.values()], bool)
     for name, table in tables.items():
         values, origins, fair = table.T
         weights = weights_in_test(images, held_out, origins, fair == 1, chances[name])
         can_test = np.where(held_out, weights > 0, fair == 1)
         own = values == 1, origins, can_test, np.where(weights > 0, weights, 1)
-        labels[name] = Labels(*faces, *own).where(values >= 0)
+        labels[name] = Labels(*faces, *own).where(in_use & (values >= 0))
     return labels
 
 

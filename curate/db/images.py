@@ -52,6 +52,7 @@ class Images(Queries):
             own = (image_id,)
             self._db.write("UPDATE images SET cluster = id WHERE id = ? AND cluster IS NULL", own)
             self._db.write("DELETE FROM features WHERE image_id = ?", own)
+            self._db.write("DELETE FROM outdated_images WHERE image_id = ?", own)
             self._db.write("DELETE FROM pixel_checks WHERE first_id = ?1 OR second_id = ?1", own)
             self._db.write("REPLACE INTO thumbnails VALUES (?, ?)", (image_id, image.thumbnail))
             if face:
@@ -122,10 +123,16 @@ class Images(Queries):
         return self._db.value(query, (sha256,))
 
     def outdated(self, finder: str, measures: Iterable[str]) -> list[Row]:
-        """Those that another finder measured, or that lack one of these measures."""
+        """Those that another finder measured, that lack one of these measures, or a profile."""
         lacks_one = "SELECT 1 FROM json_each(?) WHERE NOT instr(measures, json_quote(value))"
-        condition = f"finder != ? OR (length(landmarks) AND EXISTS ({lacks_one}))"
+        is_outdated = f"id IN outdated_images OR EXISTS ({lacks_one})"
+        condition = f"finder != ? OR (length(landmarks) AND ({is_outdated}))"
         return self._to_measure(condition, finder, among(measures))
+
+    def count_recoloured(self) -> int:
+        """The faces whose measures were taken without their colour profile."""
+        query = "SELECT count(*) FROM outdated_images JOIN faces USING (image_id)"
+        return self._db.value(f"{query} WHERE length(landmarks)")
 
     def with_pixels_due(self) -> list[Row]:
         """The records' images that should have a thumbnail and, with a face, an original."""
@@ -189,10 +196,11 @@ class Images(Queries):
         )
 
     def sides(self) -> list[Row]:
-        """Each kept image in the order of its hash, with its `fixed` side and a `given` one."""
+        """Each kept image in the order of its hash, with its copies' `fixed` and `given` sides."""
         return self._db.rows(
             """
-            SELECT kept.id, kept.sha256, max(images.split) AS fixed, max(sources.split) AS given
+            SELECT kept.id, kept.sha256, group_concat(DISTINCT images.split) AS fixed,
+                group_concat(DISTINCT sources.split) AS given
             FROM images AS kept JOIN images ON images.kept_id = kept.id
             LEFT JOIN sources ON image_id = images.id
             GROUP BY kept.id ORDER BY kept.sha256

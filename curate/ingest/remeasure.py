@@ -62,7 +62,8 @@ class Remeasured(Funnel):
 def remeasure(workspace: Workspace) -> Remeasured:
     """Find the faces again with the finder in `curate.toml`, or else with the default one.
 
-    Faces that lack a measure are measured again too. Every label, answer, decision and split stays.
+    So are faces that lack a measure, or that were measured without their colour profile. Every
+    label, answer, decision and split stays.
     A picture in which no face was found is read again from its path or URL. An interrupted run is
     completed by the next.
 

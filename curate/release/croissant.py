@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any
 
 from curate.common.licences import licence_url
+from curate.corpus.splits import SPLITS
 from curate.release.formats import manifest_columns
 
 _TERMS = (
@@ -70,9 +71,7 @@ def croissant(
                 "encodingFormat": "image/jpeg",
                 # The aligned faces, in one folder or many. Eye crops' folders have longer names.
                 "includes": [
-                    f"{split}/{name}.jpg"
-                    for split in ("train", "test")
-                    for name in ("?" * 16, "?/*", "??/*")
+                    f"{split}/{name}.jpg" for split in SPLITS for name in ("?" * 16, "?/*", "??/*")
                 ],
             }
         )

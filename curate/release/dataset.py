@@ -8,6 +8,7 @@ import numpy as np
 from curate.common.names import listed
 from curate.corpus.decisions import follow_settings
 from curate.corpus.records import label_counts
+from curate.corpus.splits import SPLITS
 from curate.corpus.stored import stored_face
 from curate.release.items import choose_items
 from curate.workspace import Workspace
@@ -68,7 +69,7 @@ class FaceDataset:
     Parameters
     ----------
     workspace : Workspace
-    split : {"train", "test"}, optional
+    split : {"train", "val", "test"}, optional
         The default is both.
     attributes : sequence of str, optional
         The default is every attribute that has a label and is not sensitive.
@@ -101,8 +102,8 @@ class FaceDataset:
         picture: str = "band",
         transform: Callable[[np.ndarray], Any] | None = None,
     ) -> None:
-        if split not in (None, "train", "test"):
-            raise CurateError(f"There is no split {split!r}. Choose train or test.")
+        if split not in (None, *SPLITS):
+            raise CurateError(f"There is no split {split!r}. Choose train, val or test.")
         if picture not in CROP_NAMES:
             raise CurateError(
                 f"There is no picture {picture!r}. Choose from {', '.join(CROP_NAMES)}."

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
+from curate.corpus.splits import SPLITS
 from curate.release.items import CREDITS, Item
 from curate.tables.cells import write_csv
 from curate.tables.manifests import ORIGIN_COLUMNS, stamps_cell
@@ -63,7 +64,7 @@ def celeba_lists(items: Sequence[Item], attributes: Sequence[str]) -> Iterator[t
             " ".join([item.files["face"], *(" 1" if item.value(name) else "-1" for name in names)])
             for item in known
         ]
-        sides = [f"{item.files['face']} {2 if item.split == 'test' else 0}\n" for item in known]
+        sides = [f"{item.files['face']} {SPLITS.index(item.split)}\n" for item in known]
         yield (
             f"list_attr{suffix}.txt",
             "\n".join([str(len(known)), " ".join(names), *labels, ""]).encode(),

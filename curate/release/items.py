@@ -98,7 +98,7 @@ def choose_items(
         # Nothing of a crawled picture leaves, not even its URL, until a person has seen it.
         if not reason or (best["crawled"] and kept_id in seen):
             subject = next(filter(None, (copy["subject"] for _, copy in copies[kept_id])), None)
-            split, shard = "test" if placement.held_out else "train", None if reason else ""
+            split, shard = placement.split, None if reason else ""
             items.append(Item(best, split, shard, labels[kept_id], subject, kept_id in seen))
     return _sharded(_one_for_each_id(items)), dict(withheld)
 

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from curate.common.names import path_text
 from curate.common.templating import render
+from curate.corpus.splits import SPLITS
 from curate.db.bars import Mark
 from curate.discovery import MANIFEST
 from curate.release import formats
@@ -89,7 +90,7 @@ def _descriptions(
     facts = {
         "about": about,
         "faces": len(items),
-        "splits": dict(sorted(splits.items(), reverse=True)),
+        "splits": {split: splits[split] for split in SPLITS if split in splits},
         "licences": licences,
         "finders": sorted({item.source["finder"] for item in items}),
         "definitions": definitions,

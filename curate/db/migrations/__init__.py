@@ -91,9 +91,10 @@ def _run_scripts(handle: sqlite3.Connection, found: int, root: Path | None, in_p
             # A script records what was true of older corpora, which a new one must not inherit.
             handle.execute("DELETE FROM notes")
         elif found < 3:
-            from curate.db.migrations.registry import register_models  # It loads NumPy.
+            from curate.db.migrations import colours, registry  # They load NumPy.
 
-            register_models(handle, root / "models", in_place)
+            colours.mark_recoloured(handle, root / "originals")
+            registry.register_models(handle, root / "models", in_place)
         handle.execute(f"PRAGMA user_version = {max(scripts())}")
         handle.commit()
     finally:
