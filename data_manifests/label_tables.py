@@ -13,6 +13,7 @@ class Ages(BaseModel):
     old_from: int
     doubtful_heading: str
     date_heading: str
+    range_as_date: str
     other_headings: set[str]
     units: list[tuple[str, float]]
     years: list[str]

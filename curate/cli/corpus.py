@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -28,7 +28,7 @@ def add(
     session: Session,
     paths: Annotated[
         list[str] | None,
-        Argument(help="Photos, folders, URLs, lists of URLs or exports. None with only --labels."),
+        Argument(help="Photos, folders, archives, shards, URLs, lists or exports."),
     ] = None,
     attribute: Annotated[
         str | None,
@@ -40,7 +40,19 @@ def add(
     ] = None,
     labels: Annotated[
         list[Path] | None,
-        Option(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file of labels. Repeatable."),
+        Option(metavar="TABLE", help="Labels in CSV, xlsx, Parquet or JSON. Repeatable."),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ROLE=HEADING",
+            help="What a table's column is: `file`, `age`, `subject`, an attribute and so on, or "
+            "`ignore`. Repeatable.",
+        ),
+    ] = None,
+    names: Annotated[
+        str | None,
+        Option(metavar="PATTERN", help="Read roles from file names, as in '{age}_{gender}_{}_{}'."),
     ] = None,
     licence: Annotated[
         str | None,
@@ -49,9 +61,10 @@ def add(
         ),
     ] = None,
     creator: Annotated[str | None, Option(metavar="NAME", help="Whom an export credits.")] = None,
+    dry_run: DryRunOption = False,
 ) -> None:
     """Read, filter and deduplicate your own files."""
-    added = curate.add(
+    result: Any = curate.add(
         session.workspace,
         paths or (),
         attribute=attribute,
@@ -59,9 +72,14 @@ def add(
         licence=licence,
         creator=creator,
         by_folder=by_folder,
+        column=column or (),
+        names=names,
+        dry_run=dry_run,
     )
-    session.show(added, views.added)
-    views.add_warnings(added)
+    session.show(result, views.preview if dry_run else views.added)
+    views.reading_warnings(result)
+    if not dry_run:
+        views.add_warnings(result)
 
 
 @command(app)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.cli import matching_views, model_views, readiness_views
-from curate.cli.text import left_behind, say, some_lines
+from curate.cli.text import left_behind, say, some_lines, table
 from curate.common.formatting import count
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from curate.corpus.removals import Removal
     from curate.corpus.status import Status
     from curate.ingest.add import Added
+    from curate.ingest.preview import Preview, RowPreview
     from curate.ingest.remeasure import Remeasured
     from curate.tables.label_rows import Problem
     from curate.workflows.check import Checked
@@ -48,11 +49,51 @@ def added(result: Added) -> None:
         say(f"{result.new:,} had to be read now.")
 
 
-def add_warnings(result: Added) -> None:
+def preview(result: Preview) -> None:
+    for own in result.tables:
+        matched = "about subjects" if own.matched is None else f"{own.matched:,} with a photo"
+        say(f"{own.table}: {count(own.rows, 'row')}, {matched}")
+        used = [column for column in own.columns if column.role != "ignore"]
+        table(
+            ["Column", "Read as"],
+            [
+                [c.heading, c.role + (f" (yes/no: {'/'.join(c.codes)})" if c.codes else "")]
+                for c in used
+            ],
+        )
+        if ignored := [column.heading for column in own.columns if column.role == "ignore"]:
+            say(f"Not read: {', '.join(ignored)}")
+        say()
+        table(["Photo", "Age", "Subject", "Split", "Yes", "No"], map(_example, own.examples))
+        say()
+    say(f"{count(result.sources, 'source')}, of which {result.new:,} would be read.")
+    if result.ages:
+        say(f"Ages: {', '.join(f'{number:,} {age}' for age, number in result.ages.items())}.")
+    say("Nothing was changed.")
+
+
+def _example(row: RowPreview) -> list[str | None]:
+    yes, no = (
+        ", ".join(k for k in row.labels if row.labels[k] is value) for value in (True, False)
+    )
+    name = "/".join(Path(row.source or row.name).parts[-2:])
+    return [name, row.age, row.subject, row.split, yes or None, no or None]
+
+
+def reading_warnings(result: Added | Preview) -> None:
     table_problems(result.problems)
+    for hint in result.hints:
+        say(f"Warning: {hint}", sys.stderr)
     if result.skipped:
         say(f"Skipped {len(result.skipped):,}:", sys.stderr)
         some_lines([f"{name}: {why}" for name, why in result.skipped.items()], sys.stderr, most=5)
+
+
+def add_warnings(result: Added) -> None:
+    if result.moved:
+        moves = ", ".join(f"{number:,} from {move}" for move, number in result.moved.items())
+        say(f"Warning: some faces are not in the split that they were given: {moves}.", sys.stderr)
+        say("A subject or photo stays in one split, and a face in its first.", sys.stderr)
     if result.partly_read:
         say("Read only in part:", sys.stderr)
         some_lines([f"{name}: {why}" for name, why in result.partly_read.items()], sys.stderr)
@@ -74,18 +115,24 @@ def add_warnings(result: Added) -> None:
 
 
 def table_problems(problems: Sequence[Problem]) -> None:
-    """A table that covers more than was added is usual, so its spare rows get one line."""
+    """Rows with the same fault get one line, as do the spare rows of a table that covers more."""
     if not problems:
         return
-    spare, lines = defaultdict(list), []
+    alike, lines = defaultdict(list), []
     for problem in problems:
-        if problem.message.endswith("matches no images"):
-            spare[problem.table].append(problem)
-        else:
-            lines.append(f"{problem.table}, line {problem.line}: {problem.message}")
-    for name, (first, *others) in spare.items():
-        more = f", and so {'do' if others[1:] else 'does'} {count(len(others), 'more row')}"
-        lines.insert(0, f"{name}, line {first.line}: {first.message}{more * bool(others)}")
+        is_spare = problem.message.endswith("matches no images")
+        alike[problem.table if problem.line else "", is_spare or problem.message].append(problem)
+    for (_, kind), (first, *others) in sorted(
+        alike.items(), key=lambda item: item[0][1] is not True
+    ):
+        place = f"{first.table}, line {first.line}" if first.line else first.table
+        rows = count(len(others), "more row" if first.line else "more file")
+        more = (
+            f", and so {'do' if others[1:] else 'does'} {rows}"
+            if kind is True
+            else f" (and {rows})"
+        )
+        lines.append(f"{place}: {first.message}{more * bool(others)}")
     say("Not used from the tables:", sys.stderr)
     some_lines(lines, sys.stderr)
 

@@ -1,11 +1,13 @@
 """Finding what a request to be forgotten is about."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from curate.archives import read_file
 from curate.classifiers.runs import kept_runs, learnt_from
 from curate.common.formatting import count
 from curate.common.names import (
@@ -40,7 +42,7 @@ from curate.recognition.consent import stored_gallery
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.finders import finder_named
-from periocular.image import Picture, UnreadableImageError, read_file
+from periocular.image import Picture, UnreadableImageError
 
 
 def forget(
@@ -118,6 +120,8 @@ class _Search:
         path = absolute(text)
         if path.is_dir():
             raise CurateError(f"{path_text(path)} is a folder. Name its files, or its subject.")
+        if self._db.sightings.ids_under(path_text(path) + os.sep) and path.is_file():
+            raise CurateError(f"{path_text(path)} is an archive. Name its files as `list` does.")
         if (known := self._file(path)) is not None:
             return known
         if re.fullmatch(r"[0-9a-fA-F]+", text.strip()) and not path.exists():

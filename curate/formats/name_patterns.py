@@ -11,9 +11,10 @@ _FIELD = re.compile(r"\{([^{}]*)\}")
 _MAX_FIELDS = 10
 # Three of its 23,708 names lack the race.
 _UTKFACE = re.compile(r"(\d{1,3})_([013]?)_(?:([0-4])_)?20\d{13,15}(?:\.?jpg\.chip)?")
+# Its race 4 also takes in Middle Eastern, which gives the same labels.
 _UTKFACE_CODES = {
     "gender": {"0": "male", "1": "female"},
-    "race": {"0": "white", "1": "black", "2": "asian", "3": "indian", "4": "other"},
+    "race": {"0": "white", "1": "black", "2": "asian", "3": "indian", "4": "latino_hispanic"},
 }
 # Each set, its pattern, and a name of it whose first group is the age.
 _KNOWN = (

@@ -1,36 +1,38 @@
-"""Adding the user's files, folders and lists of URLs."""
+"""Adding the user's files, folders, archives and lists of URLs."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any, Literal, overload
 
-from curate.archives import stamp_of
+from curate.archives import close_archives
 from curate.common.bars import Cause
 from curate.common.formatting import count
-from curate.common.names import absolute, is_url, listed, path_text, source_id
+from curate.common.names import listed, path_text, source_id
 from curate.common.sources import Provenance, RefusalError, Source
 from curate.common.statements import Age, Decision, Statement, Topic
 from curate.corpus.ages import SubjectAges
 from curate.corpus.decisions import settle
 from curate.corpus.forgotten import Forgotten
 from curate.corpus.records import Funnel, funnel
-from curate.corpus.subject_folders import SubjectFolders
-from curate.db import Row
-from curate.discovery import MANIFEST, exported_id, find_photos, is_export
+from curate.corpus.splits import moved_faces
 from curate.erasure.minors import purge_minors
 from curate.ingest import sorting
+from curate.ingest.dataset import Dataset, read_dataset
 from curate.ingest.downloads import Download, downloading, downloads_at_once
-from curate.ingest.entries import Entries, Entry, added_before, table_voices, with_licence
+from curate.ingest.entries import Entries, added_before
 from curate.ingest.pipeline import Intake, open_intake
-from curate.ingest.subjects import apply_subjects
-from curate.tables.label_rows import LabelTable, Problem
-from curate.tables.labels import read_labels
-from curate.tables.lists import read_list
+from curate.ingest.plan import Plan, make_plan
+from curate.ingest.preview import Preview, preview
+from curate.tables.label_rows import Problem
+from curate.tables.roles import ColumnOptions
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
+
+Paths = str | Path | Iterable[str | Path]
 
 _WITHDRAWN = RefusalError(
     "withdrawn: its subject or creator was forgotten; forget it too", "rejected"
@@ -57,6 +59,11 @@ class Added(Funnel):
         Subjects who stay in, though a possible minor's name differs only in zeros or punctuation.
     sorted_as
         How many files the folders' names gave each label, such as "eyeglasses=no".
+    moved
+        How many of the corpus's faces are not in the split that they were given, such as
+        "test to train".
+    hints
+        Options that the user may have wanted.
     left_behind
         Where pictures that may show minors remain outside the workspace.
     step
@@ -72,21 +79,32 @@ class Added(Funnel):
     readmitted: list[str] = field(default_factory=list)
     like_minors: list[str] = field(default_factory=list)
     sorted_as: dict[str, int] = field(default_factory=dict)
+    moved: dict[str, int] = field(default_factory=dict)
+    hints: list[str] = field(default_factory=list)
     left_behind: list[str] = field(default_factory=list)
     step: int | None = None
 
 
+@overload
 def add(
+    workspace: Workspace, paths: Paths = (), *, dry_run: Literal[True], **options: Any
+) -> Preview: ...
+@overload
+def add(workspace: Workspace, paths: Paths = (), **options: Any) -> Added: ...
+def add(  # type: ignore[misc]
     workspace: Workspace,
-    paths: str | Path | Iterable[str | Path] = (),
+    paths: Paths = (),
     *,
     attribute: str | None = None,
     labels: str | Path | Sequence[str | Path] = (),
     licence: str | None = None,
     creator: str | None = None,
     by_folder: str | None = None,
-) -> Added:
-    """Read, filter and deduplicate photos, folders, URLs, lists of URLs and manifests.
+    column: ColumnOptions = (),
+    names: str | None = None,
+    dry_run: bool = False,
+) -> Added | Preview:
+    """Read, filter and deduplicate photos, folders, archives, shards, URLs, lists and manifests.
 
     Adding a source again reads it only if it has changed, or had failed for a passing reason.
 
@@ -104,10 +122,17 @@ def add(
     by_folder : {"attribute", "subject"}, optional
         What the names of the folders within `paths` stand for. A subject's folder stays theirs in
         later calls.
+    column : str, an iterable of str, or a mapping of role to heading
+        What a table's column is, as `"ROLE=HEADING"`: `file`, `age`, `subject`, an attribute and so
+        on, or `ignore`. `"male=sex:1/2"` also says which values are yes and no.
+    names : str, optional
+        A pattern that reads roles from the files' names, such as `"{age}_{gender}_{}_{}"`.
+    dry_run : bool
+        Show how the tables would be read, and change nothing.
 
     Returns
     -------
-    Added
+    Added or, with `dry_run`, Preview
 
     Examples
     --------
@@ -115,57 +140,44 @@ def add(
     >>> added.kept, added.reasons
     (118, {'blurred': 2})
     """
-    catalogue, paths, labels = workspace.catalogue, _paths_in(paths), _paths_in(labels)
+    paths, labels = _paths_in(paths), _paths_in(labels)
     if by_folder not in (None, *sorting.BY_FOLDER):
         raise CurateError(
             f"Folders can stand for an attribute or a subject, not for {by_folder!r}."
         )
-    claims, url_claims = (
-        () if attribute is None else sorting.attribute_claim(catalogue, attribute, crawled=crawled)
-        for crawled in (False, True)
-    )
-    given = with_licence(Provenance(creator=creator, licence=licence))
-    skipped: dict[str, str] = {}
-    found, urls, lists = _sort_out(workspace, paths, skipped)
-    files = {path: _file_source(path, given, claims) for path in found}
-    roots = [absolute(path) for path in paths if by_folder and not is_url(str(path))]
-    if by_folder == "attribute":
-        files = sorting.by_class(catalogue, files, roots)
-    named = sorting.subject_folders(files, roots) if by_folder == "subject" else {}
-    folders = SubjectFolders(workspace.db, files, named)
-    files = {path: folders.with_subject(path, source) for path, source in files.items()}
-    sources = [*files.values(), *(Source(url, True, given, url_claims) for url in urls)]
-    if not sources and (paths or not labels):
-        passed = f" ({count(len(skipped), 'other file')} skipped)" if skipped else ""
-        raise CurateError(f"Found no images there{passed}. Name photos, folders of them, or URLs.")
+    try:
+        dataset = read_dataset(workspace, paths, labels, column, names)
+        if not (dataset.photos or dataset.urls) and (paths or not labels):
+            raise _nothing_found(dataset)
+        given = Provenance(creator=creator, licence=licence)
+        plan = make_plan(workspace, dataset, given, attribute, by_folder)
+        return preview(dataset, plan) if dry_run else _carry_out(workspace, dataset, plan)
+    finally:
+        close_archives()
 
-    entries = Entries({source.name: Entry(source) for source in sources})
-    tables = [read_labels(absolute(path), catalogue) for path in labels]
-    voices = table_voices(workspace.db, (table.path for table in lists + tables))
-    for table in lists:
-        entries.apply_list(workspace, table, voices[table.path])
-    for table in tables:
-        entries.apply_table(workspace, table, voices[table.path])
-    apply_subjects(workspace, entries, lists + tables, voices)
-    for path, source in files.items():
-        entry = entries.by_name[source.name]
-        entry.withdrawn = folders.is_withdrawn(path, entry.source.provenance.subject)
 
-    known = {name: workspace.db.sightings.get(e.source.id) for name, e in entries.by_name.items()}
-    unread = {n for n, entry in entries.by_name.items() if _needs_reading(known[n], entry)}
+def _nothing_found(dataset: Dataset) -> CurateError:
+    why = f" ({count(len(dataset.skipped), 'other file')} skipped)" if dataset.skipped else ""
+    if problems := [p for p in dataset.problems if "no file" in p.message] or dataset.problems:
+        why = f" ({problems[0].table}: {problems[0].message})"
+    return CurateError(f"Found no images there{why}. Name photos, folders, archives or URLs.")
+
+
+def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
+    entries, unread, voices = plan.entries, plan.unread, plan.voices
     with (
         downloading(workspace.settings) as download,
-        open_intake(workspace, len(unread), downloads_at_once() if urls else 0) as intake,
+        open_intake(workspace, len(unread), downloads_at_once() if dataset.urls else 0) as intake,
     ):
         db, earlier_disputes = workspace.db, workspace.db.labels.disputes()
         db.sightings.set_tables((voice, path_text(path)) for path, voice in voices.items())
         step = db.steps.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
         intake.places.step = step
-        folders.remember(step)
+        plan.folders.remember(step)
         try:
             doubted = db.bars.records_with(Cause.MINOR, Cause.NOT_STORED).items()
             _note_ages(workspace, intake, entries, unread)
-            paths_by_name = {source.name: path for path, source in files.items()}
+            paths_by_name = {source.name: path for path, source in plan.files.items()}
             _take_in(workspace, intake, entries, unread, download, paths_by_name)
             _part_listed_faces(workspace, entries, unread, step)
         finally:
@@ -178,17 +190,13 @@ def add(
             r for r in db.records.of(map(source_id, lifted)) if r["image_id"] == lifted[r["source"]]
         ]
 
-    tables_read = {path_text(path) for path in voices}
+    gives_splits = any(entry.source.provenance.split for entry in entries.by_name.values())
     return Added(
         **asdict(funnel(workspace, (entry.source.id for entry in entries.by_name.values()))),
         new=len(unread),
         forgotten=intake.blocked,
-        problems=tuple(
-            problem
-            for table in lists + tables
-            for problem in sorted(table.problems, key=lambda problem: problem.line)
-        ),
-        skipped={name: why for name, why in skipped.items() if name not in tables_read},
+        problems=dataset.problems,
+        skipped=dataset.skipped,
         partly_read={
             name: f"only the first of its {frames:,} pages or frames was read"
             for name, frames in intake.partly_read.items()
@@ -196,13 +204,15 @@ def add(
         disputed=dict(disputes.most_common()),
         readmitted=[record["source"] for record in cleared],
         like_minors=SubjectAges(db).lookalikes(),
-        sorted_as=sorting.tally(files.values()),
+        sorted_as=sorting.tally(plan.files.values()),
+        moved=moved_faces(workspace) if gives_splits else {},
+        hints=plan.hints,
         left_behind=intake.left_behind,
         step=step if has_claims else None,
     )
 
 
-def _paths_in(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
+def _paths_in(given: Paths) -> list[str | Path]:
     paths = listed(given)
     # A DataFrame would pass for the names of its columns.
     if hasattr(given, "columns") or not all(isinstance(path, str | PathLike) for path in paths):
@@ -211,13 +221,6 @@ def _paths_in(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
             "Save a picture or table that is in memory to a file, and add that."
         )
     return paths
-
-
-def _file_source(path: Path, given: Provenance, said: tuple[Statement, ...]) -> Source:
-    """An exported face is known as a crop even if it is named without its manifest."""
-    if listed_as := exported_id(path):
-        given = replace(given, manifest_id=listed_as)
-    return Source(path_text(path), False, given, said, stamp_of(path))
 
 
 def _note_ages(workspace: Workspace, intake: Intake, entries: Entries, unread: set[str]) -> None:
@@ -296,37 +299,3 @@ def _part_listed_faces(workspace: Workspace, entries: Entries, unread: set[str],
         with workspace.db.transaction():
             workspace.db.statements.add(merged)
             settle(workspace, (said.image_id or 0 for said in merged))
-
-
-def _sort_out(
-    workspace: Workspace, paths: Iterable[str | Path], skipped: dict[str, str]
-) -> tuple[list[Path], list[str], list[LabelTable]]:
-    """Local files, URLs, and the lists that some of them came from."""
-    local: list[Path] = []
-    absent: list[Path] = []
-    urls, lists = [], []
-    for given in paths:
-        if is_url(str(given)):
-            urls.append(str(given))
-            continue
-        path = absolute(given)
-        listing = path / MANIFEST if is_export(path) else path
-        if table := read_list(listing, workspace.catalogue, workspace.db.releases.content_of):
-            urls += [row.name for row in table.rows if is_url(row.name)]
-            for file in (Path(row.name) for row in table.rows if not is_url(row.name)):
-                # A manifest that came without its pictures still labels the faces that we have.
-                (local if file.exists() else absent).append(file)
-            lists.append(table)
-        else:
-            local.append(path)
-    return find_photos(workspace, local, skipped) + absent, urls, lists
-
-
-def _needs_reading(known: Row | None, entry: Entry) -> bool:
-    if known is None or entry.changes_terms(known["refusal_cause"]):
-        return True
-    if not entry.named:  # A table speaks of the file as it is now.
-        return entry.source.stamp not in (None, known["stamp"])
-    # A minor's picture that was refused unread has no hashes yet, by which to know its copies.
-    is_unread = known["refusal_kind"] == "passing" or known["refusal_cause"] == Cause.MINOR
-    return is_unread or known["stamp"] != entry.source.stamp

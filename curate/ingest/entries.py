@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 
-from curate.archives import stamp_of
+from curate.archives import is_file, read_file, stamp_of
 from curate.common.bars import Cause
 from curate.common.licences import licence_url, open_licence
 from curate.common.names import absolute, digest, is_url, path_text, subject_key
@@ -22,7 +22,7 @@ from curate.tables.file_names import FileMatcher
 from curate.tables.label_rows import LabelTable, Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.image import UnreadableImageError, read_file
+from periocular.image import UnreadableImageError
 
 _DOUBTS = {
     Age.MINOR: "its table gives an age that may be under 18",
@@ -42,6 +42,8 @@ class Entry:
     sha256: str | None = None
     # A private export's picture, which stands in if the URL no longer gives that content.
     crop: Path | None = None
+    # A shard's own copy of the picture at this URL.
+    embedded: Path | None = None
     # The terms that a table gives for a URL, if they are no open licence.
     closed_terms: str | None = None
     # Whether it lies in the folder of a subject who withdrew.
@@ -60,13 +62,15 @@ class Entry:
             return _read(path or Path(self.source.name))
         if self.closed_terms:
             raise RefusalError.unlicensed(f"its table says {self.closed_terms[:100]!r}")
+        if self.embedded:
+            return _read(self.embedded)
         try:
             data = download(self.source.name)
             if self.sha256 and hashlib.sha256(data).hexdigest() != self.sha256:
                 raise RefusalError("changed: its content is not what the manifest lists")
         except RefusalError as refusal:
             # An owner who has opted out since is obeyed.
-            if self.crop and refusal.kind != "rejected" and self.crop.is_file():
+            if self.crop and refusal.kind != "rejected" and is_file(self.crop):
                 return _read(self.crop)
             raise
         return data

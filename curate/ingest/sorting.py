@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from curate.archives import subfolders
 from curate.common.names import path_text
 from curate.common.sources import Source
 from curate.common.statements import Statement, labels_from
@@ -38,10 +39,12 @@ def attribute_claim(catalogue: Catalogue, text: str, *, crawled: bool) -> tuple[
 
 def subject_folders(paths: Iterable[Path], roots: list[Path]) -> dict[Path, Path]:
     """For each file, the folder that names its subject."""
-    folders = {}
+    folders, has_folders = {}, cache(subfolders)
     for path in paths:
         root = _root_of(path, roots)
-        if path.parent == root and any(child.is_dir() for child in root.iterdir()):
+        if any(part.lower().endswith(".parquet") for part in path.parts[len(root.parts) - 1 :]):
+            raise CurateError("A shard has no folders. Name its subjects with `--column subject=`.")
+        if path.parent == root and has_folders(root):
             raise CurateError(f"{path_text(path)} is in no subject's folder. Move it into one.")
         # A folder that is named with photos directly in it is itself the subject.
         folders[path] = root.joinpath(*path.parent.relative_to(root).parts[:1])
@@ -117,7 +120,7 @@ def _attribute_in(catalogue: Catalogue, name: str) -> tuple[str, bool] | None:
 
 def _may_be_a_class(folder: Path) -> bool:
     """Such as `other` beside `yes`, or a pair of words in another language."""
-    names = [_answer_in(p.name) for p in folder.parent.iterdir() if p.is_dir() and p.name[0] != "."]
+    names = [_answer_in(name) for name in subfolders(folder.parent) if name[0] != "."]
     if set(names) & {*_YES, *_NO, *_UNKNOWN} - {"0", "1"}:
         return True
     name = _answer_in(folder.name)

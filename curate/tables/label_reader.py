@@ -25,6 +25,7 @@ _CATEGORIES = table_mappings().categories
 SPLITS = {word: split for split, words in table_mappings().splits.items() for word in words}
 # What a yes and a no say of the age.
 _FLAGS = {"minor": (CHILD, ADULT), "adult": (ADULT, CHILD), "child": (CHILD, None)}
+_RANGE, _RANGE_AS_DATE = re.compile(r"\d+ ?- ?\d+"), re.compile(table_mappings().ages.range_as_date)
 _HELD = "It may be a child's, so the photo is held"
 
 
@@ -49,6 +50,7 @@ class LabelReader:
         self._general = [column for column in columns if column.role in _CATEGORIES]
         self._own = [c for c in columns if c.role == "label" or c.role in catalogue]
         self._claims, self._split = cache(self._read_claims), cache(self._read_split)
+        self._has_ranges = cache(lambda name: any(map(_RANGE.fullmatch, table.cells_of(name))))
         self._units = {column.name: self._unit_of(column) for column in self._ages}
 
     def read(self, keys: Sequence[str]) -> None:
@@ -203,6 +205,8 @@ class LabelReader:
         if column.role in _FLAGS:
             yes = coded(text, *column.codes) if column.codes else parse_answer(text)
             return None if yes is None else _FLAGS[column.role][not yes]
+        if _RANGE_AS_DATE.fullmatch(text) and self._has_ranges(column.name):
+            return CHILD
         return ages.parse_age(text, self._cell(cells, "age_unit") or self._units[column.name])
 
     def _unit_of(self, column: Column) -> str:

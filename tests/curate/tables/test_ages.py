@@ -251,3 +251,10 @@ def test_a_unit_in_a_second_row_of_headings_counts(tmp_path):
     path = tmp_path / "ages.csv"
     path.write_text("file,age\n,(months)\na.jpg,30\nb.jpg,300\n")
     assert [row.is_minor for row in read_labels(path, Catalogue()).rows] == [True, False]
+
+
+def test_among_ranges_such_a_date_is_the_range_that_it_was(tmp_path):
+    ages = "20-29", "Oct-19", "03-Sep", "19. Okt", "Oct-85", "May"
+    path = save(tmp_path / "t.csv", write_csv(["file", "age"], enumerate(ages)))
+    found = [(row.is_minor, row.age_unclear) for row in read_labels(path, Catalogue()).rows]
+    assert found == [(False, False), *[(True, False)] * 3, *[(True, True)] * 2]

@@ -1,0 +1,208 @@
+"""Reading a dataset as it is given: paths and tables in, pictures and rows out.
+
+Nothing here changes a workspace, and no picture is decoded.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from curate import archives
+from curate.common.names import absolute, is_url, path_text
+from curate.common.sources import Provenance
+from curate.discovery import MANIFEST, find_dataset, is_export
+from curate.formats.name_patterns import NamePattern
+from curate.tables.cells import Table
+from curate.tables.columns import unspaced
+from curate.tables.documents import open_document
+from curate.tables.label_reader import SPLITS, LabelReader
+from curate.tables.label_rows import LabelTable, Problem, Row
+from curate.tables.labels import labels_in, read_labels
+from curate.tables.lists import read_list
+from curate.tables.roles import AGE_ROLES, Column, ColumnOptions, given_columns
+from curate.workspace import Workspace
+from data_manifests.attributes import Catalogue, slug, words_of
+from data_manifests.errors import CurateError
+
+
+@dataclass
+class Dataset:
+    """The pictures that some paths hold or list, and the tables about them.
+
+    Attributes
+    ----------
+    photos
+        Files, also in archives and shards, in the order that is quickest for
+        `curate.archives.read_file`. A manifest's may be missing, if the workspace has its face.
+    embedded
+        For some of `urls`, the shard's own copy of the picture.
+    roots
+        The paths that were named. For an archive that holds just one folder, it is that folder.
+    lists
+        Tables whose rows name one of `photos` or `urls` exactly: lists, shards and file names.
+    tables
+        The other tables. `FileMatcher` finds the photos that their rows mean.
+    skipped
+        By path, why a file or folder was passed over.
+    """
+
+    photos: list[Path] = field(default_factory=list)
+    urls: list[str] = field(default_factory=list)
+    embedded: dict[str, Path] = field(default_factory=dict)
+    roots: list[Path] = field(default_factory=list)
+    lists: list[LabelTable] = field(default_factory=list)
+    tables: list[LabelTable] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(
+            problem
+            for table in self.lists + self.tables
+            for problem in sorted(table.problems, key=lambda problem: problem.line)
+        )
+
+
+def read_dataset(
+    workspace: Workspace,
+    paths: Iterable[str | Path],
+    labels: Iterable[str | Path] = (),
+    column: ColumnOptions = (),
+    names: str | None = None,
+) -> Dataset:
+    """The parameters are those of `add`. Call `archives.close_archives` when done with it."""
+    catalogue = workspace.catalogue
+    columns = given_columns(column, catalogue)
+    pattern = None if names is None else NamePattern(names)
+    dataset, local = Dataset(), []
+
+    def take_list(path: Path) -> bool:
+        if table := read_list(path, catalogue, workspace.db.releases.content_of, columns):
+            dataset.lists.append(table)
+            for number, row in enumerate(table.rows):
+                # A picture that came from the web counts as crawled, wherever it is stored now.
+                if row.url and Path(row.name).is_relative_to(path):
+                    dataset.embedded[row.url] = Path(row.name)
+                    table.rows[number] = replace(row, name=row.url)
+        return table is not None
+
+    for given in paths:
+        if is_url(str(given)):
+            dataset.urls.append(str(given))
+            continue
+        dataset.roots.append(_top_folder(path := absolute(given)))
+        if not take_list(path / MANIFEST if is_export(path) else path):
+            local.append(path)
+    given_tables = list(dict.fromkeys(map(absolute, labels)))
+    found = find_dataset(workspace, local)
+    for path in found.lists:
+        if path not in given_tables:
+            take_list(path)
+    listed = [row.name for table in dataset.lists for row in table.rows]
+    dataset.urls += filter(is_url, listed)
+    files = archives.in_reading_order(Path(name) for name in listed if not is_url(name))
+    dataset.photos = list(dict.fromkeys([*found.photos, *files]))
+
+    own = (p for p in found.metadata if p not in given_tables)
+    dataset.tables = [
+        t for path in own if (t := _metadata(path, catalogue, columns, found.skipped))
+    ]
+    _split_as_published(dataset)
+    photos = list(map(path_text, dataset.photos)) or workspace.db.sightings.names()
+    dataset.tables += (
+        read_labels(p, catalogue, columns=columns, photos=photos) for p in given_tables
+    )
+    _refuse_unused(columns, dataset.lists + dataset.tables)
+    if pattern:
+        dataset.lists.append(_names_table(pattern, dataset.photos, catalogue))
+    read = set(map(path_text, given_tables))
+    dataset.skipped = {name: why for name, why in found.skipped.items() if name not in read}
+    return dataset
+
+
+def _top_folder(path: Path) -> Path:
+    """Most archives wrap all their files in one folder."""
+    folders = archives.subfolders(path) - {"__MACOSX"} if archives.is_archive(path) else set()
+    return path / folders.pop() if len(folders) == 1 else path
+
+
+def _metadata(
+    path: Path, catalogue: Catalogue, columns: Sequence[Column], skipped: dict[str, str]
+) -> LabelTable | None:
+    """The table of a Hugging Face image folder. Another file of that name is left alone."""
+    document = open_document(path)
+    top = [cell for grid in document.sheets.values() for _, cells in grid[:1] for cell in cells]
+    if "file_name" in top or "file_name" in (document.text or "")[:10_000].partition("\n")[0]:
+        return labels_in(document, catalogue, ("file",), columns=columns)
+    skipped[path_text(path)] = "it has no column file_name; give it with --labels to have it read"
+    return None
+
+
+def _split_as_published(dataset: Dataset) -> None:
+    """Hugging Face names the split in a shard's name, or in the folder of the pictures."""
+    tables = dataset.tables + [t for t in dataset.lists if t.path.suffix.lower() == ".parquet"]
+
+    def split_of(table: LabelTable, row: Row) -> str | None:
+        folder = row.name.partition("/")[0] if "/" in row.name else ""
+        return _split_named(table.path.name, table.path.parent.name, folder)
+
+    splits = {split_of(table, row) for table in tables for row in table.rows}
+    for folder in {table.path.parent for table in tables}:
+        beside = os.listdir(folder) if folder.is_dir() else ()  # noqa: PTH208
+        splits |= set(map(_split_named, (*beside, *archives.subfolders(folder.parent))))
+    # The Hub calls a set that has no splits "train", and then some faces must still be held out.
+    for table in tables if splits & {"val", "test"} else ():
+        table.rows = [
+            replace(row, provenance=replace(row.provenance, split=split))
+            if not row.provenance.split and (split := split_of(table, row))
+            else row
+            for row in table.rows
+        ]
+
+
+def _split_named(*names: str) -> str | None:
+    """From names such as `test`, `test.parquet` and `validation-00000-of-00002.parquet`."""
+    for name in names:
+        words = [word for word in words_of(name) if word not in ("of", "parquet")]
+        if words and words[0] in SPLITS and all(any(map(str.isdigit, w)) for w in words[1:]):
+            return SPLITS[words[0]]
+    return None
+
+
+def _refuse_unused(columns: Sequence[Column], tables: Sequence[LabelTable]) -> None:
+    headings = [c.heading for t in tables for part in (t, *t.of_subjects) for c in part.columns]
+    known = {unspaced(slug(heading)) for heading in headings}
+    if unused := next((c for c in columns if unspaced(slug(c.heading)) not in known), None):
+        there = f"They have: {', '.join(dict.fromkeys(headings))}" if headings else "Give --labels"
+        raise CurateError(f"No table has a column {unused.heading!r}. {there[:500]}.")
+
+
+def _names_table(pattern: NamePattern, photos: Sequence[Path], catalogue: Catalogue) -> LabelTable:
+    """The parts of the names, read as a table's cells are."""
+    columns = [Column("name", "file", "file")]
+    for part in pattern.fields:
+        role, colon, codes = part.partition(":")
+        (column,) = given_columns(f"{role}={role}{colon}{codes}", catalogue)
+        columns.append(replace(column, name=role))
+    keys = [column.name for column in columns]
+    if len(set(keys)) < len(keys):
+        raise CurateError(f"{pattern.text!r} may have each role once, and not `file`.")
+    values = {path_text(photo): pattern.values(photo) for photo in photos}
+    grid = [(n, [name, *own]) for n, (name, own) in enumerate(values.items()) if own is not None]
+    if not grid:
+        example = f", such as {photos[0].name!r}," if photos else ""
+        raise CurateError(f"No photo's name{example} fits {pattern.text!r}.")
+    labels = LabelTable(Path(f"--names {pattern.text}"), columns=columns)
+    table = Table(labels.path, 0, keys, keys, grid)
+    LabelReader(table, columns, catalogue, labels, None).read(["file"])
+    gives_age = any(column.role in AGE_ROLES for column in columns)
+    for number, name in enumerate(values):
+        if values[name] is None:
+            held = ". It may be a child's, so the photo is held" * gives_age
+            labels.report(number, f"the name does not fit {pattern.text}{held}")
+            unclear = Row(number, name, {}, Provenance(), True, None, age_unclear=True)
+            labels.rows += [unclear] * gives_age
+    names = list(values)
+    labels.problems[:] = [Problem(names[p.line], 0, p.message) for p in labels.problems]
+    return labels

@@ -1,0 +1,179 @@
+"""Sets in the forms in which they are published, from `add` to `export` and back."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import curate
+from curate.tables.cells import write_csv
+from tests.support import archives as made
+from tests.support.faces import jpeg, save
+
+PHOTOS = {"in/s1/a.jpg": jpeg(1), "in/s2/b.jpg": jpeg(2)}
+TABLE = b"file,glasses\nin/s1/a.jpg,1\nin/s2/b.jpg,0"
+
+
+def records(workspace):
+    return sorted(curate.list_records(workspace), key=lambda record: record.source)
+
+
+def glasses(workspace):
+    return [record.labels["eyeglasses"] for record in records(workspace)]
+
+
+def statuses(workspace):
+    return [record.status for record in records(workspace)]
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar.gz"])
+def test_an_archive_is_added_as_its_folder_would_be(workspace, kind):
+    path = save(Path(f"set.{kind}"), made.packed(kind, PHOTOS | {"t.csv": TABLE}))
+    added = curate.add(workspace, path / "in", labels=path / "t.csv", by_folder="subject")
+    assert (added.kept, added.problems, added.skipped) == (2, (), {})
+    assert [r.subject for r in records(workspace)] == ["s1", "s2"]
+    assert glasses(workspace) == [True, False]
+    assert curate.add(workspace, path).new == 0
+    assert sorted(file.name for file in Path().iterdir()) == ["curate-workspace", path.name]
+
+
+def test_class_folders_in_an_archive(workspace):
+    files = {"glasses/yes/a.jpg": jpeg(1), "glasses/no/b.jpg": jpeg(2)}
+    curate.add(workspace, save(Path("set.zip"), made.zipped(files)), by_folder="attribute")
+    assert glasses(workspace) == [False, True]
+
+
+def test_subjects_in_the_one_folder_of_an_archive(workspace):
+    curate.add(workspace, save(Path("set.zip"), made.zipped(PHOTOS)), by_folder="subject")
+    assert [r.subject for r in records(workspace)] == ["s1", "s2"]
+
+
+@pytest.mark.parametrize("name", ["set.tgz", "set.parquet"])
+def test_lost_pictures_come_back_from_an_archive_and_can_be_forgotten(workspace, name):
+    data = made.tarred(PHOTOS, "gz") if name == "set.tgz" else made.shard(PHOTOS.items())
+    curate.add(workspace, save(Path(name), data))
+    for original in workspace.stored_originals():
+        original.unlink()
+    assert curate.check(workspace).problems
+    curate.check(workspace, repair=True)
+    assert not curate.check(workspace).problems
+    curate.forget(workspace, records(workspace)[0].source)
+    assert (curate.add(workspace, name).forgotten, statuses(workspace)) == (1, ["kept"])
+    with pytest.raises(curate.CurateError, match="is an archive"):
+        curate.forget(workspace, name)
+    assert Path(name).read_bytes() == data
+
+
+def test_a_damaged_archive_fails_the_command(cli):
+    save(Path("set.zip"), made.zipped(PHOTOS)[:-100])
+    assert "set.zip is damaged" in cli.error("add", "set.zip")
+    assert not Path("curate-workspace").exists()
+
+
+def test_an_image_folder_of_hugging_face(workspace, tmp_path):
+    for number, split in enumerate(["train", "validation", "test"], 1):
+        save(tmp_path / f"set/{split}/a.jpg", jpeg(number))
+        row = {"file_name": "a.jpg", "glasses": split == "train"}
+        save(tmp_path / f"set/{split}/metadata.jsonl", json.dumps(row).encode())
+    assert curate.add(workspace, "set").skipped == {}
+    assert glasses(workspace) == [False, True, False]
+    curate.export(workspace, "out", private=True)
+    assert [len(list(Path("out", s).glob("*.jpg"))) for s in ("train", "val", "test")] == [1, 1, 1]
+
+
+def test_a_metadata_file_of_another_kind_is_left_alone(workspace):
+    save(Path("set/a.jpg"), jpeg(1))
+    save(Path("set/metadata.csv"), b"camera,age of lens\nX,3")
+    assert "no column file_name" in next(iter(curate.add(workspace, "set").skipped.values()))
+
+
+@pytest.mark.parametrize(("other", "splits"), [("test", ["test", "train"]), ("train", [None] * 2)])
+def test_the_names_of_shards_give_splits_unless_all_are_train(workspace, other, splits):
+    for number, split in enumerate([other, "train"]):
+        shard = made.shard([("a.jpg", jpeg(number + 1))])
+        save(Path(f"set/data/{split}-0000{number}-of-00002.parquet"), shard)
+    tables = curate.add(workspace, "set", dry_run=True).tables
+    assert [table.examples[0].split for table in tables] == splits
+
+
+def test_an_embedded_picture_with_a_url_counts_as_crawled_and_is_not_downloaded(workspace):
+    urls = ["https://example.invalid/a.jpg", None]
+    save(Path("s.parquet"), made.shard(PHOTOS.items(), url=urls, subject=["s1", "s2"]))
+    assert curate.add(workspace, "s.parquet").kept == 2
+    own, crawled = records(workspace)
+    assert (crawled.source, crawled.subject, own.subject) == (urls[0], None, "s2")
+
+
+def test_names_give_labels_and_without_a_pattern_a_hint(workspace):
+    stamp = "_20170101120000001.jpg.chip.jpg"
+    save(Path(f"in/34_1_2{stamp}"), jpeg(1))
+    save(Path(f"in/7_0_0{stamp}"), jpeg(2))
+    (hint,) = curate.add(workspace, "in").hints
+    assert "UTKFace" in hint and "--names '{age}_{gender}_{race}_{}'" in hint
+    assert statuses(workspace) == ["kept", "held"]
+    save(Path("in/other.jpg"), jpeg(3))
+    added = curate.add(workspace, "in", names="{age}_{gender}_{race}_{}")
+    assert (added.hints, [Path(p.table).name for p in added.problems]) == ([], ["other.jpg"])
+    assert statuses(workspace) == ["kept", "rejected", "held"]
+    assert {name for name, yes in records(workspace)[0].labels.items() if yes} == {
+        "female",
+        "asian",
+    }
+    curate.add(workspace, "in")
+    assert statuses(workspace) == ["kept", "rejected", "held"]
+
+
+def test_a_dry_run_shows_the_reading_and_changes_nothing(cli):
+    save(Path("set.zip"), made.zipped(PHOTOS))
+    save(Path("t.csv"), b"Bild,Brille,age,hat\na.jpg,ja,34,1\nb.jpg,nein,Oct-19,0\nc.jpg,ja,9,0")
+    command = "add", "set.zip", "--labels", "t.csv", "--dry-run", "--column", "file=Bild"
+    assert "No table has a column 'Brile'" in cli.error(*command, "--column", "glasses=Brile")
+    command += "--column", "glasses=Brille:ja/nein"
+    shown = cli.json(*command)
+    (table,) = shown["tables"]
+    assert [c["role"] for c in table["columns"]] == ["file", "eyeglasses", "age", "ignore"]
+    assert (table["rows"], table["matched"], shown["ages"]) == (3, 2, {"adult": 1, "unclear": 1})
+    assert "unclear (Oct-19)" in cli(*command).stdout
+    assert not Path("curate-workspace").exists()
+
+
+def test_a_subject_in_two_splits_is_moved_and_that_is_said(cli):
+    rows = [
+        (f"{s}{p}.jpg", s, split) for s, p, split in [(1, 1, "val"), (1, 4, "test"), (2, 1, "test")]
+    ]
+    for name, subject, _ in rows:
+        save(Path("in", name), jpeg(subject, int(name[1])))
+    save(Path("t.csv"), write_csv(["file", "subject", "split"], rows))
+    assert "1 from test to val" in cli("add", "in", "--labels", "t.csv").stderr
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_what_export_writes_comes_back(workspace, tmp_path, zipped):
+    rows = [(f"{n}.jpg", n % 2, ["train", "val", "test"][n % 3]) for n in range(1, 7)]
+    for name, *_ in rows:
+        save(Path("in", name), jpeg(int(name[0])))
+    save(Path("t.csv"), write_csv(["file", "glasses", "split"], rows))
+    curate.add(workspace, "in", labels="t.csv", licence="CC-BY-4.0", creator="Bo")
+    curate.export(workspace, "out")
+    if zipped:
+        files = {p.as_posix(): p.read_bytes() for p in Path("out").rglob("*") if p.is_file()}
+        save(Path("back/out.zip"), made.zipped(files))
+    else:
+        import datasets
+
+        for split, part in datasets.load_dataset("out", cache_dir=str(tmp_path / "cache")).items():
+            part.to_parquet(f"back/{split}.parquet")
+    Path("out").rename("gone") if zipped else None
+    with closing(curate.Workspace(tmp_path / "other")) as other:
+        assert curate.add(other, "back").problems == ()
+        curate.export(other, "again")
+    first = Path("gone" if zipped else "out", "manifest.csv")
+    assert manifest(Path("again/manifest.csv")) == manifest(first)
+
+
+def manifest(path):
+    import pandas as pd
+
+    columns = ["id", "split", "eyeglasses", "creator", "licence"]
+    return sorted(pd.read_csv(path, dtype=str)[columns].values.tolist())
