@@ -1,5 +1,7 @@
 """The `curate` command. Each subcommand is a call into the Python API, and a view of its result."""
 
+import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -45,4 +47,8 @@ def _options(
 
 
 def main() -> None:
+    # Windows would write a redirected stream in a code page that lacks most letters.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     app(prog_name="curate")

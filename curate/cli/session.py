@@ -16,6 +16,7 @@ from typer import Option
 import curate
 from curate.cli.failures import explained
 from curate.cli.progress import ProgressDisplay
+from curate.cli.stages import Commands
 from curate.cli.text import say
 from data_manifests.errors import CurateError
 
@@ -85,6 +86,7 @@ def ask_first(consequence: str) -> None:
 
 def group(help_text: str | None = None) -> typer.Typer:
     return typer.Typer(
+        cls=Commands,
         help=help_text,
         no_args_is_help=True,
         add_completion=False,

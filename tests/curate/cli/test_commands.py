@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import stat
 import subprocess
@@ -47,6 +48,21 @@ def test_the_api_page_names_every_public_name():
         for name in curate.__all__
         if f"`{name}" not in page or not getattr(curate, name).__doc__
     ] == []
+
+
+def test_help_lists_every_command_under_a_stage_with_its_whole_sentence(cli):
+    shown = " ".join(cli("--help").stdout.split())
+    for name, command in typer.main.get_command(app).commands.items():
+        sentence = " ".join(command.help.split()).partition(". ")[0]
+        assert f"{name} {sentence}" in shown
+    assert "Build a corpus: crawl" in shown
+
+
+def test_any_name_is_printed_to_a_stream_of_any_encoding(workspace, tmp_path):
+    curate.add(workspace, save(tmp_path / "Łukasz.jpg", jpeg(1)))
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    listed = subprocess.check_output([sys.executable, "-m", "curate", "list"], env=environment)
+    assert "Łukasz.jpg" in listed.decode()
 
 
 def test_help_loads_no_heavy_library():
