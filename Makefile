@@ -18,7 +18,7 @@ demo: .venv/demo
 
 test: .venv/dev
 	$(BIN)/python -c "from labelstudio.server import install; install()"
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 lint: .venv/dev
 	$(BIN)/ruff check .

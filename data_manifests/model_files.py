@@ -1,15 +1,17 @@
 """Finding the files of the pretrained models, and fetching those that are missing."""
 
+import bz2
 import hashlib
 import os
-import subprocess
 import sys
 import tempfile
 from functools import cache
+from http.client import HTTPException
 from pathlib import Path
 
 from data_manifests.downloads import ModelFile, cache_folder, model_files, package_folder
 from data_manifests.errors import CurateError
+from data_manifests.installer import run_uv
 
 DEBIAN_FOLDER = Path("/usr/share/dlib")
 # The models are the same in every build of the wheel. Naming one build lets uv unpack it on
@@ -66,7 +68,7 @@ def _fetch(model: ModelFile) -> Path:
                     if not _is_intact(path, fetched):
                         raise ValueError(f"the SHA-256 checksum of {fetched.file} is wrong")
                     path.replace(folder / fetched.file)
-    except (OSError, EOFError, ValueError) as error:
+    except (OSError, EOFError, ValueError, HTTPException) as error:
         packaged = "install curate's `demo` extra, which holds it, " if model.url else ""
         raise CurateError(
             f"The model file {model.file} is missing, and could not be fetched from "
@@ -78,25 +80,21 @@ def _fetch(model: ModelFile) -> Path:
 
 
 def _unpack_url(model: ModelFile, scratch: Path) -> dict[ModelFile, Path]:
-    import pooch
+    import ssl
+    from urllib.request import urlopen
 
-    pooch.get_logger().disabled = True
-    # The known checksum is that of the unpacked file, so the caller checks it.
-    path = pooch.retrieve(model.url, None, "packed.bz2", scratch, pooch.Decompress())
-    return {model: Path(path)}
+    import truststore
+
+    path, trusted = scratch / model.file, truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    with urlopen(model.url, timeout=60, context=trusted) as reply, bz2.open(reply) as packed:
+        path.write_bytes(packed.read())
+    return {model: path}
 
 
 def _unpack_wheel(model: ModelFile, scratch: Path) -> dict[ModelFile, Path]:
     """Every model that this one's wheel holds. uv uses the package index that it is set up with."""
-    from uv import find_uv_bin
-
-    command = [find_uv_bin(), "-q", "pip", "install", "--no-deps", "--only-binary", ":all:"]
-    command += ["--link-mode", "copy", "--python", sys.executable, *_WHEEL_BUILD]
-    done = subprocess.run(
-        [*command, "--target", str(scratch), model.wheel], capture_output=True, errors="replace"
-    )
-    if done.returncode:
-        raise OSError(" ".join(done.stderr.split())[-400:])
+    options = "--no-deps", "--only-binary", ":all:", "--link-mode", "copy", *_WHEEL_BUILD
+    run_uv("pip", "install", *options, "--python", sys.executable, "--target", scratch, model.wheel)
     unpacked = {path.name: path for path in scratch.rglob("*.tflite")}
     wanted = (other for other in model_files().values() if other.wheel == model.wheel)
     return {other: unpacked.get(other.file, scratch / other.file) for other in wanted}

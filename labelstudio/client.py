@@ -1,6 +1,7 @@
 """A connection to a Label Studio server, whose errors never show a token or a cookie."""
 
 import re
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ class Connection:
 def connect(url: str, token: str) -> Iterator[Connection]:
     """Connect with a legacy or a personal access token. Faults in the block are translated."""
     import httpx
+    import truststore
     from label_studio_sdk import LabelStudio
 
     url, token = url.strip().rstrip("/"), token.strip()
@@ -50,7 +52,8 @@ def connect(url: str, token: str) -> Iterator[Connection]:
     if not (token.isascii() and token.isprintable()) or " " in token:
         raise CurateError("LABEL_STUDIO_API_KEY holds characters that no token has. Copy it again.")
     is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost")
-    with explained(url), httpx.Client(timeout=300, trust_env=not is_local) as http:
+    trusted = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    with explained(url), httpx.Client(timeout=300, trust_env=not is_local, verify=trusted) as http:
         sdk = LabelStudio(base_url=url, api_key=token, httpx_client=http, timeout=300)
         account = getattr(sdk.users.whoami(request_options=ONCE), "email", None)
         if not account:

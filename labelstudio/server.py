@@ -23,6 +23,7 @@ from filelock import FileLock, Timeout
 
 from data_manifests.downloads import cache_folder, label_studio_requirement
 from data_manifests.errors import CurateError
+from data_manifests.installer import run_uv
 from labelstudio import launcher
 
 _START_SECONDS, _STOP_SECONDS = 600, 10
@@ -90,15 +91,13 @@ def python_in(folder: Path, platform: str = sys.platform) -> Path:
 
 
 def _uv(*arguments: str | Path) -> None:
-    from uv import find_uv_bin
-
-    command = [find_uv_bin(), "-q", *arguments]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    if done.returncode:
+    try:
+        run_uv(*arguments)
+    except OSError as error:
         raise CurateError(
             f"Label Studio could not be installed into {environment()}. Check the network and the "
-            f"disk, and try again. The installer said: {done.stderr.strip()[-400:]}"
-        )
+            f"disk, and try again. The installer said: {error}"
+        ) from error
 
 
 def _make_empty_database(folder: Path) -> None:

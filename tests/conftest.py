@@ -19,6 +19,16 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture run in one process: each file's, and the server's."""
+    for item in items:
+        needs_server = "label_studio" in item.fixturenames
+        item.add_marker(
+            pytest.mark.xdist_group("server" if needs_server else item.nodeid.partition("::")[0])
+        )
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path, tmp_path_factory):
     """No test can reach a real provider, or a workspace or server of the developer's."""

@@ -1,5 +1,6 @@
 """The page's HTTP routes. Each decision is a call of the function that the command line uses."""
 
+import mimetypes
 from typing import Any
 
 from flask import Flask, Response, abort, request
@@ -40,6 +41,9 @@ class _Erasing(BaseModel):
 
 
 def create_app(workspace: Workspace, listing: Listing, token: str) -> Flask:
+    # Windows' registry may call a script plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.json.sort_keys = False  # type: ignore[attr-defined]

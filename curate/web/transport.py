@@ -5,6 +5,7 @@ ever. Here a timer shuts the socket instead.
 """
 
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +16,7 @@ from importlib.metadata import version
 from typing import Any
 
 import requests
+import truststore
 from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
@@ -112,6 +114,15 @@ class _TlsPool(HTTPSConnectionPool):
 
 
 class _Adapter(HTTPAdapter):
+    def __init__(self, **options: Any) -> None:
+        # A company's proxy has a certificate that only the system trusts. requests adds its own.
+        self._trusted = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        super().__init__(**options)
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": self._trusted}
+
     def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
         super().init_poolmanager(*arguments, **options)
         self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
@@ -140,8 +151,9 @@ class Transport:
         self._session.headers["User-Agent"] = user_agent(contact)
         self._session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
         self._session.auth = lambda request: request  # Or it would send what ~/.netrc holds.
+        adapter = _Adapter(pool_connections=64, pool_maxsize=32)
         for scheme in ("http://", "https://"):
-            self._session.mount(scheme, _Adapter(pool_connections=64, pool_maxsize=32))
+            self._session.mount(scheme, adapter)
 
     @contextmanager
     def get(
