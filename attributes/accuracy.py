@@ -10,16 +10,28 @@ FEWEST_TO_SCORE = 3
 _DRAWS = 1000
 
 
-@dataclass(frozen=True)
-class Accuracy:
-    """`interval` is a 95% interval of the balanced accuracy."""
+@dataclass(frozen=True, kw_only=True)
+class Rates:
+    """How often "present" is right. Each interval is a 95% one.
+
+    `precision` is the share of the faces called present that have the attribute. It is None if no
+    face was called so, and in runs of curate 0.2. `positives` and `negatives` count the answers.
+    """
 
     balanced_accuracy: float
     interval: tuple[float, float]
-    auc: float
-    average_precision: float
     positives: int
     negatives: int
+    precision: float | None = None
+    precision_interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy(Rates):
+    """With the figures that go by the order of the scores alone."""
+
+    auc: float
+    average_precision: float
 
 
 @dataclass(frozen=True)
@@ -62,30 +74,46 @@ def measure_accuracy(
     seed: int,
     weights: np.ndarray | None = None,
 ) -> Accuracy | None:
-    """None where a class has too few faces. One person's photos are resampled together.
+    """None where a class has too few faces.
 
     `weights` says how many faces each stands for, if they were not all equally likely to be drawn.
     """
     # It takes a second to import, which the commands that only read an `Accuracy` can save.
     from sklearn.metrics import average_precision_score, roc_auc_score
 
+    weights = np.ones(len(truth)) if weights is None else weights
+    if not (rates := measure_rates(scores, truth, people, seed, weights)):
+        return None
+    return Accuracy(
+        auc=float(roc_auc_score(truth, scores, sample_weight=weights)),
+        average_precision=float(average_precision_score(truth, scores, sample_weight=weights)),
+        **vars(rates),
+    )
+
+
+def measure_rates(
+    scores: np.ndarray, truth: np.ndarray, people: np.ndarray, seed: int, weights: np.ndarray
+) -> Rates | None:
+    """As `measure_accuracy`. One person's photos are resampled together."""
     if not can_score(truth):
         return None
-    weights = np.ones(len(truth)) if weights is None else weights
     right = (scores > 0) == truth
     members = np.unique(people, return_inverse=True)[1]
     cells = [truth & right, truth & ~right, ~truth & right, ~truth & ~right]
     random = np.random.default_rng(seed)
     factors = random.standard_exponential((_DRAWS, members.max() + 1))
-    hit, missed, cleared, accused = _resampled(cells, weights, members, factors, random)
+    unseen = _unseen_weights(scores, weights)
+    hit, missed, cleared, accused = _resampled(cells, weights, unseen, members, factors, random)
+    called = weights[scores > 0].sum()
+    precision = float(weights[cells[0]].sum() / called) if called else None
     value = _balanced(right, truth, weights)
-    return Accuracy(
-        value,
-        _interval((hit / (hit + missed) + cleared / (cleared + accused)) / 2, value),
-        float(roc_auc_score(truth, scores, sample_weight=weights)),
-        float(average_precision_score(truth, scores, sample_weight=weights)),
-        int(truth.sum()),
-        int((~truth).sum()),
+    return Rates(
+        balanced_accuracy=value,
+        interval=_interval((hit / (hit + missed) + cleared / (cleared + accused)) / 2, value),
+        positives=int(truth.sum()),
+        negatives=int((~truth).sum()),
+        precision=precision,
+        precision_interval=_interval(hit / (hit + accused), precision or 0) if called else None,
     )
 
 
@@ -107,7 +135,8 @@ def measure_differences(
         gains = []
         for side in pair.truth, ~pair.truth:
             cells = [side & second & ~first, side & first & ~second, side & (first == second)]
-            won, lost, tied = _resampled(cells, weights, pair.people, factors, random)
+            unseen = np.full(len(cells), weights[side].mean())
+            won, lost, tied = _resampled(cells, weights, unseen, pair.people, factors, random)
             gains.append((won - lost) / (won + lost + tied))
         # One classifier that both runs share differs from itself on no face, seen or unseen.
         is_shared = np.allclose(pair.first, pair.second, atol=1e-4)
@@ -130,21 +159,36 @@ def _balanced(right: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> floa
     return float(sum(np.average(right, weights=weights * side) for side in (truth, ~truth))) / 2
 
 
+def _unseen_weights(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What one more hit, miss, correct "absent" and false alarm would weigh.
+
+    Errors lie mostly near the threshold, where faces are drawn more often and so weigh less.
+    """
+    nearest_first = np.argsort(np.abs(scores), kind="stable")
+    present, absent = (
+        own if len(own := weights[nearest_first[side[nearest_first]]]) else weights
+        for side in (scores > 0, scores <= 0)
+    )
+    false_alarm, miss = (own[: len(own) // 3 + 1].mean() for own in (present, absent))
+    return np.array([present.mean(), miss, absent.mean(), false_alarm])
+
+
 def _resampled(
     cells: list[np.ndarray],
     weights: np.ndarray,
+    unseen: np.ndarray,
     people: np.ndarray,
     factors: np.ndarray,
     random: np.random.Generator,
 ) -> np.ndarray:
     """(cells, draws): a Bayesian bootstrap of the number of faces in each cell.
 
-    Half a face is added to each cell, or a flawless score on a few faces would come with an
-    interval of no width.
+    Half a face, of the weight `unseen`, is added to each cell, or a flawless score on a few faces
+    would come with an interval of no width.
     """
     counts = np.array([np.bincount(people, cell * weights, factors.shape[1]) for cell in cells])
     halves = random.gamma(0.5, size=(len(factors), len(cells))).T
-    return counts @ factors.T + weights.mean() * halves
+    return counts @ factors.T + unseen[:, None] * halves
 
 
 def _interval(draws: np.ndarray, value: float) -> tuple[float, float]:

@@ -24,6 +24,7 @@ COSTS = (0.1, 0.3, 1.0, 4.0)
 _EMPHASIS = 0.15
 # Any other feature weighs (floor + its correlation with the key feature) ** power.
 _RELEVANCE_FLOOR, _RELEVANCE_POWER = 0.1, 1.5
+_ENOUGH_TO_TUNE = 2000
 _DTYPES = (np.float32, np.float16, np.float64)
 
 
@@ -32,7 +33,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
 
     The features are standardised and reduced, and a linear SVM follows. Both classes weigh the
     same, and a score above 0 means the second. `predict_proba` is calibrated to the training
-    labels' own mix of classes, so for a rare attribute it is under 0.5 at a score of 0.
+    labels' own mix of classes, so at a score of 0 it is about that class's share, and not a half.
 
     Parameters
     ----------
@@ -44,7 +45,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         The seed of the folds.
     hard_cases : bool
         Whether the samples were picked for lying near an earlier model's boundary. Cross-validation
-        among those rewards overfitting, so only well regularised models are then tried.
+        among those rewards overfitting, so under 2,000 of them get a fixed, low cost.
     key_feature : int, optional
         The index of a feature that is known to tell the classes apart. It is scaled up, and so are
         the features that vary with it, so that a few labels are enough to find what matters.
@@ -87,6 +88,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         y: np.ndarray,
         sample_weight: np.ndarray | None = None,
         groups: np.ndarray | None = None,
+        feature_weights: np.ndarray | None = None,
     ) -> Self:
         """Choose the number of components and the cost, and fit on all samples.
 
@@ -99,6 +101,8 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
             How far each label is trusted.
         groups : array of shape (samples,), optional
             Samples that share a value, such as the photos of one person, stay in one fold.
+        feature_weights : array of shape (features,), optional
+            A factor for each standardised feature, in place of those that `key_feature` gives.
 
         Returns
         -------
@@ -112,7 +116,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("It takes two classes, with at least two samples of each.")
         trust = np.ones(len(target)) if sample_weight is None else np.asarray(sample_weight, float)
         with threadpool_limits(1):  # `on_all_cores` says why.
-            self._fit(features, target, trust, self._held_out(target, groups))
+            self._fit(features, target, trust, self._held_out(target, groups), feature_weights)
         return self
 
     def _fit(
@@ -121,10 +125,12 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         target: np.ndarray,
         trust: np.ndarray,
         held_out: list[np.ndarray],
+        factors: np.ndarray | None,
     ) -> None:
         data, mean, scale = standardise(features)
-        if self.key_feature is not None:
+        if factors is None and self.key_feature is not None:
             factors = emphasis(data, self.key_feature)
+        if factors is not None:
             data *= factors
             scale /= factors
         # One row for each fold, and a last for the final model.
@@ -137,7 +143,8 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
             projections = reduce(data, target, weights, counts[-1], self.random_state)
             inputs = list(projections.scores)
 
-        costs, counts = (COSTS[:2], counts[-2:]) if self.hard_cases else (COSTS, counts)
+        is_fragile = self.hard_cases and len(target) < _ENOUGH_TO_TUNE
+        costs, counts = (COSTS[1:2], counts[-2:]) if is_fragile else (COSTS, counts)
         tried = {
             (count, cost): self._cross_validate(inputs, target, weights, held_out, count, cost)
             for count in sorted({min(count, inputs[0].shape[1]) for count in counts})
@@ -154,10 +161,7 @@ class AttributeClassifier(ClassifierMixin, BaseEstimator):
         self.coef_ = (weight / scale).astype(np.float32)
         self.intercept_ = float(bias - threshold - self.coef_ @ mean)
         self.cv_scores_ = tried[count, cost] - threshold
-        platt = LogisticRegression(C=10).fit(self.cv_scores_[:, None], target, sample_weight=trust)
-        self.calibration_ = float(platt.coef_[0, 0]), float(platt.intercept_[0])
-        if self.calibration_[0] < 0:  # A model no better than chance knows only the classes' mix.
-            self.calibration_ = 0.0, float(logit(np.average(target, weights=trust)))
+        self.calibration_ = calibrate(self.cv_scores_, target, trust)
 
     def balance_on(self, population: np.ndarray) -> Self:
         """Move the score's 0 to where both kinds of error weigh the same among these samples.
@@ -254,14 +258,27 @@ def standardise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return data, mean, scale
 
 
+def calibrate(scores: np.ndarray, target: np.ndarray, weight: np.ndarray) -> tuple[float, float]:
+    """Platt scaling: the slope and offset from a score to log-odds."""
+    platt = LogisticRegression(C=10).fit(scores[:, None], target, sample_weight=weight)
+    if platt.coef_[0, 0] < 0:  # A model no better than chance knows only the classes' mix.
+        return 0.0, float(logit(np.average(target, weights=weight)))
+    return float(platt.coef_[0, 0]), float(platt.intercept_[0])
+
+
 def emphasis(data: np.ndarray, key: int) -> np.ndarray:
     """A factor for each standardised feature. It uses no label, so every fold can share it."""
-    lengths = np.sqrt(np.einsum("ij,ij->j", data, data)) + 1e-6
-    correlations = data[:, key] @ data / (lengths * lengths[key])
-    factors = (_RELEVANCE_FLOOR + np.abs(correlations)) ** _RELEVANCE_POWER
-    factors /= np.sqrt(np.mean(factors**2))
+    factors = relevance(data, data[:, key])
     factors[key] = max(factors[key], _EMPHASIS * np.sqrt(len(factors)))
     return factors
+
+
+def relevance(data: np.ndarray, guide: np.ndarray) -> np.ndarray:
+    """A factor for each standardised feature, by how closely it follows a centred `guide`."""
+    lengths = np.sqrt(np.einsum("ij,ij->j", data, data)) + 1e-6
+    correlations = guide @ data / (lengths * (np.linalg.norm(guide) + 1e-6))
+    factors = (_RELEVANCE_FLOOR + np.abs(correlations)) ** _RELEVANCE_POWER
+    return factors / np.sqrt(np.mean(factors**2))
 
 
 def balanced(target: np.ndarray, weight: np.ndarray) -> np.ndarray:

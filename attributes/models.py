@@ -8,6 +8,9 @@ import numpy as np
 from attributes.features import Recipe, recipe_with_key
 from periocular.storage import State
 
+# A label is strongly contradicted if a model says otherwise, and gives it a lower probability.
+UNLIKELY = 0.04
+
 
 @dataclass(frozen=True)
 class AttributeModels:
@@ -26,6 +29,10 @@ class AttributeModels:
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         log_odds = scores * self.calibration[:, 0] + self.calibration[:, 1]
         return np.exp(-np.logaddexp(0, -log_odds))  # SciPy's `expit` is slow to import.
+
+    def contradicts(self, scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        chances = self.probabilities(scores)
+        return ((scores > 0) != labels) & (np.where(labels, chances, 1 - chances) < UNLIKELY)
 
     def only(self, names: Collection[str]) -> "AttributeModels":
         rows = [row for row, name in enumerate(self.names) if name in names]

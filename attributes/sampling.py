@@ -8,10 +8,12 @@ import numpy as np
 
 # This share of the draws is blind to the model, which bounds the weights where it is wrong.
 _AT_RANDOM = 0.2
-# A better model is drawn for as if it were this good. A figure near 100% still needs its positives.
-_BEST_RATE = 0.8
-# With no model, a built-in measure is taken to be about as telling as those of CelebA's traits.
-_MEASURE_SLOPE, _MEASURE_OFFSET = 1.0, -2.2
+# A better model is drawn for as if it were only this good: a figure near 100% needs its positives.
+_BEST_RECALL, _BEST_SPECIFICITY = 0.8, 0.97
+# A model with few labels is too timid, and would spend the draws on faces that it gets right.
+_BOLDNESS = 2
+# With no model, a built-in measure is taken for a weak model of a rare trait.
+_MEASURE_SLOPE, _MEASURE_OFFSET = 0.6, -2.0
 
 
 def interest(probabilities: np.ndarray) -> np.ndarray:
@@ -19,11 +21,13 @@ def interest(probabilities: np.ndarray) -> np.ndarray:
 
     It is the expected size of the face's effect on the figure (Sawade and others, 2010).
     """
-    chance = np.clip(probabilities, 1e-4, 1 - 1e-4)
+    chance = np.clip(probabilities.astype(float), 1e-4, 1 - 1e-4)
+    usual = chance.mean() / (1 - chance.mean())
+    lift = chance / (1 - chance) / usual
+    chance, present = 1 - 1 / (1 + usual * lift**_BOLDNESS), lift > 1
     share = chance.mean()
-    present = chance > share
-    recall = min(np.average(present, weights=chance), _BEST_RATE)
-    specificity = min(np.average(~present, weights=1 - chance), _BEST_RATE)
+    recall = min(np.average(present, weights=chance), _BEST_RECALL)
+    specificity = min(np.average(~present, weights=1 - chance), _BEST_SPECIFICITY)
     effect = np.sqrt(
         chance * ((present - recall) / share) ** 2
         + (1 - chance) * ((~present - specificity) / (1 - share)) ** 2

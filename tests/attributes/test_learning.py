@@ -63,12 +63,12 @@ def test_out_of_fold_scores_do_not_reward_remembering_a_person():
     assert balanced_accuracy_score(target, scores > 0) < 0.7
 
 
-def test_wrong_keywords_are_found_but_an_annotator_is_never_doubted():
+def test_wrong_keywords_are_found_and_so_are_an_annotators():
     features, truth = sample(900, 0)
     wrong = ~truth & (np.random.default_rng(1).random(900) < 0.18)
     origins = np.where(np.arange(900) < 100, "annotator", "keyword")
     suspects = train_attribute(features, truth | wrong, origins).suspects
-    assert not suspects[:100].any()
+    assert suspects[:100][wrong[:100]].mean() > 0.6
     assert wrong[suspects].mean() > 0.85
     assert suspects[100:][wrong[100:]].mean() > 0.85
     assert train_attribute(features, truth, origins).suspects.sum() <= 3
