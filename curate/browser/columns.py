@@ -7,17 +7,24 @@ page that comes after an edit, or during a crawl, reads only the rows that chang
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from curate.db import Database
+from attributes.models import AttributeModels
+from curate.classifiers.audit import doubted_labels
+from curate.classifiers.saved import load_attribute_models
 from curate.db.browsing import Changes, Version
+from curate.workspace import Workspace
+from data_manifests.errors import CurateError
 
 CATEGORIES = ("status", "reason", "query", "split")
 MEASURES = ("quality", "sharpness", "size", "turn")
 NO_LABEL = (None, None, False)
+# Scoring a face takes milliseconds. The rest of a bulk edit is judged by the next training.
+_MOST_TO_SCORE = 100
 
 
 class Column:
@@ -85,21 +92,23 @@ class Columns:
     categories: dict[str, Coded]
     _search: tuple[str, np.ndarray] | None
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._db = workspace, workspace.db
+        self._trained: int | None = -1
+        self._models: AttributeModels | None = None
         self.version = Version(-1, 0)
         self._empty()
 
     def catch_up(self) -> None:
         # The version is read first, so whatever is written meanwhile is read again next time.
         latest = self._db.browsing.version()
-        if latest == self.version:
-            return
-        changes = self._db.browsing.changes(self.version, latest)
-        if changes is None:
-            self._empty()
-        self._read_sources(changes)
-        self._read_labels(changes)
+        changes: Changes | None = Changes((), ())
+        if latest != self.version:
+            if (changes := self._db.browsing.changes(self.version, latest)) is None:
+                self._empty()
+            self._read_sources(changes)
+            self._read_labels(changes)
+        self._read_doubts(None if self._read_models() or changes is None else changes.images)
         self.version = latest
 
     def having(self, category: str, value: str | None) -> np.ndarray:
@@ -148,12 +157,34 @@ class Columns:
 
     def _read_labels(self, changes: Changes | None) -> None:
         if changes:
-            for column in (*self.labels.values(), *self.doubts.values()):
+            for column in self.labels.values():
                 column.clear(changes.images)
         for name, label, images in self._db.browsing.labels(changes):
             self.labels[name].put(images, self.labels[name].code(label))
+
+    def _read_models(self) -> bool:
+        """Whether they have changed."""
+        workspace, file = self._workspace, self._workspace.attributes_file
+        trained = file.stat().st_mtime_ns if file.exists() else None
+        if trained == self._trained:
+            return False
+        self._trained, self._models = trained, None
+        with suppress(CurateError):  # The page says so elsewhere.
+            self._models = load_attribute_models(workspace)
+        return True
+
+    def _read_doubts(self, images: Collection[int] | None) -> None:
+        """Of these images, or of all."""
+        if images is None:
+            self.doubts.clear()
+        elif not images:
+            return
+        for column in self.doubts.values():
+            column.clear(images or ())
+        # A likely error gives away a prediction.
+        names = [name for name, own in self._workspace.catalogue.items() if not own.sensitive]
         doubts: dict[str, dict[int, float]] = defaultdict(dict)
-        for name, image, sureness in self._db.browsing.likely_errors(changes):
-            doubts[name][image] = sureness
+        for doubt in doubted_labels(self._workspace, names, self._models, images, _MOST_TO_SCORE):
+            doubts[doubt.attribute][doubt.image_id] = abs(doubt.score)
         for name, by_image in doubts.items():
             self.doubts[name].put(by_image, list(by_image.values()))

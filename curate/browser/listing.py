@@ -50,7 +50,7 @@ class Listing:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._columns, self._lock = Columns(workspace.db), threading.Lock()
+        self._columns, self._lock = Columns(workspace), threading.Lock()
         self.rankings = Rankings(workspace)
 
     def page(
@@ -130,7 +130,9 @@ class Listing:
         if filters.value or filters.origin:
             matching &= self._labelled(filters, faces)
         if filters.text:
-            matching &= columns.holding(filters.text)
+            found = columns.holding(filters.text)
+            # A group is listed under its kept picture, and is found by any of its names.
+            matching &= np.isin(faces, faces[found]) if filters.view == "duplicates" else found
         return matching
 
     def _in_view(self, filters: Filters, faces: np.ndarray) -> np.ndarray:

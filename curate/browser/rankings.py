@@ -17,18 +17,24 @@ _BATCH = 2_000
 
 @dataclass(frozen=True)
 class Progress:
-    """`usable` faces of the `done` ones already have their place in the order."""
+    """`usable` faces of the `done` ones already have their place in the order.
+
+    `by` is "model" or "measure", and `trained` tells the training that the scores are of.
+    """
 
     running: bool
     done: int
     usable: int
     total: int
     error: str | None
+    by: str | None
+    trained: str | None
 
 
 @dataclass
 class _Ranking:
     stamp: tuple
+    by: str | None = None
     scores: Column = field(default_factory=lambda: Column(float, np.nan))
     tried: Column = field(default_factory=lambda: Column(bool, False))
     job: Future | None = None
@@ -68,7 +74,7 @@ class Rankings:
         with self._lock:
             ranking = self._rankings.get(attribute)
             if ranking is None or ranking.stamp != stamp:
-                ranking = self._rankings[attribute] = _Ranking(stamp)
+                ranking = self._rankings[attribute] = _Ranking(stamp, self.offered()[attribute])
             if ranking.job is None or ranking.job.done():
                 missing = faces[~ranking.tried.at(faces)].tolist()
                 ranking.total = len(faces)
@@ -82,13 +88,22 @@ class Rankings:
         ranking = self._rankings.get(attribute) or _Ranking(())
         running = bool(ranking.job and not ranking.job.done())
         error = ranking.job.result() if ranking.job and not running else None
-        return Progress(running, ranking.done, ranking.usable, ranking.total, error)
+        counts, trained = (
+            (ranking.done, ranking.usable, ranking.total),
+            next(iter(ranking.stamp), None),
+        )
+        return Progress(running, *counts, error, ranking.by, trained)
 
     def scores(self, attribute: str, faces: np.ndarray) -> np.ndarray:
         """NaN for a face that has none yet."""
         self._require_offered(attribute)
         with self._lock:
             return (self._rankings.get(attribute) or _Ranking(())).scores.at(faces)
+
+    def trained(self) -> str | None:
+        """Changes with the current models, and is None if there are none."""
+        file = self._workspace.attributes_file
+        return str(file.stat().st_mtime_ns) if file.exists() else None
 
     def close(self) -> None:
         self._closed = True
@@ -104,9 +119,8 @@ class Rankings:
 
     def _stamp(self) -> tuple:
         """Changes when the scores would."""
-        workspace, file = self._workspace, self._workspace.attributes_file
-        trained = file.stat().st_mtime_ns if file.exists() else None
-        return trained, workspace.db.notes.get("finder"), id(workspace.catalogue)
+        workspace = self._workspace
+        return self.trained(), workspace.db.notes.get("finder"), id(workspace.catalogue)
 
     def _score(self, attribute: str, ranking: _Ranking, faces: list[int]) -> str | None:
         """Returns why it failed, if it did."""

@@ -10,8 +10,10 @@ from werkzeug.exceptions import HTTPException
 import curate
 from curate.browser import cards
 from curate.browser.access import guard
+from curate.browser.lessons import Lessons
 from curate.browser.listing import PAGE, Cursor, Filters, Listing
 from curate.browser.pictures import KINDS, picture_of
+from curate.browser.teaching import add_teaching
 from curate.common.bars import Cause
 from curate.corpus.readiness import crawled_attributes
 from curate.corpus.records import label_counts
@@ -19,7 +21,7 @@ from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
-_GROUPS_A_PAGE = 30
+_GROUPS_A_PAGE, _NAMED_IN_HISTORY = 30, 3
 _LARGEST_REQUEST = 64_000_000
 _CURSOR = TypeAdapter(Cursor)
 
@@ -40,7 +42,7 @@ class _Erasing(BaseModel):
     dry_run: bool
 
 
-def create_app(workspace: Workspace, listing: Listing, token: str) -> Flask:
+def create_app(workspace: Workspace, listing: Listing, lessons: Lessons, token: str) -> Flask:
     # Windows' registry may call a script plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -51,6 +53,7 @@ def create_app(workspace: Workspace, listing: Listing, token: str) -> Flask:
     _explain_errors(app)
     _add_reading(app, workspace, listing)
     _add_deciding(app, workspace)
+    add_teaching(app, workspace, lessons)
     return app
 
 
@@ -72,14 +75,18 @@ def _add_reading(app: Flask, workspace: Workspace, listing: Listing) -> None:
     @app.get("/api/corpus")
     def corpus() -> dict[str, Any]:
         """Asked every few seconds. `version` changes whenever the corpus does."""
+        catalogue = workspace.catalogue
         return {
             "name": workspace.root.name,
             "version": workspace.db.browsing.version().change,
-            "attributes": {name: a.definition for name, a in workspace.catalogue.items()},
+            "attributes": {name: a.definition for name, a in catalogue.items()},
+            "teachable": {
+                n: catalogue.question(n) for n, a in catalogue.items() if not a.sensitive
+            },
             "topic": topic,
             "rankable": listing.rankings.offered(),
             "problem": listing.rankings.problem,
-            "trained": workspace.attributes_file.exists(),
+            "trained": listing.rankings.trained(),
         }
 
     @app.get("/api/page")
@@ -166,7 +173,13 @@ def _add_deciding(app: Flask, workspace: Workspace) -> None:
 
     @app.get("/api/history")
     def history() -> list[dict[str, Any]]:
-        return list(map(vars, curate.history(workspace)))
+        """A step's summary outlives `forget`, so names nothing. Its pictures are looked up now."""
+        named = workspace.db.browsing.pictures_of_steps(_NAMED_IN_HISTORY + 1)
+        return [
+            vars(step) | {"pictures": own[:_NAMED_IN_HISTORY], "more": len(own) > _NAMED_IN_HISTORY}
+            for step in curate.history(workspace)
+            for own in [named.get(step.id, [])]
+        ]
 
     @app.post("/api/undo/<int:step>")
     def undo(step: int) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import create_server
 
+from curate.browser.lessons import Lessons
 from curate.browser.listing import Listing
 from curate.browser.routes import create_app
 from curate.corpus.decisions import follow_settings
@@ -37,7 +38,9 @@ class Browsing:
 
 
 @contextmanager
-def browse(workspace: Workspace, port: int | None = None) -> Iterator[Browsing]:
+def browse(
+    workspace: Workspace, port: int | None = None, *, teach: str | None = None
+) -> Iterator[Browsing]:
     """Serve a web page over the corpus, to this machine only, until the block ends.
 
     Other commands can use the workspace meanwhile, and the page follows what they change.
@@ -47,6 +50,8 @@ def browse(workspace: Workspace, port: int | None = None) -> Iterator[Browsing]:
     workspace : Workspace
     port : int, optional
         The default is any that is free.
+    teach : str, optional
+        An attribute, for the address to open in the teaching view.
 
     Returns
     -------
@@ -61,20 +66,24 @@ def browse(workspace: Workspace, port: int | None = None) -> Iterator[Browsing]:
     """
     workspace.require_workspace()
     follow_settings(workspace)
-    token, listing = secrets.token_urlsafe(24), Listing(workspace)
+    token, listing, lessons = secrets.token_urlsafe(24), Listing(workspace), Lessons(workspace)
+    name = teach and workspace.catalogue.resolve(teach)
     # A grid asks for more pictures at once than there are threads, and waitress would warn of each.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with _listening(port or 0) as listener, closing(listing.rankings):
+    with _listening(port or 0) as listener, closing(listing.rankings), closing(lessons):
+        if name:
+            lessons.start(name)
         listing.catch_up()
         listing.rankings.offered()  # It loads the models, which would hold up the first page.
-        app = create_app(workspace, listing, token)
+        app = create_app(workspace, listing, lessons, token)
         channels: dict[int, Any] = {}
         server: Any = create_server(app, channels, sockets=[listener], threads=_THREADS)
         thread = threading.Thread(target=server.run, name="browse", daemon=True)
         thread.start()
         try:
             number = listener.getsockname()[1]
-            yield Browsing(f"http://127.0.0.1:{number}/?token={token}", number, thread)
+            view = f"#view=teach&label={name}" if name else ""
+            yield Browsing(f"http://127.0.0.1:{number}/?token={token}{view}", number, thread)
         finally:
             server.task_dispatcher.shutdown()
             server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))

@@ -178,7 +178,7 @@ def _compare(
             continue
         images = test.images.tolist()
         earlier, later = (np.array([own[name][image] for image in images]) for own in scores)
-        pairs[name] = Paired(earlier, later, test.values, test.people)
+        pairs[name] = Paired(earlier, later, test.values, test.people, test.weights)
         on_keywords += [name] * (basis == "keywords")
         faces.update(images)
     if not pairs:

@@ -1,6 +1,6 @@
 """What the attribute models make of photos."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from attributes.matcher import AttributeMatcher
@@ -22,8 +22,12 @@ class Description:
     ----------
     source
         The path or, for a photo in memory, its place among those given, such as "image 0".
+    present
+        For each attribute, whether the face has it: whether its score is above 0. This is the
+        decision whose accuracy and precision are reported. It is empty if there is a `reason`.
     scores, probabilities
-        For each attribute. A score above 0 means present. Both are empty if there is a `reason`.
+        For each attribute. A probability is the share of faces in general with such a score that
+        have the attribute. It is no second cut-off: a rare one is present well below a half.
     box
         The face's left, top, right and bottom in the upright photo's pixels.
     """
@@ -33,6 +37,7 @@ class Description:
     probabilities: dict[str, float]
     reason: str | None
     box: Box | None = None
+    present: dict[str, bool] = field(default_factory=dict)
 
 
 def describe(
@@ -57,7 +62,7 @@ def describe(
     Examples
     --------
     >>> for face in curate.describe(workspace, "group.jpg"):
-    ...     print(face.box, face.probabilities["eyeglasses"])
+    ...     print(face.box, face.present["eyeglasses"])
     """
     models = _shown_models(workspace)
     photos = list_photos(workspace, paths, Capture(eye_positions=eye_positions))
@@ -77,7 +82,10 @@ def describe(
                 values = matcher.encode(face.features)[0]
                 scores = dict(zip(models.names, values.tolist(), strict=True))
                 chances = dict(zip(scores, models.probabilities(values).tolist(), strict=True))
-            descriptions.append(Description(photo.name, scores, chances, face.reason, face.box))
+            present = {name: score > 0 for name, score in scores.items()}
+            descriptions.append(
+                Description(photo.name, scores, chances, face.reason, face.box, present)
+            )
     return descriptions
 
 

@@ -21,11 +21,12 @@ def accuracy_files(training: Training) -> dict[str, bytes]:
         if a := trained.accuracy:
             percents = (100 * rate for rate in (a.balanced_accuracy, *a.interval))
             row += [a.positives, a.negatives, *percents, 100 * a.auc, trained.basis]
+            row.append(_percent(a.precision))
         rows.append(row)
     rows.append(["Mean", *[None] * 4, _percent(mean_accuracy(training))])
     header = (
         *("Attribute", "Train yes", "Train no", "Test yes", "Test no"),
-        *("Accuracy (%)", "Low (%)", "High (%)", "AUC (%)", "Against"),
+        *("Accuracy (%)", "Low (%)", "High (%)", "AUC (%)", "Against", "Precision (%)"),
     )
     caption = (
         f"Balanced accuracy of the attribute classifiers ({training.features}, "

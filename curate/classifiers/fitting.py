@@ -8,19 +8,24 @@ import numpy as np
 
 from attributes.accuracy import Accuracy, measure_accuracy
 from attributes.features import Recipe
+from attributes.learner import Learner, Space
+from attributes.noise import likely_wrong
 from attributes.products import in_blocks
-from attributes.training import are_hard_cases, train_attribute
+from attributes.training import (
+    ORIGIN_WEIGHTS,
+    are_hard_cases,
+    calibrate_in_general,
+    train_attribute,
+)
 from curate.classifiers.embeddings import Embeddings
 from curate.classifiers.feature_cache import features_of
-from curate.classifiers.labels import Labels, hash_of
+from curate.classifiers.labels import Labels, hash_of, random_faces
 from curate.classifiers.results import TrainedAttribute
 from curate.classifiers.run_file import Parts
 from curate.classifiers.runs import stored_runs
 from curate.corpus.demographics import perceived_groups
+from curate.corpus.readiness import PLENTY
 from curate.workspace import Workspace
-
-# The numbers of faces that set a threshold: as many as are of use, and the fewest that are.
-_POPULATION, _SMALLEST_POPULATION = 500, 30
 
 
 @dataclass(frozen=True)
@@ -81,19 +86,14 @@ class Fitter:
         for done, name in enumerate(untested):
             self._workspace.progress("Training", done, len(untested))
             model = models.get(name) or self._fit(name, reducer, parts[name].train)
-            models[name] = self._test(name, model, parts[name].test)
+            models[name] = self._test(name, model, parts[name])
         self._workspace.progress("Training", len(untested), len(untested))
         return {name: models[name] for name in self.labels}, unfitted
 
     @cached_property
     def _random_faces(self) -> np.ndarray:
-        """Training faces that no crawl picked for their looks, if there are enough of those."""
-        db = self._workspace.db
-        images = np.array(db.features.training_side())
-        if isinstance(self.source, Embeddings):
-            images = images[np.isin(images, self.source.images)]
-        unscreened = images[~np.isin(images, list(db.searches.screened_images()))]
-        return (unscreened if len(unscreened) >= _SMALLEST_POPULATION else images)[:_POPULATION]
+        known = self.source.images if isinstance(self.source, Embeddings) else None
+        return random_faces(self._workspace, known)
 
     def _earlier(self, parts: dict[str, Parts]) -> tuple[dict[str, Model], set[str]]:
         """The models that kept runs have for these labels, and those whose test also stands."""
@@ -142,14 +142,34 @@ class Fitter:
             likely_errors=int(fit.suspects.sum()),
             components=classifier.n_components_,
             cost=classifier.cost_,
+            expected_gain=self._expected_gain(name),
         )
         return Model(weights, classifier.intercept_, classifier.calibration_, summary)
 
-    def _test(self, name: str, model: Model, part: str) -> Model:
+    def _expected_gain(self, name: str) -> float | None:
+        """By the learner of the teaching view, so that `status` says what the view said."""
+        train, sample = self.labels[name].train, self.population(name)
+        if not len(sample) or len(train) >= PLENTY:
+            return None
+        population = self._features(name, sample)
+        space = Space.of(population, self.source.measure_column(name))
+        points = space.place(self._features(name, train.images))
+        trust = np.array([ORIGIN_WEIGHTS[origin] for origin in train.origin_names])
+        return Learner(points, train.values, trust, space.place(population)).expected_gain()
+
+    def _test(self, name: str, model: Model, parts: Parts) -> Model:
         test, weights = self.labels[name].test, model.weights[self._columns(name)]
         scores = in_blocks(self._features(name, test.images), weights) + model.intercept
-        self._store(part, test, scores, np.zeros(len(test), bool))
         basis, fair = test.for_testing()
+        labels, every = self.labels[name], self._unseen_scores(name, parts.train, scores)
+        suspects = likely_wrong(every, labels.values, labels.origin_names == "keyword")
+        self._store(parts.test, test, scores, suspects[labels.held_out])
+        if np.mean(labels.train.origin_names == "table") < 0.5:  # A table's mix is the general one.
+            test_weights = np.zeros(len(labels))
+            test_weights[labels.held_out] = test.weights * fair * (basis == "verified")
+            used = ~labels.held_out | (test_weights > 0)
+            columns = every, labels.values, labels.origin_names, test_weights
+            model = replace(model, calibration=calibrate_in_general(*(c[used] for c in columns)))
 
         def accuracy_on(mask: np.ndarray) -> Accuracy | None:
             own = test.where(mask)
@@ -165,6 +185,13 @@ class Fitter:
             model.summary, basis=basis if accuracy else None, accuracy=accuracy, by_group=by_group
         )
         return replace(model, summary=summary)
+
+    def _unseen_scores(self, name: str, train_part: str, held_out: np.ndarray) -> np.ndarray:
+        """Each labelled face's score, from a model that did not see it."""
+        labels, stored = self.labels[name], self._workspace.db.features.run_scores(train_part)
+        scores = np.array([stored.get(image, 0.0) for image in labels.images.tolist()])
+        scores[labels.held_out] = held_out
+        return scores
 
     def _store(self, part: str, labels: Labels, scores: np.ndarray, suspects: np.ndarray) -> None:
         order = np.argsort(labels.images)

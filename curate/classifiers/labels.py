@@ -13,6 +13,8 @@ from curate.workspace import Workspace
 
 # Once people have labelled this share of the held-out faces, it no longer matters how they chose.
 _NEARLY_ALL = 0.9
+# The numbers of faces that stand for faces in general: as many as are of use, and the fewest.
+_POPULATION, _SMALLEST_POPULATION = 1000, 30
 
 
 @dataclass(frozen=True)
@@ -150,3 +152,12 @@ def label_columns(
         label = -1 if value is None else value, ORIGINS.index(origin), drawn
         table[:, np.isin(images, own)] = np.array(label)[:, None]
     return table[0], table[1], table[2] == 1
+
+
+def random_faces(workspace: Workspace, among: list[int] | None = None) -> np.ndarray:
+    """Training faces that no crawl picked for their looks, if there are enough of those."""
+    images = np.array(workspace.db.features.training_side(), int)
+    if among is not None:
+        images = images[np.isin(images, among)]
+    unscreened = images[~np.isin(images, list(workspace.db.searches.screened_images()))]
+    return (unscreened if len(unscreened) >= _SMALLEST_POPULATION else images)[:_POPULATION]

@@ -18,14 +18,16 @@ class TrainedAttribute:
     positives, negatives, origins
         The numbers of training labels.
     likely_errors
-        How many of them `audit` lists.
+        How many of them the model contradicts. `audit` lists those that nobody has confirmed.
     components, cost
         What cross-validation chose for the reducer and the SVM.
     basis
         What `accuracy` was measured against: "verified" labels, which come from tables and
-        randomly drawn reviews, or else "keywords". Both are None with too few held-out labels.
+        drawn test faces, or else "keywords". Both are None with too few held-out labels.
     by_group
         The accuracy within each perceived group that has enough held-out faces.
+    expected_gain
+        The balanced accuracy that 100 more answers are likely to add, where it learnt from answers.
     """
 
     positives: int
@@ -37,6 +39,7 @@ class TrainedAttribute:
     basis: str | None = None
     accuracy: Accuracy | None = None
     by_group: dict[str, Accuracy] = field(default_factory=dict)
+    expected_gain: float | None = None
 
 
 @dataclass(frozen=True)

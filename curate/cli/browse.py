@@ -18,9 +18,15 @@ app = group()
 def browse(
     session: Session,
     port: Annotated[int | None, Option(metavar="N", help="Default: any that is free.")] = None,
+    teach: Annotated[
+        str | None, Option(metavar="ATTRIBUTE", help="Open the view for teaching this attribute.")
+    ] = None,
 ) -> None:
-    """Look through the corpus and correct it, in a local web page, until Ctrl-C."""
-    with curate.browse(session.workspace, port) as browsing, suppress(KeyboardInterrupt):
+    """Look through the corpus, correct it and teach attributes, in a local web page."""
+    with (
+        curate.browse(session.workspace, port, teach=teach) as browsing,
+        suppress(KeyboardInterrupt),
+    ):
         login = f"{getpass.getuser()}@{socket.gethostname()}"
         tunnel = f"ssh -N -L {browsing.port}:127.0.0.1:{browsing.port} {login}"
         session.show({"url": browsing.url, "port": browsing.port, "tunnel": tunnel}, _address)

@@ -27,10 +27,10 @@ def accuracies(result: Training) -> None:
     def row(name: str, trained: TrainedAttribute) -> tuple:
         learnt, a = (name, trained.positives, trained.negatives), trained.accuracy
         if a is None:
-            return *learnt, None, None, None, None, None, "too few held-out labels"
+            return *learnt, None, None, None, None, None, None, "not tested"
         against = "against keywords only" if trained.basis == "keywords" else ""
-        scores = percent(a.balanced_accuracy), percent(a.interval), a.auc, a.average_precision
-        return *learnt, *scores, a.positives + a.negatives, against
+        scores = percent(a.balanced_accuracy), percent(a.interval), percent(a.precision)
+        return *learnt, *scores, a.auc, a.average_precision, a.positives + a.negatives, against
 
     header = (
         "Attribute",
@@ -38,6 +38,7 @@ def accuracies(result: Training) -> None:
         "No",
         "Balanced accuracy",
         "95% interval",
+        "Precision",
         "AUC",
         "AP",
         "Held out",
@@ -47,6 +48,8 @@ def accuracies(result: Training) -> None:
 
 
 def training(result: Training) -> None:
+    from curate.corpus.readiness import HOW_TO_TEST
+
     accuracies(result)
     # Most users work on a few attributes, and a line for each of the others would bury the table.
     unlabelled = [name for name, why in result.skipped.items() if why.startswith("0 yes and 0 no")]
@@ -54,6 +57,8 @@ def training(result: Training) -> None:
     say()
     if unlabelled:
         say(f"No labels to train on, for which see `curate status`: {', '.join(unlabelled)}.")
+    if untested := [name for name, own in result.attributes.items() if own.basis != "verified"]:
+        say(f"Not tested: {', '.join(untested)}. {HOW_TO_TEST}")
     say(f"Kept as run {result.run}, which is now the current one.")
     if result.features == "embeddings":
         say(_ON_EMBEDDINGS)
@@ -62,7 +67,7 @@ def training(result: Training) -> None:
     if unchanged := len(result.attributes) - len(result.fitted):
         say(f"Took {count(unchanged, 'model')} with unchanged labels from earlier runs.")
     if errors := sum(trained.likely_errors for trained in result.attributes.values()):
-        say(f"{count(errors, 'label')} may be wrong: see `curate audit`.")
+        say(f"{count(errors, 'label')} may be wrong. `curate audit` lists those not confirmed.")
     say(f"Model card, with figures by group: {result.card}")
     _files(result.files)
     for server in result.unreached:
@@ -73,10 +78,15 @@ def descriptions(result: list[Description]) -> None:
     faces = Counter(description.source for description in result)
     for description in result:
         ranked = sorted(description.scores.items(), key=lambda entry: -entry[1])
-        scores = ", ".join(f"{name} {score:+.2f}" for name, score in ranked)
         place = f", the face at {description.box}" if faces[description.source] > 1 else ""
         say(f"{description.source}{place}")
-        say(f"  {description.reason or scores}")
+        if description.reason:
+            say(f"  {description.reason}")
+        for word, side in ("present", True), ("absent", False):
+            if own := [
+                f"{n} {score:+.2f}" for n, score in ranked if description.present[n] == side
+            ]:
+                say(f"  {word}: {', '.join(own)}")
 
 
 def audit(result: Audit) -> None:
@@ -89,7 +99,8 @@ def audit(result: Audit) -> None:
             table(("Id", "Label", "Origin", "Score", "Source"), rows)
     if any(result.counts.values()):
         say()
-        say("`curate review push ATTRIBUTE` sends these for review, and --json lists them all.")
+        say("Correct or confirm each under Likely errors in `curate browse`, or by `curate label`.")
+        say("`curate review push ATTRIBUTE` sends them for review, and --json lists them all.")
 
 
 def runs(result: list[ModelRun]) -> None:

@@ -51,6 +51,8 @@ class Channel(StrEnum):
 
 # The value of a label of which a person could not tell.
 UNSURE = -1
+# The `detail` of a label that the user gave, seeing the face, when it was the label already.
+CONFIRMED = "confirmed"
 
 
 class Statement(NamedTuple):

@@ -1,6 +1,7 @@
 """The researcher's own word on labels."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from curate.common.formatting import count
 from curate.common.names import absolute, listed, source_id
-from curate.common.statements import UNSURE, Statement, Topic
+from curate.common.statements import CONFIRMED, UNSURE, Statement, Topic
 from curate.corpus.decisions import editing
 from curate.corpus.overrule import usable_records
 from curate.corpus.steps import Decided, take_step
@@ -41,6 +42,8 @@ def label(
 ) -> Decided:
     """Set a label of faces and their copies. It outranks every claim and answer.
 
+    Giving a face the label that it has confirms that label, so that `audit` no longer lists it.
+
     Parameters
     ----------
     workspace : Workspace
@@ -72,8 +75,25 @@ def label(
         # Whoever names each record has looked at it. Whoever names a folder may not have.
         if seen is None:
             seen = len(records) == 1 or not any(os.path.isdir(name) for name in targets)  # noqa: PTH112
-        step = correct(workspace, summary, {(face, name): answer for face in faces}, seen=seen)
+        labels = {(record["image_id"], name): answer for record in records}
+        step = correct(workspace, summary, labels, seen=seen)
     return Decided(step, summary, [record["id"] for record in records], skipped)
+
+
+def label_each(workspace: Workspace, attribute: str, answers: Mapping[str, bool | None]) -> Decided:
+    """As `label` does for faces that were seen, with a value for each record id."""
+    name = workspace.catalogue.resolve(attribute)
+    with editing(workspace) as db:
+        images = {row["id"]: row["image_id"] for row in db.records.of(answers) if row["kept_id"]}
+        if not images:
+            raise CurateError("None of those faces is in the corpus now.")
+        labels = {(image, name): answers[id_] for id_, image in images.items()}
+        tally = Counter(labels.values())
+        parts = (f"{word} on {tally[value]:,}" for value, word in _WORDS.items() if tally[value])
+        summary = f"{name} is {', '.join(parts)}"
+        step = correct(workspace, summary, labels, seen=True)
+    skipped = {id_: "it is not in the corpus" for id_ in answers if id_ not in images}
+    return Decided(step, summary, list(images), skipped)
 
 
 def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
@@ -107,7 +127,7 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
     matches = files.match_all(read.path, [row.name for row in read.rows])
     with editing(workspace) as db:
         labels: dict[tuple[int, str], bool] = {}
-        ids = []
+        ids, on_images = [], {}
         for row, named in zip(read.rows, matches, strict=True):
             by_id = db.sightings.ids_starting(row.name.lower(), 2) if len(row.name) >= 6 else []
             records = db.records.of(by_id or map(source_id, named))
@@ -118,6 +138,7 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
             else:
                 ids.append(records[0]["id"])
                 for name, value in row.claims.items():
+                    on_images[records[0]["image_id"], name] = value
                     if labels.setdefault((records[0]["kept_id"], name), value) != value:
                         raise CurateError(
                             f"{read.path}, line {row.line} contradicts an earlier row on {name}, "
@@ -128,19 +149,25 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
             raise CurateError(f"{read.path} gives no label to any kept face{example}.")
         faces = {face for face, _ in labels}
         summary = f"{count(len(labels), 'label')} on {count(len(faces), 'face')}, from a table"
-        step = correct(workspace, summary, labels, seen=False)
+        step = correct(workspace, summary, on_images, seen=False)
     return TableLabelled(step, summary, list(dict.fromkeys(ids)), {}, read.problems)
 
 
 def correct(
     workspace: Workspace, summary: str, labels: Mapping[tuple[int, str], bool | None], *, seen: bool
 ) -> int:
-    """Set these labels, by kept image and attribute, in one step. The caller is `editing`."""
+    """Set these labels, by image and attribute, in one step. The caller is `editing`.
+
+    A label on a copy counts for its kept face, and goes with the copy if that is parted.
+    """
+    standing = workspace.db.labels.standing({image for image, _ in labels}) if seen else {}
     said = (
         Statement(Topic.LABEL, UNSURE if value is None else value, name, "correction")._replace(
-            image_id=face, seen=seen
+            image_id=image,
+            seen=seen,
+            detail=CONFIRMED if standing.get((image, name), UNSURE) == value else None,
         )
-        for (face, name), value in labels.items()
+        for (image, name), value in labels.items()
     )
     return take_step(workspace, "label", summary, said)
 

@@ -10,8 +10,27 @@ from curate.corpus.records import FEWEST_LABELS, LabelCounts
 from curate.workspace import Workspace
 from data_manifests.minors import speaks_of_a_child
 
-# A model is usable from this balanced accuracy, if its 95% interval starts at the second.
-USABLE_ACCURACY, USABLE_AT_WORST = 0.7, 0.6
+# A model is usable from this balanced accuracy, if its 95% interval starts at the second, and if
+# the faces that it calls present have the attribute at least as often as the third.
+USABLE_ACCURACY, USABLE_AT_WORST, USABLE_PRECISION = 0.7, 0.6, 0.4
+# It takes this many test answers of yes, and of no, to say so.
+FEWEST_TESTS = 10
+# More answers have stopped helping once 100 of them would add less balanced accuracy than this.
+# The estimate is not trusted before the second number of answers, nor needed after the third.
+_WORTH_ASKING, _FEWEST_TO_LEVEL, PLENTY = 0.0025, 200, 2000
+USABLE = (
+    f"Usable means a balanced accuracy of {USABLE_ACCURACY:.0%} ({USABLE_AT_WORST:.0%} at worst) "
+    f"and a precision of {USABLE_PRECISION:.0%}, on {FEWEST_TESTS} test faces of each kind."
+)
+HOW_TO_TEST = (
+    "Labels on faces that you or a search picked cannot test a model. It takes at least three yes "
+    "and three no on held-out faces that curate drew or that a table labels. "
+    "`curate browse --teach ATTRIBUTE` and `curate review push ATTRIBUTE` draw such faces."
+)
+# A precision that falls short is taken as settled once its interval ends this near it.
+_NEAR_ENOUGH = 0.1
+# The test answers to expect before any has come in.
+_FIRST_TESTS = 60
 TRAIN = "curate train-attributes"
 # Of the faces that have no side yet, this share will be trained on.
 _TRAINING_SHARE = 0.8
@@ -27,14 +46,18 @@ class Readiness:
     Attributes
     ----------
     stage : str
-        "needs labels", "can be trained", "untested" (too few verified held-out labels), "weak"
-        (not yet shown to be accurate enough) or "usable".
+        "needs labels", "can be trained", "untested" (too few test answers), "weak" (not shown to
+        be accurate and precise enough) or "usable".
     needs_yes, needs_no : int
         About how many more labels it takes to train a first model.
-    balanced_accuracy : float or None
+    balanced_accuracy, precision : float or None
         The model's, on verified held-out labels.
     next : str or None
-        The command to run. None once the model is usable.
+        The command to run. None once the model is usable, or no answer would make it so.
+    needs_tests : int
+        About how many more test answers it takes to settle the stage.
+    levelled : bool
+        Whether more answers have stopped helping the model.
     """
 
     stage: str
@@ -42,6 +65,42 @@ class Readiness:
     needs_no: int
     balanced_accuracy: float | None
     next: str | None
+    precision: float | None = None
+    needs_tests: int = 0
+    levelled: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """As in `Readiness`. The teaching view and `status` both go by it."""
+
+    stage: str
+    needs_tests: int
+    levelled: bool
+
+
+def verdict(accuracy: dict[str, Any] | None, answers: int, expected_gain: float | None) -> Verdict:
+    """Judge a model by its `Accuracy` on test faces, and by the answers that it learnt from."""
+    is_flat = expected_gain is not None and expected_gain < _WORTH_ASKING
+    levelled = answers >= PLENTY or (answers >= _FEWEST_TO_LEVEL and is_flat)
+    if accuracy is None:
+        return Verdict("untested", _FIRST_TESTS, levelled)
+    tests = accuracy["positives"] + accuracy["negatives"]
+    if (scarcer := min(accuracy["positives"], accuracy["negatives"])) < FEWEST_TESTS:
+        return Verdict("untested", math.ceil(tests * (FEWEST_TESTS / scarcer - 1)), levelled)
+    value, at_worst = accuracy["balanced_accuracy"], accuracy["interval"][0]
+    precision = accuracy.get("precision")  # Runs of curate 0.2 have none.
+    if value < USABLE_ACCURACY:
+        narrowing = 1.0
+    elif precision is not None and precision < USABLE_PRECISION:
+        at_best = accuracy["precision_interval"][1]
+        narrowing = (at_best - precision) / _NEAR_ENOUGH if at_best > USABLE_PRECISION else 1
+    elif at_worst < USABLE_AT_WORST:
+        narrowing = (value - at_worst) / (value - USABLE_AT_WORST)
+    else:
+        return Verdict("usable", 0, levelled)
+    # An interval narrows with the root of the number of answers.
+    return Verdict("weak", max(math.ceil(tests * (narrowing**2 - 1)), 0), levelled)
 
 
 def label_tally(labels: dict[str, LabelCounts]) -> dict[str, list[int]]:
@@ -69,26 +128,30 @@ def readiness_of(workspace: Workspace, labels: dict[str, LabelCounts]) -> dict[s
     def readiness(name: str, counts: LabelCounts) -> Readiness:
         yes, no = (_still_needed(workspace, name, value) for value in (True, False))
         can_train = not (yes or no)
-        stage, accuracy = _stage(trained.get(name), can_train)
+        judged, accuracy = _judged(trained.get(name), can_train)
         is_outdated = is_stale or name not in trained or then.get(name) != now[name]
         # Review has nothing to add about a face that a person or a table has labelled.
         to_ask = min(kept - counts.reviewed, counts.unknown + counts.from_keywords)
-        is_inaccurate = accuracy is not None and accuracy < USABLE_ACCURACY
-        lacks_only_a_test = stage in ("untested", "weak") and not is_inaccurate
-        if stage == "usable" and not is_stale:
+        is_final = judged.stage == "weak" and judged.levelled and not judged.needs_tests
+        if (judged.stage == "usable" and not is_stale) or (is_final and not is_outdated):
             command = None
         elif waiting.get(name):
             command = "curate review pull"
         elif can_train and is_outdated:
             command = TRAIN
-        elif lacks_only_a_test and not db.scores.has_untested_faces(name):
+        elif judged.needs_tests and not db.scores.has_untested_faces(name):
             limit = _kept_for(workspace, _ANY_FACE) + _MORE_RANDOM
             command = f"curate crawl {_ANY_FACE} --provider openimages --limit {limit}"
+        elif _is_for_the_page(workspace, name, trained.get(name), judged) and to_ask:
+            command = f"curate browse --teach {name}"
         elif to_ask >= max(yes + no, 1):
             command = f"curate review push {name}"
         else:
             command = _more_faces(workspace, name, positive=bool(yes) or not no)
-        return Readiness(stage, yes, no, accuracy, command)
+        value, precision = accuracy.get("balanced_accuracy"), accuracy.get("precision")
+        return Readiness(
+            judged.stage, yes, no, value, command, precision, judged.needs_tests, judged.levelled
+        )
 
     return {name: readiness(name, counts) for name, counts in labels.items()}
 
@@ -98,14 +161,28 @@ def _still_needed(workspace: Workspace, name: str, value: bool) -> int:
     return max(math.ceil((FEWEST_LABELS - placed) / _TRAINING_SHARE) - unplaced, 0)
 
 
-def _stage(trained: dict[str, Any] | None, can_train: bool) -> tuple[str, float | None]:
+def judge_trained(trained: dict[str, Any]) -> tuple[Verdict, dict[str, Any] | None]:
+    """Of one entry of `trained_attributes`, with its accuracy if that is a verified one."""
+    accuracy = trained["accuracy"] if trained["basis"] == "verified" else None
+    answers = sum(number for origin, number in trained["origins"].items() if origin != "keyword")
+    return verdict(accuracy, answers, trained.get("expected_gain")), accuracy
+
+
+def _judged(trained: dict[str, Any] | None, can_train: bool) -> tuple[Verdict, dict[str, Any]]:
     if trained is None:
-        return "can be trained" if can_train else "needs labels", None
-    if trained["basis"] != "verified":
-        return "untested", None
-    accuracy, (at_worst, _) = (trained["accuracy"][k] for k in ("balanced_accuracy", "interval"))
-    is_usable = accuracy >= USABLE_ACCURACY and at_worst >= USABLE_AT_WORST
-    return "usable" if is_usable else "weak", accuracy
+        return Verdict("can be trained" if can_train else "needs labels", 0, False), {}
+    judged, accuracy = judge_trained(trained)
+    return judged, accuracy or {}
+
+
+def _is_for_the_page(
+    workspace: Workspace, name: str, trained: dict[str, Any] | None, judged: Verdict
+) -> bool:
+    """It alone can ask about test faces only. And whoever began there will want to go on there."""
+    if not trained or workspace.catalogue[name].sensitive:
+        return False
+    origins = trained["origins"]
+    return bool(judged.needs_tests) or origins.get("correction", 0) > origins.get("annotator", 0)
 
 
 def _kept_for(workspace: Workspace, query: str) -> int:

@@ -20,6 +20,8 @@ RETRAIN = {
     "gallery": "curate enroll DIR",
 }
 
+_MORE_FACES = "curate crawl", "curate add"
+
 
 @dataclass(frozen=True)
 class Status(Funnel):
@@ -97,6 +99,10 @@ def _next_step(workspace: Workspace, found: Status) -> str:
     if found.kept and labels and (unreviewed or not can_train):
         name = max(unreviewed or sorted(wanted), key=lambda name: labels[name].yes)
         return (None if unreviewed else readiness[name].next) or f"curate review push {name}"
+    # A matcher copies the attribute models, so those come first while answers would still help.
+    unfinished = (own.next for name, own in wanted.items() if name in found.trained)
+    if command := next((c for c in unfinished if c and not c.startswith(_MORE_FACES)), None):
+        return command
     if not has_matcher:
         return "curate train-matcher DIR"
     return "curate identify PHOTO" if has_gallery else "curate enroll DIR"

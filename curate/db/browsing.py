@@ -82,18 +82,6 @@ class Browsing(Queries):
         )
         return [(name, tuple(label), json.loads(images)) for name, *label, images in rows]
 
-    def likely_errors(self, changes: Changes | None) -> list[Row]:
-        """The attribute, image and the model's sureness, for each label that `audit` doubts."""
-        only, parameters = _of_changed(changes)
-        return self._db.rows(
-            f"""
-            SELECT attribute, image_id, abs(score)
-            FROM predictions CROSS JOIN labels USING (image_id, attribute, value)
-            WHERE {only} AND suspect AND kept AND origin IN ('keyword', 'table')
-            """,
-            parameters,
-        )
-
     def records(self, ids: Iterable[str]) -> list[Row]:
         """Each with the facts of its image, in no particular order."""
         return self._db.rows(f"{_SHOWN} WHERE records.id {AMONG}", (among(ids),))
@@ -107,6 +95,24 @@ class Browsing(Queries):
             """,
             (kept_id, most),
         )
+
+    def pictures_of_steps(self, most_each: int) -> dict[int, list[dict[str, str]]]:
+        """The `source` and `title` of a few of the pictures that each standing step is about."""
+        rows = self._db.rows(
+            """
+            SELECT steps.id, source, title FROM steps CROSS JOIN sightings ON number IN (
+                SELECT DISTINCT coalesce(sighting, (
+                    SELECT min(number) FROM sources WHERE sources.image_id = statements.image_id
+                ))
+                FROM statements WHERE step_id = steps.id LIMIT ?
+            )
+            """,
+            (most_each,),
+        )
+        named: dict[int, list[dict[str, str]]] = {}
+        for step, source, title in rows:
+            named.setdefault(step, []).append({"source": source, "title": title})
+        return named
 
     def answers(self, image_id: int) -> list[Row]:
         """Every answer on an image and its duplicates. One that `counts` was not set aside."""

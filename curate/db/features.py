@@ -82,15 +82,3 @@ class Features(Queries):
     def training_images(self) -> list[int]:
         """The images that the current attribute models learnt from."""
         return self._db.column("SELECT DISTINCT image_id FROM predictions WHERE NOT held_out")
-
-    def suspects(self) -> list[Row]:
-        """The likely errors that still stand, worst first within each attribute."""
-        return self._db.rows(
-            """
-            SELECT record_id, source, attribute, value, origin, score
-            FROM predictions JOIN labels USING (image_id, attribute, value)
-            JOIN images ON images.id = predictions.image_id JOIN sources ON sources.id = record_id
-            WHERE suspect AND kept AND origin IN ('keyword', 'table')
-            ORDER BY attribute, abs(score) DESC
-            """
-        )

@@ -7,6 +7,14 @@ from curate.db.connection import AMONG, Queries, Row, among
 
 
 class Labels(Queries):
+    def standing(self, image_ids: Iterable[int]) -> dict[tuple[int, str], int]:
+        """By image and attribute, the known labels of these images' kept faces."""
+        query = f"""
+            SELECT id, attribute, value FROM images CROSS JOIN labels ON image_id = kept_id
+            WHERE id {AMONG} AND value NOTNULL
+        """
+        return {(row[0], row[1]): row[2] for row in self._db.rows(query, (among(image_ids),))}
+
     def of_images(self, image_ids: Iterable[int]) -> list[Row]:
         return self._db.rows(f"SELECT * FROM labels WHERE image_id {AMONG}", (among(image_ids),))
 

@@ -6,6 +6,7 @@ The vectors are rows of `features`, and so go when a face is erased or measured 
 import json
 from collections.abc import Iterable
 
+from curate.common.statements import CONFIRMED
 from curate.db.connection import AMONG, Queries, Row, among
 
 
@@ -100,3 +101,70 @@ class Scores(Queries):
             """,
             ((attribute, *row) for row in draws),
         )
+
+    def records(self, image_ids: Iterable[int]) -> dict[int, tuple[str, str]]:
+        """The record id and source of each of these faces that is kept."""
+        query = f"""
+            SELECT images.id, record_id, source FROM images JOIN sources ON sources.id = record_id
+            WHERE images.id {AMONG} AND kept_id = images.id
+        """
+        return {row[0]: (row[1], row[2]) for row in self._db.rows(query, (among(image_ids),))}
+
+    def sides(self, image_ids: Iterable[int]) -> dict[int, str | None]:
+        """The split of each of these faces that is kept."""
+        query = f"SELECT id, split FROM images WHERE id {AMONG} AND kept_id = id"
+        return dict(map(tuple, self._db.rows(query, (among(image_ids),))))
+
+    def suspects(self, image_ids: Iterable[int] | None) -> list[Row]:
+        """The image id, attribute, value, origin and score of each label that training doubted."""
+        only, parameters = _of(image_ids)
+        query = f"""
+            SELECT image_id, attribute, value, origin, score
+            FROM predictions CROSS JOIN labels USING (image_id, attribute, value)
+            WHERE {only} AND suspect AND kept
+        """
+        return self._db.rows(query, parameters)
+
+    def newer_labels(self, names: Iterable[str], image_ids: Iterable[int] | None) -> list[Row]:
+        """The same of those given since the training here. A face new to it has no score."""
+        only, parameters = _of(image_ids)
+        query = f"""
+            SELECT image_id, attribute, labels.value, origin, score
+            FROM labels LEFT JOIN predictions USING (image_id, attribute)
+            WHERE EXISTS (SELECT 1 FROM predictions) AND {only} AND +kept AND +attribute {AMONG}
+                AND labels.value NOTNULL AND predictions.value IS NOT labels.value
+        """
+        return self._db.rows(query, (*parameters, among(names)))
+
+    def confirmed(self, image_ids: Iterable[int]) -> set[tuple[int, str, int]]:
+        """Each kept face, attribute and value that a person has confirmed.
+
+        The user does so by giving a label that already stands, and an annotator by agreeing with
+        another annotator or with a table.
+        """
+        rows = self._db.rows(
+            """
+            WITH own AS (
+                SELECT id, kept_id FROM images WHERE kept_id IN (SELECT value FROM json_each(?1))
+            )
+            SELECT kept_id, attribute, value FROM (
+                SELECT kept_id, attribute, value, detail, max(statements.id)
+                FROM own CROSS JOIN statements ON image_id = own.id
+                WHERE topic = 'label' GROUP BY kept_id, attribute
+            ) WHERE detail = ?2
+            UNION
+            SELECT kept_id, attribute, value FROM own CROSS JOIN votes ON image_id = own.id
+            GROUP BY kept_id, attribute, value HAVING count(DISTINCT annotator) > 1 OR EXISTS (
+                SELECT 1 FROM sightings CROSS JOIN statements AS said ON sighting = number
+                WHERE sightings.image_id = own.id
+                    AND origin = 'table'
+                    AND (said.attribute, said.value) = (votes.attribute, votes.value)
+            )
+            """,
+            (among(image_ids), CONFIRMED),
+        )
+        return set(map(tuple, rows))
+
+
+def _of(image_ids: Iterable[int] | None) -> tuple[str, list[str]]:
+    return ("1", []) if image_ids is None else (f"image_id {AMONG}", [among(image_ids)])

@@ -20,9 +20,10 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.alignment import FACE, scaling, transform
 
-_MOST_KEPT, _MOST_FAILED, _MOST_GROUPS, _MOST_ATTRIBUTES = 56, 100, 20, 30
+_MOST_KEPT, _MOST_FAILED, _MOST_GROUPS = 56, 100, 20
 _PER_CAUSE, _PER_GROUP, _ERRORS_PER_ATTRIBUTE = 7, 5, 7
 _SIDE, _WHOLE_SIDE, _LONGEST_TEXT = 150, 310, 300
+_WORDS = "no", "yes"
 _LINE_COLOUR = (110, 255, 60)
 # OpenCV draws between pixels if it is given coordinates with this many binary places.
 _FRACTION_BITS = 4
@@ -83,10 +84,10 @@ class ContactSheets:
         names = [name for name, entry in self._workspace.catalogue.items() if not entry.sensitive]
         return {
             name: [
-                self._tile(row, f"labelled {'yes' if row['value'] else 'no'}, {row['score']:+.2f}")
+                self._tile(row, f"labelled {_WORDS[row['value']]}, score {row['score']:+.2f}")
                 for row in self._samples.worst_errors(name, _ERRORS_PER_ATTRIBUTE)
             ]
-            for name in names[:_MOST_ATTRIBUTES]
+            for name in names
         }
 
     def _labels(self, image_id: int) -> str:

@@ -10,11 +10,13 @@ from typing import Any
 
 from curate.common.templating import render
 from curate.corpus.demographics import perceived_groups
+from curate.corpus.readiness import HOW_TO_TEST
 from curate.corpus.records import cause_of
 from curate.corpus.status import status
 from curate.reports.contact_sheets import ContactSheets, data_uri
 from curate.review.status import review_status
 from curate.workspace import Workspace, is_ours
+from periocular.limits import QualityLimits
 from periocular.storage import replacing
 
 
@@ -61,6 +63,8 @@ def report(workspace: Workspace) -> Path:
             kept=sheets.kept(),
             failed=sheets.failed(),
             rejected=sheets.rejected(),
+            meanings=measure_meanings(),
+            how_to_test=HOW_TO_TEST.replace("`", ""),
             duplicates=sheets.duplicate_groups(),
             errors=sheets.worst_errors(),
             keep_rates=keep_rates(workspace),
@@ -85,6 +89,12 @@ def refreshed_report(workspace: Workspace) -> Iterator[None]:
     yield
     if had_report:
         report(workspace)
+
+
+def measure_meanings() -> dict[str, str | None]:
+    """What each measure that a rejection may name is, as the settings describe its limit."""
+    limits = QualityLimits.model_fields.items()
+    return {setting.partition("_")[2]: field.description for setting, field in limits}
 
 
 def keep_rates(workspace: Workspace) -> dict[str, KeepRate]:

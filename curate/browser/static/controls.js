@@ -1,7 +1,19 @@
 // The tabs, the filters and the toolbar. They write to the state, and are redrawn from it.
 
-import { $, $$, count, setOptions, spaced, thousands } from "./dom.js";
-import { change, isFiltered, known, noFilters, on, state, workingAttribute } from "./state.js";
+import { $, $$, count, element, setOptions, spaced, thousands, toast } from "./dom.js";
+import {
+  change,
+  FILTERS,
+  isFiltered,
+  isList,
+  known,
+  noFilters,
+  on,
+  ranked,
+  state,
+  workingAttribute,
+} from "./state.js";
+import { VIEWS } from "./views.js";
 
 const SORTS = [
   ["added", "In the order added"],
@@ -13,7 +25,6 @@ const SORTS = [
   ["-turn", "Most turned first"],
 ];
 const SPLITS = { train: "Training", test: "Held out", none: "Not yet placed" };
-const NOUNS = { faces: "picture", duplicates: "group", errors: "likely error", marked: "picture" };
 const TYPING_PAUSE_MS = 200;
 
 const field = (name) => $(`#filters [name=${name}]`);
@@ -57,6 +68,24 @@ function drawFilters(attributes) {
   $("#clear-filters").disabled = !isFiltered();
 }
 
+let announced;
+
+// What Y and N label never changes in silence, and never differs in silence from what is listed.
+function drawWorking(attributes) {
+  const name = workingAttribute();
+  if (announced && announced !== name && isList()) toast(`Y and N now label “${spaced(name)}”.`);
+  announced = name;
+  setOptions($("#working"), attributes, name);
+  $("#working").title = known.corpus.attributes[name] ?? "";
+  $("#working").disabled = state.view === "errors";
+  const listed = ranked() || state.attribute;
+  Object.assign($("#other-label"), {
+    hidden: !listed || listed === name,
+    textContent: `Label ${spaced(listed)} instead`,
+    onclick: () => change({ label: listed }, { replace: true }),
+  });
+}
+
 function draw() {
   const { corpus, counts } = known;
   const attributes = Object.keys(corpus.attributes).map((name) => [name, spaced(name)]);
@@ -65,17 +94,18 @@ function draw() {
     const number = counts?.views[tab.dataset.view];
     tab.ariaCurrent = tab.dataset.view === state.view;
     tab.lastElementChild.textContent = number ? thousands(number) : "";
-    tab.classList.toggle("waiting", tab.dataset.view === "marked" && number > 0);
+    tab.classList.toggle("waiting", !!VIEWS[tab.dataset.view].waits && number > 0);
   }
-  for (const part of $$("[data-views]")) part.hidden = !part.dataset.views.includes(state.view);
+  for (const part of $$("[data-views]"))
+    part.hidden = !part.dataset.views.split(" ").includes(state.view);
+  for (const part of $$("[data-lists]")) part.hidden = !isList();
   for (const mode of $$("#modes button")) mode.ariaPressed = mode.dataset.show === state.show;
   const ranks = Object.keys(corpus.rankable).map((n) => [`rank:${n}`, `Likeliest: ${spaced(n)}`]);
   setOptions($("#sort"), [...SORTS, ...ranks], state.sort);
   $("#sort").hidden = state.view === "errors";
   $("#size").value = state.size;
-  setOptions($("#working"), attributes, workingAttribute());
-  $("#working").title = corpus.attributes[workingAttribute()] ?? "";
-  $("#total").textContent = counts ? count(counts.total, NOUNS[state.view]) : "";
+  drawWorking(attributes);
+  $("#total").textContent = counts ? count(counts.total, VIEWS[state.view].noun) : "";
   $("#name").textContent = corpus.name ?? "curate";
   document.title = `${corpus.name ?? ""} · curate`;
 }
@@ -84,24 +114,30 @@ function filterChanged({ target: { name, value } }) {
   const changes = { [name]: value };
   if (name === "status") changes.reason = "";
   if (name === "reason" && value) changes.status = "";
-  if (name === "attribute") changes.label = "";
   if (name !== "text") change(changes);
 }
 
-// Each view starts unfiltered, so that it shows as many as its tab says.
+// How each view was left. At first one is unfiltered, so that it shows as many as its tab says.
+const left = {};
+
 function openView(view) {
-  const attribute = view === "errors" ? (Object.keys(known.counts?.errors ?? {})[0] ?? "") : "";
-  const isEitherWhole = ["duplicates", "marked"].includes(state.view);
-  const usual = isEitherWhole ? "face" : state.show;
-  const show = ["duplicates", "marked"].includes(view) ? "whole" : usual;
-  change({
-    ...noFilters(),
-    view,
-    attribute,
-    show,
-    sort: "added",
-    label: attribute ? "" : workingAttribute(),
-  });
+  left[state.view] = Object.fromEntries([...FILTERS, "sort", "show"].map((n) => [n, state[n]]));
+  const show = VIEWS[view].show ?? (VIEWS[state.view].show ? "face" : state.show);
+  const next = { ...noFilters(), sort: "added", show, ...left[view], view };
+  if (view === "errors") {
+    const doubted = Object.keys(known.counts?.errors ?? {});
+    const choices = [next.attribute, workingAttribute(), ...doubted];
+    next.attribute = choices.find((name) => doubted.includes(name)) ?? "";
+  }
+  next.label = state.view === "errors" ? state.label : workingAttribute();
+  const { teachable } = known.corpus;
+  if (view === "teach" && !teachable[next.label]) next.label = Object.keys(teachable)[0] ?? "";
+  change(next);
+}
+
+export function stepView(steps) {
+  const views = Object.keys(VIEWS);
+  openView(views.at((views.indexOf(state.view) + steps) % views.length));
 }
 
 export function clearFilters() {
@@ -128,11 +164,14 @@ field("text").oninput = ({ target }) => {
 $("#filters").onchange = filterChanged;
 $("#clear-filters").onclick = clearFilters;
 $("#show-filters").onclick = ({ target }) => (target.ariaExpanded = target.ariaExpanded !== "true");
-$("#sort").onchange = ({ target: { value } }) =>
-  change({ sort: value, label: value.startsWith("rank:") ? "" : state.label });
+$("#sort").onchange = ({ target }) => change({ sort: target.value });
 $("#size").oninput = () => resize(0);
 $("#working").onchange = ({ target }) => change({ label: target.value }, { replace: true });
-for (const tab of $$("#views button")) tab.onclick = () => openView(tab.dataset.view);
+for (const [view, { title }] of Object.entries(VIEWS)) {
+  const tab = element("button", { onclick: () => openView(view) }, `${title} `, element("small"));
+  tab.dataset.view = view;
+  $("#views").append(tab);
+}
 for (const mode of $$("#modes button")) {
   mode.onclick = () => change({ show: mode.dataset.show }, { replace: true });
 }

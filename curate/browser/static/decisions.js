@@ -3,13 +3,15 @@
 import { get, post } from "./api.js";
 import { $, $$, ask, button, count, element, localTime, row, spaced, toast } from "./dom.js";
 import { follow, seen } from "./grid.js";
-import { moveOn, select, targets } from "./selection.js";
-import { emit, workingAttribute } from "./state.js";
+import { bookmark, moveOn, select, selectAll, targets } from "./selection.js";
+import { change, emit, state, workingAttribute } from "./state.js";
+import { nameOf } from "./tiles.js";
 
 const VALUES = { yes: true, no: false, unknown: null };
 const MOST_LISTED = 200;
 
-// The steps made on this page. Z stops at the first, so that it never takes back an `add`.
+// The steps made on this page, each with a way back to where the cursor was. Z stops at the first,
+// so that it never takes back an `add`.
 let ownSteps = [];
 // Decisions go to the server one at a time, in the order in which they were made.
 let queue = Promise.resolve();
@@ -26,8 +28,8 @@ function inTurn(work) {
   return queue;
 }
 
-function report({ step, summary, skipped }) {
-  ownSteps.push(step);
+function report({ step, summary, skipped }, goBack) {
+  ownSteps.push({ step, goBack });
   const reasons = Object.values(skipped);
   const example = new Set(reasons).size > 1 ? "for example, " : "";
   const left = reasons.length
@@ -37,12 +39,15 @@ function report({ step, summary, skipped }) {
 }
 
 // `action` is yes, no, unknown, keep, exclude or restore. Resolves to whether it was done.
-export async function decide(action, ids, attribute = workingAttribute()) {
+export async function decide(action, ids, attribute = workingAttribute(), goBack = null) {
+  if (action in VALUES && !state.label && state.view !== "errors")
+    change({ label: workingAttribute() }, { replace: true });
   const labelling = { attribute, value: VALUES[action], seen: ids.every((id) => seen.has(id)) };
   let isDone = false;
   await inTurn(async () => {
     if (ids.length > MOST_LISTED) toast(`Working on ${count(ids.length, "picture")}…`);
-    report(await (action in VALUES ? post("label", { ids, ...labelling }) : post(action, { ids })));
+    const sent = action in VALUES ? post("label", { ids, ...labelling }) : post(action, { ids });
+    report(await sent, goBack);
     isDone = true;
   });
   return isDone;
@@ -77,28 +82,36 @@ export async function decideTargets(action) {
   const ids = targets();
   if (!ids.length) return toast("Select some faces first: click them, or use the arrow keys.");
   if (action === "erase") return erase(ids);
+  const goBack = bookmark();
   moveOn();
   // A selection may have taken minutes to make, so a refusal gives it back.
-  if (!(await decide(action, ids)) && ids.length > 1) select(ids);
+  if (!(await decide(action, ids, undefined, goBack)) && ids.length > 1) select(ids);
 }
+
+// What matches may depend on a decision that is still on its way.
+export const selectAllSettled = () =>
+  queue.then(selectAll).catch((error) => toast(error.message, true));
 
 export const undo = (step) =>
   inTurn(async () => {
-    const chosen = step ?? ownSteps.at(-1);
+    const chosen = step ?? ownSteps.at(-1)?.step;
     if (!chosen) return toast("Nothing of this page's to undo. History has the earlier steps.");
-    ownSteps = ownSteps.filter((own) => own !== chosen);
+    if (!step) ownSteps.at(-1).goBack?.();
+    ownSteps = ownSteps.filter((own) => own.step !== chosen);
     toast(`Undone: ${spaced((await post(`undo/${chosen}`)).summary)}.`);
-    if ($("#history").open) await showHistory();
+    if ($("#history").open) await drawHistory();
   });
 
-export async function showHistory() {
+export const showHistory = () => queue.then(drawHistory);
+
+async function drawHistory() {
   const steps = await get("history");
-  const line = ({ id, made_at, command, summary, undone }) => {
+  const line = ({ id, made_at, command, summary, undone, pictures, more }) => {
     const what = command === "add" ? `add: ${summary}` : spaced(summary);
     const cells = [
       id,
       localTime(made_at),
-      what,
+      [what, element("small", {}, pictures.map(nameOf).join(", "), more && " and more")],
       undone ? "undone" : button("Undo", () => undo(id)),
     ];
     return row(cells, undone ? "undone" : "");
@@ -110,5 +123,6 @@ export async function showHistory() {
 
 for (const action of $$("footer [data-action]"))
   action.onclick = () => decideTargets(action.dataset.action);
+$("#select-all").onclick = selectAllSettled;
 $("#undo").onclick = () => undo();
 $("#show-history").onclick = showHistory;

@@ -208,7 +208,8 @@ export async function turn(direction) {
 }
 
 // Only the record on the screen, which the state may be a moment ahead of.
-export const decideShown = (action) => shown && decide(action, [shown.id]);
+export const decideShown = (action) =>
+  shown && (action === "erase" ? erase([shown.id]) : decide(action, [shown.id]));
 
 dialog.onclose = () => dialog.open || close();
 $("#previous").onclick = () => turn(-1);

@@ -36,7 +36,7 @@ let fading;
 export function toast(text, isError = false) {
   const box = $("#toast");
   // Whatever is outside a modal dialog lies under its backdrop.
-  ($$("dialog[open]").at(-1) ?? $("main")).append(box);
+  ($$("dialog[open]").at(-1) ?? document.body).append(box);
   Object.assign(box, { textContent: text, className: isError ? "error" : "", hidden: false });
   clearTimeout(fading);
   fading = setTimeout(() => (box.hidden = true), isError ? 9000 : 2500 + 30 * text.length);

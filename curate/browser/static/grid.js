@@ -8,6 +8,7 @@ import { showEmpty, showHint, showNotice, showProgress } from "./notices.js";
 import {
   change,
   emit,
+  isList,
   known,
   listParameters,
   noFilters,
@@ -62,7 +63,7 @@ async function loadPage(own) {
     element("div", { className: "group" }, records.filter(isNew).map(addTile));
   sheet.append(...(page.groups?.map(group) ?? page.tiles.filter(isNew).map(addTile)));
   own.after = page.after;
-  showHint(tiles.length > 0);
+  showHint(tiles.length > 0, own);
   emit("tiles");
   // Watching anew reports at once, so a large window goes on loading until it is full.
   endWatcher.disconnect();
@@ -98,7 +99,7 @@ async function awaitRanking(own) {
     progress = await get(path);
   }
   if (progress.error) throw new Error(progress.error);
-  own.isPartial = progress.running;
+  Object.assign(own, { isPartial: progress.running, by: progress.by, trained: progress.trained });
 }
 
 export async function reload() {
@@ -156,17 +157,29 @@ export async function follow() {
   for (const tile of tiles) tile.isStale = true;
   await Promise.all([update([...inView]), recount()]);
   if (own !== list || own.total === undefined) return;
-  if (!tiles.length) await reload();
-  else $("#refresh").hidden = own.total === known.counts.total && !own.isPartial;
+  if (!tiles.length) return reload();
+  own.isOld = !!ranked() && own.trained !== known.corpus.trained;
+  showHint(true, own);
+  $("#refresh").hidden = own.total === known.counts.total && !own.isPartial && !own.isOld;
 }
 
-// Every record of the list, loaded or not. In the view of duplicates, those that are loaded.
+// Every record that matches now, loaded or not, and none that a decision has taken out of the list.
+// In the view of duplicates, only the groups that are loaded.
 export async function allIds() {
-  const loaded = tiles.map((tile) => tile.record.id);
-  return list.after && state.view !== "duplicates" ? get("ids", list.parameters) : loaded;
+  const ids = await get("ids", list.parameters);
+  if (state.view !== "duplicates") return ids;
+  await update(tiles.filter((tile) => tile.isStale));
+  const kept = new Set(ids);
+  const isListed = ({ id, status }) => kept.has(id) || status === "duplicate";
+  return tiles.filter((tile) => isListed(tile.record)).map((tile) => tile.record.id);
 }
 
 on("state", () => {
+  if (!isList()) {
+    list = {};
+    clear();
+    return recount();
+  }
   sheet.style.setProperty("--size", `${$("#size").valueAsNumber}px`);
   sheet.dataset.show = state.show;
   const look = `${state.show} ${workingAttribute()}`;

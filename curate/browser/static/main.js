@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import "./controls.js";
 import { $, $$, toast } from "./dom.js";
 import { follow } from "./grid.js";
-import "./keys.js";
+import { focusView } from "./keys.js";
 import { emit, known, readAddress } from "./state.js";
 
 const WATCH_MS = 2000;
@@ -37,5 +37,5 @@ known.corpus = await get("corpus").catch((error) => {
 });
 if (known.corpus.problem) toast(known.corpus.problem, true);
 readAddress();
-$("#scroller").focus();
+focusView();
 setTimeout(watch, WATCH_MS);

@@ -3,15 +3,7 @@
 import { clearFilters } from "./controls.js";
 import { $, button, element, spaced, thousands } from "./dom.js";
 import { change, known, ranked, state } from "./state.js";
-
-const HINTS = {
-  duplicates:
-    "Each kept picture, then its copies. Press Keep on one that is not a copy. Exclude sets a whole group aside.",
-  get errors() {
-    return `Labels of “${spaced(state.attribute)}” that its model doubts, the worst first. Correct or confirm each with Yes or No.`;
-  },
-  marked: "Annotators marked these, and they are out of all use until you restore or erase them.",
-};
+import { VIEWS } from "./views.js";
 
 const code = (text) => element("code", {}, text);
 const paragraph = (...parts) => element("p", {}, ...parts);
@@ -21,11 +13,12 @@ export function showNotice(title, ...content) {
   $("#notice").replaceChildren(element("h2", {}, title), ...content);
 }
 
-export function showHint(hasTiles) {
-  const by = known.corpus.rankable[ranked()] === "model" ? "its model" : "a built-in measure";
-  const order =
-    ranked() && `Ranked for ${spaced(ranked())} by ${by}. A rank is a guess, not a label.`;
-  $("#hint").textContent = HINTS[state.view] ?? order;
+// `by` is what ranked the list when it was made, and `isOld` whether there was a training since.
+export function showHint(hasTiles, { by, isOld } = {}) {
+  const ranker = by === "model" ? `${isOld ? "an earlier" : "its"} model` : "a built-in measure";
+  const ending = isOld ? "Refresh to use the new model." : "A rank is a guess, not a label.";
+  const order = ranked() && `Ranked for ${spaced(ranked())} by ${ranker}. ${ending}`;
+  $("#hint").textContent = VIEWS[state.view].hint?.(state) ?? order;
   $("#hint").hidden = !hasTiles || !$("#hint").textContent;
 }
 
@@ -65,30 +58,8 @@ export function showEmpty() {
           : button("Clear the filters", clearFilters),
       ),
     );
-  } else if (state.view === "duplicates") {
-    showNotice("No duplicates", paragraph("No kept picture has a copy in the corpus."));
-  } else if (state.view === "marked") {
-    showNotice(
-      "Nothing waits for you",
-      paragraph(
-        "Faces that annotators mark for removal come here after ",
-        code("curate review pull"),
-        ".",
-      ),
-    );
-  } else if (corpus.trained) {
-    showNotice(
-      "No likely errors",
-      paragraph("The models doubt none of the labels that they learnt from."),
-    );
   } else {
-    showNotice(
-      "No models yet",
-      paragraph(
-        "Run ",
-        code("curate train-attributes"),
-        " to find the labels that are likely to be wrong.",
-      ),
-    );
+    const [title, text] = VIEWS[state.view].empty(corpus);
+    showNotice(title, paragraph(text.split("`").map((part, odd) => (odd % 2 ? code(part) : part))));
   }
 }

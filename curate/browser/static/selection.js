@@ -118,10 +118,24 @@ export function openAtCursor() {
   if (current) change({ open: idOf(current) });
 }
 
-// After a decision: drop the selection or, if the cursor alone was decided, move it on.
+// After a decision: drop the selection or, if the cursor alone was decided, move it on. Past the
+// last tile there is no cursor, so that one key too many overwrites nothing.
 export function moveOn() {
-  if (!selected.size) return putCursor(tiles[tiles.indexOf(current) + 1]);
-  select([]);
+  if (selected.size) return select([]);
+  const next = tiles[tiles.indexOf(current) + 1];
+  isCursorShown = !!next;
+  if (next) putCursor(next);
+  else draw();
+}
+
+// Returns a function that puts the cursor and the selection back to where they are now.
+export function bookmark() {
+  const [tile, wasShown, ids, shown] = [current, isCursorShown, [...selected], tiles[0]];
+  return () => {
+    if (!shown?.isConnected) return;
+    if (wasShown) putCursor(tile);
+    select(ids);
+  };
 }
 
 export async function neighbour(id, direction) {
@@ -198,7 +212,6 @@ scroller.ondblclick = scroller.onclick = ({ type, target }) => {
   const tile = target.closest(".tile");
   if (tile && (type === "dblclick") !== target.matches(".more")) change({ open: idOf(tile) });
 };
-$("#select-all").onclick = selectAll;
 $("#select-none").onclick = () => select([]);
 on("tiles", draw);
 for (const event of ["leaving", "cleared"]) {

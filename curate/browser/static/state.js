@@ -1,5 +1,7 @@
 // What the page shows. It is kept in the URL's fragment, so Back, reload and bookmarks work.
 
+import { VIEWS } from "./views.js";
+
 export const FILTERS = [
   "status",
   "reason",
@@ -23,7 +25,7 @@ const DEFAULTS = {
 
 export const state = { ...DEFAULTS };
 // The server's latest word on the corpus, and on how many records each filter would give.
-export const known = { corpus: { attributes: {}, rankable: {} }, counts: null };
+export const known = { corpus: { attributes: {}, rankable: {}, teachable: {} }, counts: null };
 
 const events = new EventTarget();
 export const on = (name, listener) => events.addEventListener(name, (e) => listener(e.detail));
@@ -38,17 +40,25 @@ export function change(changes, { replace = false } = {}) {
 
 export function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
+  const before = state.view;
   for (const name in DEFAULTS) state[name] = given.get(name) ?? DEFAULTS[name];
   if (!["face", "eyes", "whole"].includes(state.show)) state.show = DEFAULTS.show;
+  if (!Object.hasOwn(VIEWS, state.view)) state.view = DEFAULTS.view;
   emit("state");
+  if (state.view !== before) emit("view");
 }
 
 export const noFilters = () => Object.fromEntries(FILTERS.map((name) => [name, DEFAULTS[name]]));
 export const isFiltered = () => FILTERS.some((name) => state[name] !== DEFAULTS[name]);
 
+export const isList = () => !!VIEWS[state.view].noun;
+
+// It follows the order and the filter only until the user has chosen one or labelled with one.
+// Likely errors are of one attribute, so there it is that one.
 export function workingAttribute() {
   const names = Object.keys(known.corpus.attributes);
-  const choices = [state.label, ranked(), state.attribute, known.corpus.topic, ...names];
+  const listed = state.view === "errors" && state.attribute;
+  const choices = [listed, state.label, ranked(), state.attribute, known.corpus.topic, ...names];
   return choices.find((name) => names.includes(name)) ?? "";
 }
 

@@ -41,7 +41,7 @@ export function badge(label) {
   return element("span", { className, title }, word);
 }
 
-function picture(record, show) {
+export function picture(record, show) {
   if (whyNotShown(record))
     return element("div", { className: "picture blank" }, whyNotShown(record));
   const image = (kind, more) =>
@@ -69,9 +69,10 @@ function note(record, inGroup) {
   const label = record.labels[state.attribute];
   if (state.view === "errors" && label) return `from ${ORIGINS[label[1]]}`;
   const present = Object.keys(record.labels).filter((name) => record.labels[name][0]);
+  const yes = present.map(spaced).join(", ");
   // Beside these names, a badge that says only "no" would seem to deny them.
-  if (record.labels[workingAttribute()]?.[0] === 0) present.unshift(`not ${workingAttribute()}`);
-  return present.map(spaced).join(", ");
+  if (record.labels[workingAttribute()]?.[0] !== 0) return yes;
+  return `no: ${spaced(workingAttribute())}${yes && `; yes: ${yes}`}`;
 }
 
 // Draw a tile anew. Its picture is kept if it is the same, since the browser may not cache it.

@@ -14,63 +14,15 @@ from tests.support.database import plant, relabel, sql
 from tests.support.faces import jpeg, save
 from tests.support.marks import ANNOTATOR
 from tests.support.providers import Hit, offer
+from tests.support.visitors import visiting
 
 MARKUP = '<img src=x onerror="alert(1)"><b>'
-
-expect.set_options(timeout=PATIENCE * 1000)
-
-
-class Visitor:
-    def __init__(self, page, url, cli):
-        self.page, self.url, self.cli = page, url, cli
-        self.tiles = page.locator("#sheet .tile")
-
-    def open(self, state=""):
-        self.page.goto(f"{self.url}#{state}")
-        self.page.wait_for_selector("#scroller[aria-busy=false]")
-        return self
-
-    def tile(self, name):
-        return self.tiles.filter(has_text=name)
-
-    def names(self):
-        self.page.wait_for_selector("#scroller[aria-busy=false]")
-        return self.page.locator("#sheet .caption div:first-of-type").all_inner_texts()
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-
-    def click(self, name):
-        self.page.get_by_role("button", name=name).last.click()
-
-    def choose(self, label, value):
-        self.page.get_by_label(label, exact=True).select_option(value)
-
-    def hears(self, text):
-        expect(self.page.locator("#toast")).to_contain_text(text)
-
-    def listed(self, *options):
-        return sorted(Path(record["source"]).name for record in self.cli.json("list", *options))
-
-    def corrected(self, attribute, value):
-        options = "--attribute", attribute, "--value", value, "--origin", "correction"
-        return self.listed("--status", "kept", *options)
 
 
 @pytest.fixture
 def visitor(varied, cli, tmp_path):
-    """Any console message, script error, alert or request to another host fails the test."""
-    problems = []
-    with curate.browse(varied) as browsing, browser_page("chromium", browsing.url) as page:
-        own = browsing.url.partition("?")[0]
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("dialog", lambda dialog: problems.append(dialog.dismiss()))
-        page.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
-        yield Visitor(page, browsing.url, cli)
-        page.screenshot(path=tmp_path / "browse.png")
-        assert problems == []
+    with visiting(varied, cli, tmp_path / "browse.png") as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -97,7 +49,7 @@ def test_select_by_click_shift_and_drag_then_label_and_undo(visitor, page):
     visitor.press("n")
     visitor.hears("is no on 4 faces")
     assert visitor.corrected("thick_eyebrows", "no") == sorted(names[i] for i in (1, 2, 9, 10))
-    expect(visitor.tiles.nth(9)).to_contain_text("not thick eyebrows")
+    expect(visitor.tiles.nth(9)).to_contain_text("no: thick eyebrows")
 
     visitor.click("Undo Z")
     visitor.hears("Undone")

@@ -94,6 +94,7 @@ def test_describe_scores_any_face_but_never_a_sensitive_attribute(trained, cli, 
     glasses, none, tiny, junk = cli.json("describe", *paths)
     assert glasses["scores"]["eyeglasses"] > 0 > none["scores"]["eyeglasses"]
     assert glasses["probabilities"]["eyeglasses"] > 0.5
+    assert (glasses["present"], none["present"]) == ({"eyeglasses": True}, {"eyeglasses": False})
     assert list(tiny["scores"]) == ["eyeglasses"]
     assert (junk["scores"], junk["reason"][:12]) == ({}, "not an image")
 
@@ -148,3 +149,17 @@ def test_two_names_for_one_photo_are_one_person(workspace, tmp_path):
     table = save(tmp_path / "t.csv", b"file,subject\np/a.jpg,b0\np/b.jpg,b0\np/copy.jpg,a7")
     curate.add(workspace, ["p"], labels=[table])
     assert len(set(place_faces(workspace).values())) == 1
+
+
+def test_audit_finds_a_table_of_corrections_and_lists_an_error_of_two_attributes_once(trained):
+    records = curate.list_records(trained, "kept")
+    flipped = {source_of(trained, f"s{subject:02}/1.jpg").id for subject in (1, 5, 9, 10)}
+    values = {r.id: r.labels["eyeglasses"] != (r.id in flipped) for r in records}
+    rows = "".join(f"{id_},{value},{not value}\n" for id_, value in values.items())
+    curate.label_table(trained, save(trained.root / "t.csv", f"id,male,female\n{rows}".encode()))
+    curate.train_attributes(trained)
+    suspects = [s for s in curate.audit(trained).suspects if s.id in flipped]
+    assert len({suspect.id for suspect in suspects}) == len(suspects) >= 3
+    assert {(suspect.attribute, suspect.origin) for suspect in suspects} == {("male", "correction")}
+    curate.label(trained, suspects[0].id, "male", suspects[0].label)
+    assert suspects[0].id not in [suspect.id for suspect in curate.audit(trained).suspects]

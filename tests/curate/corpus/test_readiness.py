@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import curate
+from curate.corpus.readiness import verdict
 from tests.support.database import sql
 from tests.support.faces import jpeg, subject_folders
 from tests.support.open_images import Photo, offer_open_images
@@ -110,3 +111,37 @@ def test_status_imports_no_numerical_library():
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert b"eyeglasses" in output
     assert output.splitlines()[-1] == b"[]"
+
+
+@pytest.mark.parametrize(
+    ("value", "low", "yeses", "precision", "stage", "needs_tests"),
+    [
+        (0.97, 0.8, 20, (0.9, 0.97), "usable", 0),
+        (0.85, 0.65, 6, (0.32, 0.6), "untested", 80),
+        (0.85, 0.75, 30, (0.32, 0.39), "weak", 0),
+        (0.85, 0.75, 30, (0.25, 0.45), "weak", 360),
+        (0.75, 0.45, 12, (0.5, 0.7), "weak", 360),
+        (0.6, 0.5, 30, (0.5, 0.7), "weak", 0),
+    ],
+)
+def test_the_verdict_says_how_many_test_answers_would_settle_it(
+    value, low, yeses, precision, stage, needs_tests
+):
+    counts = {"positives": yeses, "negatives": 120 - yeses}
+    rates = {"balanced_accuracy": value, "interval": (low, 1), "precision": precision[0]}
+    judged = verdict(rates | counts | {"precision_interval": (0, precision[1])}, 300, None)
+    assert (judged.stage, judged.needs_tests) == (stage, pytest.approx(needs_tests, abs=1))
+
+
+def test_answers_have_stopped_helping_only_after_some_and_at_the_latest_after_plenty():
+    cases = (100, 0.001), (300, 0.004), (300, None), (300, 0.001), (2000, None)
+    assert [verdict(None, *case).levelled for case in cases] == [False] * 3 + [True] * 2
+
+
+def test_the_next_step_is_a_test_of_the_model_before_it_is_a_matcher(trained, cli):
+    for record in curate.list_records(trained, "kept")[::2]:
+        curate.label(trained, record.id, "narrow_eyes", record.labels["eyeglasses"])
+    assert "that curate drew" in cli("train-attributes").stdout
+    assert curate.status(trained).next == "curate browse --teach narrow_eyes"
+    assert "untested, needs about 60 test answers" in cli("status").stdout
+    assert "that curate drew" in curate.report(trained).read_text()
