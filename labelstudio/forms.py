@@ -39,6 +39,7 @@ _POSITIONS = [q * QUESTION_STEP + n for q in range(MOST_QUESTIONS) for n in rang
 _STRENGTH = ("no", "yes", "unsure", "remove")
 # Label Studio gives a key to any choice that has none, so those that need none get this one.
 _NO_KEY = "ctrl+alt+shift+f12"
+_SEEN = "I looked at every face"
 _GONE = "<i>This face was taken off the screen. It needs no answer.</i>"
 _HIDDEN = """<svg xmlns="http://www.w3.org/2000/svg" width="384" height="448"
 font-family="sans-serif" font-size="20" text-anchor="middle">
@@ -169,7 +170,7 @@ def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
         answer = chosen.get("answer", [])
         return {0: answer[0]} if len(answer) == 1 and answer[0] in _STRENGTH else None
     values = [v for v in map(str, chosen.get("marks", [])) if not v.startswith(("look", "example"))]
-    if not values and chosen.get("seen") != ["I looked at every face"]:
+    if not values and chosen.get("seen") != [_SEEN]:
         return None
     answers: dict[int, Any] = dict.fromkeys(_POSITIONS, "no")
     for value in values:
@@ -180,6 +181,11 @@ def read_result(form: Form, result: Any) -> dict[int, Answer] | None:
         for each in of_face if mark[1] == "remove" else [position]:
             answers[each] = max(answers[each], mark[1], key=_STRENGTH.index)
     return answers
+
+
+def is_finished(form: Form, result: Any) -> bool:
+    """Whether a result shows, submitted or not, that no face was still to be looked at."""
+    return form == "face" or _SEEN in str(result)
 
 
 def _marks(place: int, questions: Sequence[Question], asked: Mapping[int, Pictures]) -> list[dict]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from labelstudio.client import Connection
-from labelstudio.forms import Answer, Form, read_result
+from labelstudio.forms import Answer, Form, is_finished, read_result
 from labelstudio.projects import Project, list_tasks
 
 # An annotation as the server describes it, at the time of one save.
@@ -97,20 +97,18 @@ def pull_annotations(
     for project in projects:
         form = project.purpose.form
         for task in list_tasks(connection, project):
-            known, answered = recorded[task.key], set()
+            known = recorded[task.key]
             standing = {now["id"]: [*known.get(now["id"], ()), now] for now in task.annotations}
-            for current in task.annotations:
-                if current["was_cancelled"]:
-                    harvest.skipped += current["completed_by"] not in task.not_for
-                else:
-                    answered.add(current["completed_by"])
-                    harvest.invalid += read_result(form, current["result"]) is None
-            given = len(answered - {*task.not_for})
+            answers = [now for now in task.annotations if not now["was_cancelled"]]
+            skippers = [now["completed_by"] for now in task.annotations if now["was_cancelled"]]
+            skips = sum(user not in task.not_for for user in skippers)
+            harvest.skipped += skips
+            harvest.invalid += sum(read_result(form, now["result"]) is None for now in answers)
+            given = len({now["completed_by"] for now in answers} - {*task.not_for})
             # A second opinion that everyone has skipped is as good as a "can't tell".
-            if project.purpose.second_opinion and not answered:
-                skippers = {current["completed_by"] for current in task.annotations}
-                given = int(bool(skippers - {*task.not_for}) and team <= skippers)
-            if answered or given:
+            if project.purpose.second_opinion and skips and team <= {*skippers}:
+                given = 1
+            if answers or given:
                 harvest.closed.add(task.key)
             harvest.progress[task.key] = Progress(task.overlap, given)
             harvest.tasks.setdefault(task.key, []).extend(read(task.key, form, standing))
@@ -139,9 +137,10 @@ def _annotation(
 
     first, submissions = saves[0], []
     creator, created = first["completed_by"], first["created_at"]
-    # A skip may carry ticks that were never submitted. But one that came later than the annotation
-    # itself was pressed on a submitted screen, and still holds that screen's answers.
-    if first["was_cancelled"] and _time(first["updated_at"]) - _time(created) > _SAME_SAVE:
+    # A skip that is later than the annotation itself was pressed on a submitted screen, or else on
+    # a skipped one. So its ticks count only if they say that the screen was finished.
+    is_later = _time(first["updated_at"]) - _time(created) > _SAME_SAVE
+    if first["was_cancelled"] and is_later and is_finished(form, first["result"]):
         submissions += submission(first, creator, created)
     for save in saves:
         if not save["was_cancelled"]:

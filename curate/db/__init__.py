@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from curate.db.answers import Answers
 from curate.db.bars import Bars
 from curate.db.browsing import Browsing
 from curate.db.clusters import Clusters
@@ -36,6 +37,7 @@ class Database:
         self.transaction, self.compact = connection.transaction, connection.compact
         self.is_read_only = connection.is_read_only
         self.health = Health(connection)
+        self.answers = Answers(connection)
         self.bars = Bars(connection)
         self.browsing = Browsing(connection)
         self.clusters = Clusters(connection)

@@ -1,41 +1,28 @@
-"""The screens that annotators get, and their answers.
+"""The screens that annotators get, and the faces that they mark for removal.
 
 A screen has a task for each attribute that it asks about, and a task has a tile for each face.
 No two tiles of a screen have the same position. A screen's key is that of its first task.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from curate.common.bars import Cause
 from curate.db.connection import AMONG, Queries, Row, among
 
-_TILES = "tasks JOIN tiles ON task_key = key JOIN images ON id = image_id"
+TILES = "tasks JOIN tiles ON task_key = key JOIN images ON id = image_id"
 _ASKED = "NOT withdrawn AND NOT example"
 _WAITS = f"state IN ('planned', 'open') AND {_ASKED}"
 _WAITS_FOR_SECOND = (
     f"state = 'done' AND answers_given BETWEEN 1 AND answers_wanted - 1 AND {_ASKED}"
 )
-_OF_SCREEN = "task_key IN (SELECT key FROM tasks WHERE screen_key = ?1)"
+OF_SCREEN = "task_key IN (SELECT key FROM tasks WHERE screen_key = ?1)"
 # The task of the screen ?1 that has the position ?2.
-_TASK = f"(SELECT task_key FROM tiles WHERE {_OF_SCREEN} AND position = ?2)"
+TASK = f"(SELECT task_key FROM tiles WHERE {OF_SCREEN} AND position = ?2)"
 _MARKED = """EXISTS (
     SELECT 1 FROM removal_marks
     WHERE task_key = key AND position = tiles.position AND NOT restored
 )"""
-
-
-class Edit(NamedTuple):
-    """A row of `edits`, which the migration that makes that table explains."""
-
-    position: int
-    annotation: int
-    annotator: str
-    answer: str
-    seconds: float | None
-    made_at: str
-    independent: bool = False
 
 
 class Reviews(Queries):
@@ -94,7 +81,7 @@ class Reviews(Queries):
             f"""
             SELECT screen_key, number, answers_wanted, attribute, position, example, image_id,
                 kept_id, sha256
-            FROM {_TILES} JOIN (
+            FROM {TILES} JOIN (
                 SELECT screen_key, row_number() OVER (ORDER BY rowid) AS number FROM tasks
                 WHERE key = screen_key AND topic = ? AND form = ? AND second_opinion = ?
             ) USING (screen_key)
@@ -110,7 +97,7 @@ class Reviews(Queries):
             SELECT id FROM labels JOIN images ON id = labels.image_id
             WHERE attribute = ?1 AND kept AND value AND origin = 'correction' AND EXISTS (
                 SELECT 1 FROM corrections WHERE image_id = id AND attribute = ?1 AND value AND seen
-            ) AND id NOT IN (SELECT id FROM {_TILES} WHERE attribute = ?1 AND {_WAITS})
+            ) AND id NOT IN (SELECT id FROM {TILES} WHERE attribute = ?1 AND {_WAITS})
             ORDER BY merit DESC LIMIT ?2
             """,
             (attribute, limit),
@@ -172,33 +159,8 @@ class Reviews(Queries):
         return self._asked(attribute, "second_opinion AND answers_given AND NOT withdrawn")
 
     def _asked(self, attribute: str, condition: str) -> set[int]:
-        query = f"SELECT kept_id FROM {_TILES} WHERE attribute = ? AND {condition}"
+        query = f"SELECT kept_id FROM {TILES} WHERE attribute = ? AND {condition}"
         return set(self._db.column(query, (attribute,)))
-
-    def voters(self, attribute: str) -> dict[int, set[str]]:
-        """Who has answered about each kept face, "can't tell" included."""
-        query = (
-            "SELECT kept_id, annotator FROM votes JOIN images ON id = image_id WHERE attribute = ?"
-        )
-        voters = defaultdict(set)
-        for kept_id, annotator in self._db.rows(query, (attribute,)):
-            voters[kept_id].add(annotator)
-        return dict(voters)
-
-    def disputed(self, attribute: str) -> dict[int, str]:
-        """The origin of each disputed label on a kept face."""
-        query = "SELECT image_id, origin FROM labels WHERE kept = 1 AND attribute = ? AND disputed"
-        return dict(map(tuple, self._db.rows(query, (attribute,))))
-
-    def label_states(self, attribute: str) -> list[Row]:
-        """The image id, value, origin and `suspect` of each label on a kept face."""
-        return self._db.rows(
-            """
-            SELECT labels.image_id, labels.value, origin, suspect FROM labels
-            LEFT JOIN predictions USING (image_id, attribute, value) WHERE attribute = ? AND kept
-            """,
-            (attribute,),
-        )
 
     def waiting(self, *, for_second: bool = False) -> dict[str, int]:
         """For each attribute that was ever sent, the faces that lack a first or second answer."""
@@ -228,7 +190,7 @@ class Reviews(Queries):
             f"""
             SELECT server, screen_key, topic, key, position, example, sha256, kept_id,
                 {_MARKED} AS marked
-            FROM {_TILES} WHERE {condition}
+            FROM {TILES} WHERE {condition}
             """,
             parameters,
         )
@@ -238,7 +200,7 @@ class Reviews(Queries):
         return set(
             self._db.column(
                 f"""
-                SELECT id FROM {_TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL
+                SELECT id FROM {TILES} WHERE example AND NOT withdrawn AND kept_id IS NULL
                     OR ({_WAITS} OR {_WAITS_FOR_SECOND})
                     AND cause NOT IN ('{Cause.NO_RECORD}', '{Cause.QUALITY}')
                 """
@@ -262,100 +224,11 @@ class Reviews(Queries):
 
     def positions(self, key: str) -> dict[int, bool]:
         """Those that a screen asks about, and whether the face at each was withdrawn."""
-        query = f"SELECT position, withdrawn FROM tiles WHERE {_OF_SCREEN} AND NOT example"
+        query = f"SELECT position, withdrawn FROM tiles WHERE {OF_SCREEN} AND NOT example"
         return {position: bool(gone) for position, gone in self._db.rows(query, (key,))}
 
     def shown_images(self) -> list[int]:
         return self._db.column("SELECT DISTINCT image_id FROM tiles")
-
-    def edits(self, key: str) -> list[Edit]:
-        """A screen's, oldest first."""
-        query = f"SELECT {', '.join(Edit._fields)} FROM edits WHERE {_OF_SCREEN} ORDER BY made_at"
-        return [Edit(*row) for row in self._db.rows(query, (key,))]
-
-    def replace_edits(self, key: str, edits: Collection[Edit]) -> None:
-        self._add_annotators(edit.annotator for edit in edits)
-        self._db.write(f"DELETE FROM edits WHERE {_OF_SCREEN}", (key,))
-        query = f"INSERT INTO edits VALUES ({_TASK}, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
-        self._db.write_many(query, [(key, *edit) for edit in edits])
-
-    def replace_answers(self, key: str, answers: Iterable[tuple]) -> None:
-        """A screen's. Each is a position, annotator, value, seconds and time."""
-        answers = list(answers)
-        self._add_annotators(answer[1] for answer in answers)
-        self._db.write(f"DELETE FROM answers WHERE {_OF_SCREEN}", (key,))
-        query = f"INSERT INTO answers VALUES ({_TASK}, ?2, ?3, ?4, ?5, ?6)"
-        self._db.write_many(query, [(key, *answer) for answer in answers])
-
-    def answers(self) -> dict[tuple[str, int, str], int | None]:
-        """The value of each answer, by its task, position and annotator."""
-        query = "SELECT task_key, position, annotator, value FROM answers"
-        return {(row[0], row[1], row[2]): row[3] for row in self._db.rows(query)}
-
-    def ballots(self) -> dict[tuple[int, str], dict[str, bool]]:
-        """For each kept face and attribute, each annotator's latest yes or no."""
-        votes: dict[tuple[int, str], dict[str, bool]] = defaultdict(dict)
-        for kept_id, attribute, annotator, value in self._db.rows(
-            """
-            SELECT kept_id, attribute, annotator, value FROM votes JOIN images ON id = image_id
-            WHERE kept_id NOTNULL ORDER BY answered_at
-            """
-        ):
-            votes[kept_id, attribute].pop(annotator, None)
-            if value is not None:
-                votes[kept_id, attribute][annotator] = bool(value)
-        return votes
-
-    def independent_ballots(self) -> dict[tuple[int, str], dict[str, bool]]:
-        """As `ballots`, but each annotator's first answer, and no edit or second opinion."""
-        firsts: dict[tuple[int, str], dict[str, str]] = defaultdict(dict)
-        for kept_id, attribute, annotator, answer in self._db.rows(
-            f"""
-            SELECT kept_id, attribute, annotator, answer
-            FROM {_TILES} JOIN edits USING (task_key, position) JOIN annotators ON name = annotator
-            WHERE independent AND kept_id NOTNULL AND NOT second_opinion AND NOT excluded
-            ORDER BY made_at
-            """
-        ):
-            firsts[kept_id, attribute].setdefault(annotator, answer)
-        return {
-            key: {name: word == "yes" for name, word in ballot.items() if word in ("yes", "no")}
-            for key, ballot in firsts.items()
-        }
-
-    def seconds_on(self, attribute: str) -> list[float | None]:
-        return self._db.column("SELECT seconds FROM votes WHERE attribute = ?", (attribute,))
-
-    def seconds_by_annotator(self) -> list[Row]:
-        return self._db.rows("SELECT annotator, seconds FROM answers")
-
-    def annotators(self) -> dict[str, bool]:
-        """Whether each is excluded, in the order of their names."""
-        rows = self._db.rows("SELECT name, excluded FROM annotators ORDER BY name")
-        return {name: bool(excluded) for name, excluded in rows}
-
-    def set_excluded(self, annotator: str, excluded: bool) -> bool:
-        """Whether there is such an annotator."""
-        query = "UPDATE annotators SET excluded = ? WHERE name = ? COLLATE NOCASE"
-        return bool(self._db.write(query, (excluded, annotator)))
-
-    def set_weights(self, weights: Mapping[str, float]) -> None:
-        self._db.write_many("UPDATE annotators SET weight = ?2 WHERE name = ?1", weights.items())
-
-    def query_precisions(self) -> list[Row]:
-        """Each query, attribute and claim, with the faces reviewed and the share that agree."""
-        return self._db.rows(
-            """
-            SELECT voice, attribute, claim, count(*), avg(claim = value) FROM (
-                SELECT DISTINCT voice, said.attribute, said.value AS claim, labels.value, kept_id
-                FROM statements AS said JOIN sightings ON number = sighting
-                JOIN images ON images.id = sightings.image_id
-                JOIN labels ON labels.image_id = kept_id AND labels.attribute = said.attribute
-                WHERE said.origin = 'keyword' AND channel = 'here' AND NOT removed
-                    AND labels.origin IN ('annotator', 'correction') AND labels.value NOTNULL
-            ) GROUP BY voice, attribute, claim ORDER BY attribute, voice
-            """
-        )
 
     def replace_removal_marks(self, key: str, marks: Collection[tuple[int, str, str]]) -> bool:
         """A screen's. Each is a position, annotator and time. Returns whether anything changed.
@@ -363,10 +236,9 @@ class Reviews(Queries):
         A mark that is already known stays as it is, so one that was restored stays restored.
         An annotator who is excluded makes no new ones.
         """
-        self._add_annotators(mark[1] for mark in marks)
         gone = self._db.write(
             f"""
-            DELETE FROM removal_marks WHERE {_OF_SCREEN} AND NOT restored
+            DELETE FROM removal_marks WHERE {OF_SCREEN} AND NOT restored
             AND NOT position || ' ' || annotator || ' ' || marked_at {AMONG}
             """,
             (key, among(" ".join(map(str, mark)) for mark in marks)),
@@ -374,7 +246,7 @@ class Reviews(Queries):
         new = self._db.write_many(
             f"""
             INSERT OR IGNORE INTO removal_marks (task_key, position, annotator, marked_at)
-            SELECT {_TASK}, ?2, ?3, ?4 FROM annotators WHERE name = ?3 AND NOT excluded
+            SELECT {TASK}, ?2, ?3, ?4 FROM annotators WHERE name = ?3 AND NOT excluded
             """,
             [(key, *mark) for mark in marks],
         )
@@ -407,6 +279,3 @@ class Reviews(Queries):
             """,
             (step, among(image_ids)),
         )
-
-    def _add_annotators(self, names: Iterable[str]) -> None:
-        self._db.write_many("INSERT OR IGNORE INTO annotators (name) VALUES (?)", zip(set(names)))

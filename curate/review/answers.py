@@ -34,10 +34,12 @@ def collect_answers(workspace: Workspace, link: Link) -> Collected:
         link.connection, link.projects(), workspace.db.reviews.forms(), saves
     )
     with editing(workspace) as db:
-        before = db.reviews.answers()
+        before = db.answers.values()
         anything_new = _store(db, harvest)
-        after = db.reviews.answers()
-        db.reviews.set_states(link.server, harvest.tasks, harvest.closed)
+        after = db.answers.values()
+        # An external server forgets the answers of a screen that is skipped afterwards.
+        answered = {key for key, _, _ in after}
+        db.reviews.set_states(link.server, harvest.tasks, harvest.closed | answered)
         db.reviews.set_progress(link.server, harvest.progress)
         note_team(workspace, harvest.team)
         if link.server == OWN:
@@ -65,7 +67,7 @@ def exclude(workspace: Workspace, annotator: str, *, excluded: bool = True) -> N
     >>> curate.exclude(workspace, "hasty@example.org")
     """
     with editing(workspace) as db:
-        if not db.reviews.set_excluded(annotator.strip(), excluded):
+        if not db.answers.set_excluded(annotator.strip(), excluded):
             raise CurateError(
                 f"{annotator!r} has no pulled answers. `curate review status` shows who has."
             )
@@ -76,7 +78,7 @@ def _store(db: Database, harvest: Harvest) -> bool:
     """Bring the harvested screens' answers and marks up to date. Returns whether any changed."""
     changed = False
     for key, annotations in harvest.tasks.items():
-        known = db.reviews.edits(key)
+        known = db.answers.edits(key)
         if key in harvest.deleted:  # What was pulled from it stays, recorded on the server or not.
             unlisted = {edit.annotation for edit in known} - {SKIP, *(a.id for a in annotations)}
             annotations = annotations + [Annotation(id_, "", []) for id_ in unlisted]
@@ -85,8 +87,8 @@ def _store(db: Database, harvest: Harvest) -> bool:
         latest = {(edit.position, edit.annotator): edit for edit in edits}.values()
         if {*edits, *skips} != set(known):
             changed = True
-            db.reviews.replace_edits(key, edits + skips)
-            db.reviews.replace_answers(
+            db.answers.replace_edits(key, edits + skips)
+            db.answers.replace_answers(
                 key,
                 [
                     (
@@ -107,6 +109,6 @@ def _store(db: Database, harvest: Harvest) -> bool:
 
 
 def _reach_consensus(workspace: Workspace) -> None:
-    reviews = workspace.db.reviews
-    reviews.set_weights(annotator_weights(reviews.ballots()))
-    settle(workspace, reviews.shown_images())
+    db = workspace.db
+    db.answers.set_weights(annotator_weights(db.answers.ballots()))
+    settle(workspace, db.reviews.shown_images())

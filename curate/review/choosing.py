@@ -57,9 +57,9 @@ def choose_listed(
     workspace: Workspace, names: Sequence[str], limit: int | None, given: FaceList
 ) -> Chosen:
     """A face that annotators have answered goes again only if it is in dispute or in doubt."""
-    reviews, chosen = workspace.db.reviews, Chosen()
+    db, chosen = workspace.db, Chosen()
     for name in names:
-        out, voters = reviews.out_for_review(name), reviews.voters(name)
+        out, voters = db.reviews.out_for_review(name), db.answers.voters(name)
         doubted = (face for face, label in _labels(workspace, name).items() if label.suspect)
         again = {*disputes_of(workspace, name).to_ask, *with_someone_new(workspace, name, doubted)}
         reasons = Counter({"not kept": given.not_kept})
@@ -121,7 +121,7 @@ def choose_useful(
 
 
 def _labels(workspace: Workspace, attribute: str) -> dict[int, _Label]:
-    return {face: _Label(*facts) for face, *facts in workspace.db.reviews.label_states(attribute)}
+    return {face: _Label(*facts) for face, *facts in workspace.db.answers.label_states(attribute)}
 
 
 def _pools(

@@ -22,11 +22,10 @@ def note_team(workspace: Workspace, annotators: Iterable[str]) -> None:
 
 
 def disputes_of(workspace: Workspace, attribute: str) -> Disputes:
-    reviews = workspace.db.reviews
-    origins = reviews.disputed(attribute)
+    origins = workspace.db.answers.disputed(attribute)
     if not origins:
         return Disputes([], [])
-    waiting = sorted(origins.keys() - reviews.out_for_review(attribute))
+    waiting = sorted(origins.keys() - workspace.db.reviews.out_for_review(attribute))
     # No annotator can overrule a correction.
     askable = with_someone_new(workspace, attribute, waiting) - {
         face for face in waiting if origins[face] == "correction"
@@ -36,9 +35,9 @@ def disputes_of(workspace: Workspace, attribute: str) -> Disputes:
 
 def with_someone_new(workspace: Workspace, attribute: str, faces: Iterable[int]) -> set[int]:
     """Those that have had no second opinion yet, and that someone is left to give one on."""
-    reviews = workspace.db.reviews
-    team = set(workspace.db.notes.get(_TEAM) or ()) - _excluded(workspace)
-    voters, settled = reviews.voters(attribute), reviews.had_second_opinion(attribute)
+    db = workspace.db
+    team = set(db.notes.get(_TEAM) or ()) - _excluded(workspace)
+    voters, settled = db.answers.voters(attribute), db.reviews.had_second_opinion(attribute)
     return {
         face
         for face in faces
@@ -48,9 +47,9 @@ def with_someone_new(workspace: Workspace, attribute: str, faces: Iterable[int])
 
 def not_to_ask(workspace: Workspace, attribute: str, faces: Iterable[int]) -> dict[int, set[str]]:
     """For each face, the people whose answer would be no second opinion."""
-    voters, excluded = workspace.db.reviews.voters(attribute), _excluded(workspace)
+    voters, excluded = workspace.db.answers.voters(attribute), _excluded(workspace)
     return {face: voters.get(face, set()) | excluded for face in faces}
 
 
 def _excluded(workspace: Workspace) -> set[str]:
-    return {name for name, is_excluded in workspace.db.reviews.annotators().items() if is_excluded}
+    return {name for name, is_excluded in workspace.db.answers.annotators().items() if is_excluded}

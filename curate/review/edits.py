@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from curate.db.reviews import Edit
+from curate.db.answers import Edit
 from labelstudio.pull import Annotation
 
 # Stands for an annotation's id, in an edit that came with a skip.

@@ -89,7 +89,7 @@ def review_status(workspace: Workspace) -> ReviewStatus:
     >>> curate.review_status(workspace).attributes["thick_eyebrows"].waiting
     240
     """
-    independent = workspace.db.reviews.independent_ballots()
+    independent = workspace.db.answers.independent_ballots()
     return ReviewStatus(
         _attributes(workspace, independent),
         _annotators(workspace, independent),
@@ -100,7 +100,7 @@ def review_status(workspace: Workspace) -> ReviewStatus:
 
 def _attributes(workspace: Workspace, independent: Votes) -> dict[str, AttributeProgress]:
     db, counts = workspace.db, label_counts(workspace)
-    answered = Counter(name for _, name in db.reviews.ballots())
+    answered = Counter(name for _, name in db.answers.ballots())
     progress, second = {}, db.reviews.waiting(for_second=True)
     for name, waiting in db.reviews.waiting().items():
         if name in counts:
@@ -113,14 +113,14 @@ def _attributes(workspace: Workspace, independent: Votes) -> dict[str, Attribute
                 to_settle=len(disputes_of(workspace, name).to_settle),
                 overlap=sum(len(ballot) > 1 for ballot in own.values()),
                 alpha=krippendorff_alpha(own),
-                seconds_a_face=_typical(db.reviews.seconds_on(name)),
+                seconds_a_face=_typical(db.answers.seconds_on(name)),
             )
     return progress
 
 
 def _annotators(workspace: Workspace, votes: Votes) -> dict[str, Annotator]:
     times = defaultdict(list)
-    for name, seconds in workspace.db.reviews.seconds_by_annotator():
+    for name, seconds in workspace.db.answers.seconds_by_annotator():
         times[name].append(seconds)
     tally = agreement_with_others(votes)
 
@@ -133,7 +133,7 @@ def _annotators(workspace: Workspace, votes: Votes) -> dict[str, Annotator]:
         return enough and agreed / compared < alike / total - _OUTLIER_GAP
 
     annotators = {}
-    for name, excluded in workspace.db.reviews.annotators().items():
+    for name, excluded in workspace.db.answers.annotators().items():
         agreed, compared = tally.get(name, (0, 0))
         annotators[name] = Annotator(
             len(times[name]),
@@ -146,7 +146,7 @@ def _annotators(workspace: Workspace, votes: Votes) -> dict[str, Annotator]:
 
 
 def _queries(workspace: Workspace) -> list[QueryPrecision]:
-    rows = workspace.db.reviews.query_precisions()
+    rows = workspace.db.answers.query_precisions()
     return [QueryPrecision(query, name, bool(claim), *rest) for query, name, claim, *rest in rows]
 
 

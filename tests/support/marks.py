@@ -14,7 +14,7 @@ def mark_for_removal(workspace, target):
     (record,), key = find_records(workspace, target), secrets.token_hex(4)
     with editing(workspace) as db:
         db.reviews.add_screen(key, "gone", "grid", {"eyeglasses": {0: record["image_id"]}})
-        db.reviews.replace_answers(key, [(0, ANNOTATOR, 1, 2.0, now())])
+        db.answers.replace_answers(key, [(0, ANNOTATOR, 1, 2.0, now())])
         db.reviews.replace_removal_marks(key, [(0, ANNOTATOR, now())])
         db.reviews.set_states("gone", [key], [key])
         settle(workspace, [record["image_id"]])

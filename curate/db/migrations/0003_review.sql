@@ -12,20 +12,15 @@ ALTER TABLE tasks ADD COLUMN second_opinion INTEGER NOT NULL DEFAULT 0;
 UPDATE tasks SET screen_key = key, topic = attribute;
 CREATE INDEX tasks_by_screen ON tasks (screen_key);
 
+UPDATE tasks SET answers_given = (SELECT count(DISTINCT annotator) FROM answers WHERE task_key = key);
 -- Earlier formats asked about an answered face again only if it was in dispute.
-CREATE TEMP VIEW earlier_answers AS
-SELECT later.key, answers.annotator FROM tasks AS later
-JOIN tiles AS own ON own.task_key = later.key
-JOIN tiles ON tiles.image_id = own.image_id
-JOIN tasks ON tasks.key = tiles.task_key
-JOIN answers ON answers.task_key = tiles.task_key AND answers.position = tiles.position
-WHERE later.form = 'face' AND tasks.attribute = later.attribute AND tasks.rowid < later.rowid;
-UPDATE tasks SET second_opinion = 1 WHERE key IN (SELECT key FROM earlier_answers);
-UPDATE tasks SET answers_given = (
-    SELECT count(DISTINCT annotator) FROM answers WHERE task_key = tasks.key
-    AND annotator NOT IN (SELECT annotator FROM earlier_answers WHERE key = tasks.key)
+UPDATE tasks AS later SET second_opinion = 1 WHERE form = 'face' AND EXISTS (
+    SELECT 1 FROM tiles AS own
+    JOIN tiles ON tiles.image_id = own.image_id
+    JOIN tasks ON tasks.key = tiles.task_key
+    JOIN answers ON answers.task_key = tiles.task_key AND answers.position = tiles.position
+    WHERE own.task_key = later.key AND tasks.attribute = later.attribute AND tasks.rowid < later.rowid
 );
-DROP VIEW earlier_answers;
 
 -- A withdrawn tile whose server still shows its "remove", so that the mark can be taken back.
 ALTER TABLE tiles ADD COLUMN shows_mark INTEGER NOT NULL DEFAULT 0;

@@ -35,14 +35,23 @@ def test_a_skip_withdraws_no_answer(
     if foreign:
         use_foreign_server()
     task, values = one_grid(corpus, annotator)
-    annotation = annotator.submit(task, grid({0: "yes"}))
+    result = grid({0: "yes"}) + (grid({}) if foreign and not pulled else [])
+    annotation = annotator.submit(task, result)
     if pulled:
         curate.pull(corpus)
-    colleague.edit(annotation, grid({0: "yes"}), was_cancelled=True)
+    colleague.edit(annotation, result, was_cancelled=True)
     assert curate.pull(corpus).withdrawn == 0
     assert values() == [True, False, False, False]
     assert list(curate.review_status(corpus).annotators) == [annotator.email]
     assert curate.review_status(corpus).attributes["old"].waiting == 0
+
+
+def test_skipping_twice_submits_nothing(corpus, annotator, use_foreign_server):
+    use_foreign_server()
+    task, _ = one_grid(corpus, annotator)
+    skip = annotator.submit(task, grid({1: "yes"}), was_cancelled=True)
+    annotator.edit(skip, grid({1: "yes"}), was_cancelled=True)
+    assert curate.pull(corpus).answers == 0
 
 
 def test_a_skip_submits_no_tick_and_can_be_taken_back(corpus, annotator):
