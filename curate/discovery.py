@@ -25,6 +25,10 @@ FACE_FILE = re.compile(r"(train|val|test)/([0-9a-f]+/)?(?P<id>[0-9a-f]{16})\.jpg
 _EXPORTED_FACE = re.compile(rf"(?P<folder>.*/){FACE_FILE.pattern}")
 # What operating systems leave in folders, and nobody misses.
 _CLUTTER = ("thumbs.db", "desktop.ini")
+_UNREAD_PACKING = re.compile(
+    r"\.(7z|rar|zst|arrow|tfrecords?|rec|h5|mat)(\.\d+)?$|\.zip\.\d+$", re.I
+)
+_UNREAD_REASON = "only zip, tar and Parquet are read in place, so unpack it first"
 _METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 
 
@@ -105,7 +109,7 @@ def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
     if path.is_dir():
         photos, others = _walk(workspace, path, found.skipped)
     elif archives.is_file(path) and not archives.is_archive(path):
-        photos, others = [path], []
+        photos, others = ([], [path]) if _UNREAD_PACKING.search(path.name) else ([path], [])
     elif (files := archives.files_in(path)) or path.exists():
         photos, others = _sort_packed(path, files, found)
     else:
@@ -113,8 +117,10 @@ def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
     found.photos += photos
     for other in others:
         is_shard = other.suffix.lower() == ".parquet"
-        if other.name in _METADATA and photos and not is_export(other.parent.parent):
+        if other.name in _METADATA and not is_export(other.parent.parent):
             found.metadata.append(other)
+        elif _UNREAD_PACKING.search(other.name):
+            found.skipped[path_text(other)] = _UNREAD_REASON
         elif not (is_shard or archives.is_archive(other)):
             found.skipped[path_text(other)] = "not an image"
         elif photos:  # It may well be a backup, or what these photos were unpacked from.

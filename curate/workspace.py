@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from curate.archives import close_archives
 from curate.common.names import expanded
 from curate.db import Database
 from curate.settings import Settings, load_settings, settings_template
@@ -126,6 +127,7 @@ class Workspace:
             try:
                 yield self.db
             finally:
+                close_archives()
                 self._discard_uncommitted()
 
     @contextmanager

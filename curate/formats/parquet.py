@@ -24,6 +24,8 @@ def parquet_grid(path: Path, file: IO[bytes]) -> tuple[Grid, tuple[str, ...]]:
         shard = Shard(path, file)
         metadata, schema = shard.parquet.metadata, shard.parquet.schema_arrow
         wanted = [each.name for each in schema if _holds_text_or_numbers(each.type)]
+        if shard.cells:  # A shard's embeddings are no labels, and would soon pass the limit.
+            wanted = [name for name in wanted if not _is_vector(schema.field(name).type)]
         declared, budget = Budget(path), Budget(path)
         declared.spend(metadata.num_rows)
         for group in map(metadata.row_group, range(metadata.num_row_groups)):
@@ -56,6 +58,10 @@ def _class_names(schema: Any) -> dict[str, dict[str, str]]:
         if isinstance(kind, dict)
         and isinstance(names := kind.get("feature", kind).get("names"), list)
     }
+
+
+def _is_vector(kind: Any) -> bool:
+    return types.is_nested(kind) and types.is_floating(kind.value_type)
 
 
 def _holds_text_or_numbers(kind: Any) -> bool:

@@ -96,15 +96,18 @@ def read_dataset(
             local.append(path)
     given_tables = list(dict.fromkeys(map(absolute, labels)))
     found = find_dataset(workspace, local)
-    for path in found.lists:
-        if path not in given_tables:
+    for path in (path for path in found.lists if path not in given_tables):
+        # A table that merely lies there must not start downloads.
+        if path.name == MANIFEST or open_document(path).pictures:
             take_list(path)
+        else:
+            found.skipped[path_text(path)] = "a table with no pictures; name it to have it read"
     listed = [row.name for table in dataset.lists for row in table.rows]
     dataset.urls += filter(is_url, listed)
     files = archives.in_reading_order(Path(name) for name in listed if not is_url(name))
     dataset.photos = list(dict.fromkeys([*found.photos, *files]))
 
-    own = (p for p in found.metadata if p not in given_tables)
+    own = (p for p in found.metadata if dataset.photos and p not in given_tables)
     dataset.tables = [
         t for path in own if (t := _metadata(path, catalogue, columns, found.skipped))
     ]

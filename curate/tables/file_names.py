@@ -117,15 +117,13 @@ class FileMatcher:
         self._resolved = cache(os.path.realpath)
         self._subfolders = cache(_subfolders)
 
-    def match(self, table: Path, written: str) -> list[str]:
-        """The sources that one row may mean. `match_all` is safer, as it sees the other rows."""
-        return self.match_all(table, [written])[0]
-
     def match_all(self, table: Path, names: Sequence[str]) -> list[list[str]]:
         """For each row, the sources that it may mean: it is usable if there is exactly one.
 
         Where different paths fall on one file, the closest gets it, and in a tie none does.
         """
+        if not (self._sources and any(names)):
+            return [[] for _ in names]
         rows = [_Written.parse(name) for name in names]
         listed = {f[n:] for f in {row.folders for row in rows} for n in range(min(len(f), 50))}
         found = [self._find(table, row, listed) for row in rows]

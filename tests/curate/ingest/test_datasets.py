@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import curate
@@ -173,7 +174,36 @@ def test_what_export_writes_comes_back(workspace, tmp_path, zipped):
 
 
 def manifest(path):
-    import pandas as pd
-
     columns = ["id", "split", "eyeglasses", "creator", "licence"]
     return sorted(pd.read_csv(path, dtype=str)[columns].values.tolist())
+
+
+def test_a_folder_of_packed_pictures_with_its_tables(workspace):
+    save(Path("set/images.zip"), made.zipped(PHOTOS))
+    save(Path("set/metadata.csv"), TABLE.replace(b"file", b"file_name"))
+    save(Path("set/more.7z"), b"7z")
+    pd.DataFrame({"url": ["https://example.invalid/a.jpg"]}).to_parquet("set/urls.parquet")
+    skipped = curate.add(workspace, "set").skipped
+    assert glasses(workspace) == [True, False]
+    assert "unpack it" in skipped[str(Path("set/more.7z").resolve())]
+    assert "no pictures" in skipped[str(Path("set/urls.parquet").resolve())]
+
+
+def test_celeba_lfw_and_maad_face_by_their_documented_commands(workspace):
+    def reading(archive, names, **tables):
+        save(Path(archive), made.packed(archive.partition(".")[2], dict.fromkeys(names, b"")))
+        labels = [save(Path(f"{name}.txt"), text.encode()) for name, text in tables.items()]
+        shown = curate.add(workspace, archive, labels=labels, dry_run=True)
+        return [
+            [Path(row.source).relative_to(Path.cwd() / archive).as_posix() for row in t.examples]
+            for t in shown.tables
+        ]
+
+    files = ["img_align_celeba/000001.jpg"]
+    assert reading("c.zip", files, list_eval_partition="000001.jpg 1\n000002.jpg 2") == [files]
+    files = ["lfw/Ann_Able/Ann_Able_0002.jpg", "lfw/Ann_Able/Ann_Able_0001.jpg"]
+    scores = "#\tperson\timagenum\tYouth\tMiddle Aged\nAnn Able\t2\t0.5\t-1"
+    assert reading("l.tar.gz", files, lfw_attributes=scores) == [files[:1]]
+    files = ["test/n000001/0001_01.jpg", "test/n000009/0001_01.jpg"]
+    rows = "Filename,Male\nn000002/0001_01.jpg,1\nn000009/0001_01.jpg,1"
+    assert reading("v.tar.gz", files, MAAD_Face=rows) == [files[1:]]
