@@ -29,7 +29,7 @@ _UNREAD_PACKING = re.compile(
     r"\.(7z|rar|zst|arrow|tfrecords?|rec|h5|mat)(\.\d+)?$|\.zip\.\d+$", re.I
 )
 _UNREAD_REASON = "only zip, tar and Parquet are read in place, so unpack it first"
-_METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
+METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 
 
 def is_photo(path: Path) -> bool:
@@ -117,7 +117,7 @@ def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
     found.photos += photos
     for other in others:
         is_shard = other.suffix.lower() == ".parquet"
-        if other.name in _METADATA and not is_export(other.parent.parent):
+        if other.name in METADATA and not is_export(other.parent.parent):
             found.metadata.append(other)
         elif _UNREAD_PACKING.search(other.name):
             found.skipped[path_text(other)] = _UNREAD_REASON

@@ -11,11 +11,12 @@ from pathlib import Path
 from curate import archives
 from curate.common.names import absolute, is_url, path_text
 from curate.common.sources import Provenance
-from curate.discovery import MANIFEST, find_dataset, is_export
+from curate.discovery import MANIFEST, METADATA, find_dataset, is_export
+from curate.formats.cards import card_classes
 from curate.formats.name_patterns import NamePattern
-from curate.tables.cells import Table
+from curate.tables.cells import Table, find_table
 from curate.tables.columns import unspaced
-from curate.tables.documents import open_document
+from curate.tables.documents import Document, open_document
 from curate.tables.label_reader import SPLITS, LabelReader
 from curate.tables.label_rows import LabelTable, Problem, Row
 from curate.tables.labels import labels_in, read_labels
@@ -107,11 +108,13 @@ def read_dataset(
     files = archives.in_reading_order(Path(name) for name in listed if not is_url(name))
     dataset.photos = list(dict.fromkeys([*found.photos, *files]))
 
-    own = (p for p in found.metadata if dataset.photos and p not in given_tables)
+    own = dict.fromkeys(found.metadata if dataset.photos else ())
+    own |= dict.fromkeys(path for path in given_tables if path.name in METADATA)
     dataset.tables = [
         t for path in own if (t := _metadata(path, catalogue, columns, found.skipped))
     ]
     _split_as_published(dataset)
+    given_tables = [p for p in given_tables if all(table.path != p for table in dataset.tables)]
     photos = list(map(path_text, dataset.photos)) or workspace.db.sightings.names()
     dataset.tables += (
         read_labels(p, catalogue, columns=columns, photos=photos) for p in given_tables
@@ -119,7 +122,7 @@ def read_dataset(
     _refuse_unused(columns, dataset.lists + dataset.tables)
     if pattern:
         dataset.lists.append(_names_table(pattern, dataset.photos, catalogue))
-    read = set(map(path_text, given_tables))
+    read = {path_text(table.path) for table in dataset.tables}
     dataset.skipped = {name: why for name, why in found.skipped.items() if name not in read}
     return dataset
 
@@ -134,12 +137,21 @@ def _metadata(
     path: Path, catalogue: Catalogue, columns: Sequence[Column], skipped: dict[str, str]
 ) -> LabelTable | None:
     """The table of a Hugging Face image folder. Another file of that name is left alone."""
-    document = open_document(path)
-    top = [cell for grid in document.sheets.values() for _, cells in grid[:1] for cell in cells]
-    if "file_name" in top or "file_name" in (document.text or "")[:10_000].partition("\n")[0]:
-        return labels_in(document, catalogue, ("file",), columns=columns)
-    skipped[path_text(path)] = "it has no column file_name; give it with --labels to have it read"
-    return None
+    table = find_table(open_document(path), ("file_name",), {})
+    if not table:
+        skipped[path_text(path)] = "it has no column file_name; give it with --labels to read it"
+        return None
+    table.require(())
+    classes = card_classes(path)
+    names = [classes.get(heading, {}) for heading in table.headings]
+    grid = [
+        (line, [own.get(cell, cell) for own, cell in zip(names, cells, strict=False)])
+        for line, cells in table.grid
+    ]
+    document = Document(path, sheets={"": [(table.header_line, table.headings), *grid]})
+    if all(column.role != "file" for column in columns):
+        columns = [*columns, Column("file_name", "file")]
+    return labels_in(document, catalogue, ("file",), columns=columns)
 
 
 def _split_as_published(dataset: Dataset) -> None:

@@ -207,3 +207,16 @@ def test_celeba_lfw_and_maad_face_by_their_documented_commands(workspace):
     files = ["test/n000001/0001_01.jpg", "test/n000009/0001_01.jpg"]
     rows = "Filename,Male\nn000002/0001_01.jpg,1\nn000009/0001_01.jpg,1"
     assert reading("v.tar.gz", files, MAAD_Face=rows) == [files[1:]]
+
+
+@pytest.mark.parametrize("labels", [(), "set/train/metadata.csv"])
+def test_the_card_of_an_image_folder_names_its_classes(workspace, labels):
+    import datasets
+    from datasets.info import DatasetInfosDict
+
+    features = datasets.Features({"eyeglasses": datasets.ClassLabel(names=["yes", "no"])})
+    save(Path("set/train/a.jpg"), b"")
+    save(Path("set/train/metadata.csv"), b"file_name,eyeglasses\na.jpg,1")
+    DatasetInfosDict(default=datasets.DatasetInfo(features=features)).write_to_directory("set")
+    (table,) = curate.add(workspace, "set", labels=labels, dry_run=True).tables
+    assert table.examples[0].labels == {"eyeglasses": False}
