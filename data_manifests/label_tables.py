@@ -30,7 +30,7 @@ class PublishedSet(BaseModel):
     columns: list[str] = []
     opposites: dict[str, str] = {}
     codes: tuple[str, str] | None = None
-    form_encoded: bool = False
+    form_encoded: set[str] = set()
 
 
 class TableMappings(BaseModel):

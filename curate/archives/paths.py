@@ -14,7 +14,6 @@ from typing import IO
 from curate.archives.base import Archive, ArchiveError, check_growth
 from curate.archives.packed import Tar, Zip
 from data_manifests.errors import CurateError
-from periocular import image
 
 _SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
 # An archive in an archive is usual, as in a download of a whole shared folder.
@@ -107,6 +106,8 @@ def subfolders(folder: Path) -> set[str]:
 
 def read_file(path: Path) -> bytes:
     """A picture's bytes. Raises UnreadableImageError with a short reason. Threads may share it."""
+    from periocular import image  # It loads NumPy, which commands such as `status` do not need.
+
     if os.path.isfile(path):  # noqa: PTH113
         return image.read_file(path)
     try:

@@ -32,7 +32,7 @@ class Filters(BaseModel):
     status: Literal["kept", "duplicate", "held", "rejected", "failed"] | None = None
     reason: str | None = None
     query: str | None = None
-    split: Literal["train", "test", "none"] | None = None
+    split: Literal["train", "val", "test", "none"] | None = None
     text: str | None = None
     attribute: str | None = None
     value: Literal["yes", "no", "unknown", "disputed"] | None = None

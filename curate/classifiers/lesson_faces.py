@@ -54,6 +54,7 @@ def read_faces(workspace: Workspace, attribute: str, earlier: Faces | None) -> I
     db, recipe = workspace.db, recipe_named(DEFAULT_RECIPE, workspace.finder)
     with db.transaction():
         placements, version = place_faces(workspace), db.browsing.version()
+    placements = {image: own for image, own in placements.items() if own.held_out or not own.is_val}
     general, testable = random_faces(workspace), testable_faces(workspace, placements)
     if len(general) < 2:
         raise CurateError("There are too few kept faces to learn from. Add or crawl some first.")

@@ -59,12 +59,16 @@ def label(
     table_file: Annotated[
         Path | None, Option("--table", metavar="TABLE", help="Many corrections, as a label table.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=HEADING", help="What a column of the table is, as for `add`."),
+    ] = None,
 ) -> None:
     """Correct labels. A correction outranks all others."""
     from curate.corpus.label import answer_in
 
     if table_file and not target:
-        labelled = curate.label_table(session.workspace, table_file)
+        labelled = curate.label_table(session.workspace, table_file, column=column or ())
         session.show(labelled, decided)
         table_problems(labelled.problems)
         return

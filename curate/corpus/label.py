@@ -19,6 +19,7 @@ from curate.tables.answers import parse_answer
 from curate.tables.file_names import FileMatcher
 from curate.tables.label_rows import Problem
 from curate.tables.labels import read_labels
+from curate.tables.roles import ColumnOptions, given_columns, refuse_unused
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -96,7 +97,9 @@ def label_each(workspace: Workspace, attribute: str, answers: Mapping[str, bool 
     return Decided(step, summary, list(images), skipped)
 
 
-def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
+def label_table(
+    workspace: Workspace, table: str | Path, *, column: ColumnOptions = ()
+) -> TableLabelled:
     """Correct many labels at once, as one step.
 
     Parameters
@@ -104,6 +107,8 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
     workspace : Workspace
     table : str or Path
         A label table whose rows are named by `id`, `file` or `url`. An empty cell changes nothing.
+    column : str or an iterable of str
+        What a column is, as for `add`.
 
     Returns
     -------
@@ -115,9 +120,10 @@ def label_table(workspace: Workspace, table: str | Path) -> TableLabelled:
     '50 labels on 32 faces, from a table'
     """
     workspace.require_corpus()
-    read = read_labels(
-        absolute(table), workspace.catalogue, ("file", "url", "id"), of_subjects=False
-    )
+    catalogue, keys = workspace.catalogue, ("file", "url", "id")
+    columns = given_columns(column, catalogue)
+    read = read_labels(absolute(table), catalogue, keys, of_subjects=False, columns=columns)
+    refuse_unused(columns, read.columns)
     if doubtful := next((row for row in read.rows if row.is_minor), None):
         raise CurateError(
             f"{read.path}, line {doubtful.line} gives an age that may be under 18. Give this table "

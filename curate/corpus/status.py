@@ -76,6 +76,8 @@ def status(workspace: Workspace) -> Status:
 def _next_step(workspace: Workspace, found: Status) -> str:
     labels, readiness = found.labels, found.readiness
     has_matcher, has_gallery = workspace.matcher_file.exists(), workspace.gallery_file.exists()
+    if workspace.db.images.count_recoloured():
+        return "curate remeasure"
     if found.stale:
         return RETRAIN[found.stale[0]]
     if not found.kept and not (has_matcher or has_gallery):

@@ -55,7 +55,8 @@ class Scores(Queries):
         sides = self._db.column(
             """
             SELECT split FROM labels JOIN images ON id = image_id
-            WHERE kept = 1 AND attribute = ? AND value = ? AND split IS NOT 'test' LIMIT ?
+            WHERE kept = 1 AND attribute = ? AND value = ? AND coalesce(split, 'train') = 'train'
+            LIMIT ?
             """,
             (attribute, value, most),
         )

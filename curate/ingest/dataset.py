@@ -3,7 +3,6 @@
 Nothing here changes a workspace, and no picture is decoded.
 """
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,15 +14,14 @@ from curate.discovery import MANIFEST, METADATA, find_dataset, is_export
 from curate.formats.cards import card_classes
 from curate.formats.name_patterns import NamePattern
 from curate.tables.cells import Table, find_table
-from curate.tables.columns import unspaced
 from curate.tables.documents import Document, open_document
 from curate.tables.label_reader import SPLITS, LabelReader
 from curate.tables.label_rows import LabelTable, Problem, Row
 from curate.tables.labels import labels_in, read_labels
 from curate.tables.lists import read_list
-from curate.tables.roles import AGE_ROLES, Column, ColumnOptions, given_columns
+from curate.tables.roles import AGE_ROLES, Column, ColumnOptions, given_columns, refuse_unused
 from curate.workspace import Workspace
-from data_manifests.attributes import Catalogue, slug, words_of
+from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
 
 
@@ -119,7 +117,8 @@ def read_dataset(
     dataset.tables += (
         read_labels(p, catalogue, columns=columns, photos=photos) for p in given_tables
     )
-    _refuse_unused(columns, dataset.lists + dataset.tables)
+    parts = (part for t in dataset.lists + dataset.tables for part in (t, *t.of_subjects))
+    refuse_unused(columns, [column for part in parts for column in part.columns])
     if pattern:
         dataset.lists.append(_names_table(pattern, dataset.photos, catalogue))
     read = {path_text(table.path) for table in dataset.tables}
@@ -163,11 +162,14 @@ def _split_as_published(dataset: Dataset) -> None:
         return _split_named(table.path.name, table.path.parent.name, folder)
 
     splits = {split_of(table, row) for table in tables for row in table.rows}
-    for folder in {table.path.parent for table in tables}:
-        beside = os.listdir(folder) if folder.is_dir() else ()  # noqa: PTH208
-        splits |= set(map(_split_named, (*beside, *archives.subfolders(folder.parent))))
-    # The Hub calls a set that has no splits "train", and then some faces must still be held out.
-    for table in tables if splits & {"val", "test"} else ():
+    for path in (table.path for table in tables):
+        if _split_named(path.name) and path.parent.is_dir():
+            splits |= {_split_named(other.name) for other in path.parent.iterdir()}
+        elif _split_named(path.parent.name):
+            splits |= set(map(_split_named, archives.subfolders(path.parent.parent)))
+    # One name alone says nothing: the Hub calls a set with no splits "train", and any folder may be
+    # called "test".
+    for table in tables if len(splits - {None}) > 1 else ():
         table.rows = [
             replace(row, provenance=replace(row.provenance, split=split))
             if not row.provenance.split and (split := split_of(table, row))
@@ -183,14 +185,6 @@ def _split_named(*names: str) -> str | None:
         if words and words[0] in SPLITS and all(any(map(str.isdigit, w)) for w in words[1:]):
             return SPLITS[words[0]]
     return None
-
-
-def _refuse_unused(columns: Sequence[Column], tables: Sequence[LabelTable]) -> None:
-    headings = [c.heading for t in tables for part in (t, *t.of_subjects) for c in part.columns]
-    known = {unspaced(slug(heading)) for heading in headings}
-    if unused := next((c for c in columns if unspaced(slug(c.heading)) not in known), None):
-        there = f"They have: {', '.join(dict.fromkeys(headings))}" if headings else "Give --labels"
-        raise CurateError(f"No table has a column {unused.heading!r}. {there[:500]}.")
 
 
 def _names_table(pattern: NamePattern, photos: Sequence[Path], catalogue: Catalogue) -> LabelTable:

@@ -107,13 +107,14 @@ def choose_useful(
 
     wanted = limit - max(map(len, chosen.second.values()))
     free = [face for face in placements if any(face in own for own in open_.values())]
-    training = [face for face in free if not placements[face].held_out]
+    training = [face for face in free if placements[face].split == "train"]
     count = min(max(round(DRAWN_SHARE * limit), wanted - sum(map(is_wanted, training))), wanted)
     busy = {name: placements.keys() - open_[name] for name in names}
     drawn = draw_together(workspace, count, placements, busy)
     pools = _pools(workspace, training, labels, open_)
     picks = choose_together(pools, max(wanted - len(drawn), 0), random)
-    rest = [free[i] for i in random.permutation(len(free)) if placements[free[i]].held_out]
+    shuffled = (free[i] for i in random.permutation(len(free)))
+    rest = [face for face in shuffled if placements[face].split != "train"]
     rest.sort(key=is_wanted, reverse=True)
     faces = list(dict.fromkeys([*drawn, *(training[pick] for pick in picks), *rest]))[:wanted]
     chosen.first = {name: [face for face in faces if face in open_[name]] for name in names}

@@ -95,8 +95,8 @@ class LabelReader:
 
     def _cells(self, cells: Mapping[str, str], role: str) -> list[str]:
         texts = [cells[name] for name in self._of_role.get(role, ()) if cells[name]]
-        is_encoded = self._published and self._published.form_encoded
-        return list(map(unquote_plus, texts)) if is_encoded and "_" not in role else texts
+        is_encoded = self._published and role in self._published.form_encoded
+        return list(map(unquote_plus, texts)) if is_encoded else texts
 
     def _row(self, line: int, name: str, cells: Mapping[str, str], own: list[Column]) -> Row:
         dates = Dates(tuple(t for t in self._cells(cells, "taken") if not is_unknown(t)))

@@ -49,12 +49,11 @@ def labels_in(
     columns: Sequence[Column] = (),
 ) -> LabelTable | None:
     """Like `read_labels`, but None if the document has no table of photos or of subjects."""
-    labels = LabelTable(document.path)
+    labels, unread = LabelTable(document.path), []
     if table := _photo_table(document, keys, columns):
         subjects = labels.part() if of_subjects else None
         labels.columns = assign_roles(table, catalogue, columns)
         LabelReader(table, labels.columns, catalogue, labels, subjects).read(keys)
-    unread = []
     for sheet in (name for name in document.sheets or [""] if not (table and name == table.sheet)):
         found = _subject_table(document, sheet, columns) if of_subjects else None
         roles = assign_roles(found, catalogue, columns) if found else []

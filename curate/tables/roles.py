@@ -64,6 +64,12 @@ def given_columns(options: ColumnOptions, catalogue: Catalogue) -> list[Column]:
     return columns
 
 
+def refuse_unused(given: Sequence[Column], found: Sequence[Column]) -> None:
+    known = {unspaced(slug(column.heading)): column.heading for column in found}
+    if unused := [c.heading for c in given if unspaced(slug(c.heading)) not in known]:
+        raise CurateError(f"No table has a column {unused[0]!r}, only {[*known.values()][:50]}.")
+
+
 def published_set(table: Table) -> PublishedSet | None:
     headings = set(map(slug, table.headings))
     return next((each for each in _MAPPINGS.published.values() if each.signature <= headings), None)

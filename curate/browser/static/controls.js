@@ -24,7 +24,7 @@ const SORTS = [
   ["size", "Smallest face first"],
   ["-turn", "Most turned first"],
 ];
-const SPLITS = { train: "Training", test: "Held out", none: "Not yet placed" };
+const SPLITS = { train: "Training", val: "Validation", test: "Held out", none: "Not yet placed" };
 const TYPING_PAUSE_MS = 200;
 
 const field = (name) => $(`#filters [name=${name}]`);

@@ -8,7 +8,7 @@ import { neighbour, putCursor } from "./selection.js";
 import { change, known, noFilters, on, state, workingAttribute } from "./state.js";
 import { answer, badge, isMarked, nameOf, newTile, whyNotShown, ORIGINS } from "./tiles.js";
 
-const SIDES = { train: "training", test: "held out" };
+const SIDES = { train: "training", val: "validation", test: "held out" };
 const dialog = $("#detail");
 
 let shown = null;

@@ -36,7 +36,7 @@ def test_a_profiled_picture_of_format_2_is_measured_again(workspace, tmp_path):
 
     with closing(old):
         plain, profiled = fresh
-        assert old.db.images.count_recoloured() == 1
+        assert curate.status(old).next == "curate remeasure"
         assert sql(old, "SELECT image_id FROM features") == [plain[:1]]
         assert [curate.remeasure(old).measured for _ in range(2)] == [1, 0]
         assert sql(old, "SELECT measures FROM images ORDER BY format") == [(stale,), profiled[-1:]]

@@ -220,3 +220,12 @@ def test_the_card_of_an_image_folder_names_its_classes(workspace, labels):
     DatasetInfosDict(default=datasets.DatasetInfo(features=features)).write_to_directory("set")
     (table,) = curate.add(workspace, "set", labels=labels, dry_run=True).tables
     assert table.examples[0].labels == {"eyeglasses": False}
+
+
+def test_corrections_take_the_same_word_on_columns(cli):
+    save(Path("a.jpg"), jpeg(1))
+    save(Path("t.csv"), b"file,glasses,age of lens\na.jpg,1,3")
+    cli("add", "a.jpg")
+    assert "--column 'ignore=age of lens'" in cli.error("label", "--table", "t.csv")
+    cli("label", "--table", "t.csv", "--column", "ignore=age of lens")
+    assert cli.json("list")[0]["labels"]["eyeglasses"] is True
