@@ -64,7 +64,11 @@ class Lessons:
             return reading
 
     def reading(self, attribute: str) -> Reading:
-        return self._readings.get(attribute) or self.start(attribute)
+        """One that gave way to another window's goes on once that is through."""
+        reading, readings = self._readings.get(attribute), list(self._readings.values())
+        if reading is None or (reading.is_dropped and not any(own.is_running for own in readings)):
+            return self.start(attribute)
+        return reading
 
     def lesson(self, attribute: str) -> "Lesson":
         from curate.classifiers.lesson import Lesson

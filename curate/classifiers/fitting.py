@@ -24,7 +24,7 @@ from curate.classifiers.results import TrainedAttribute
 from curate.classifiers.run_file import Parts
 from curate.classifiers.runs import stored_runs
 from curate.corpus.demographics import perceived_groups
-from curate.corpus.readiness import PLENTY
+from curate.corpus.readiness import FEWEST_TO_LEVEL, PLENTY
 from curate.workspace import Workspace
 
 
@@ -68,8 +68,10 @@ class Fitter:
         )
 
     def population(self, name: str) -> np.ndarray:
-        """The images, labelled or not, that set this attribute's threshold. Mostly none do."""
-        if are_hard_cases(self.labels[name].train.origin_names):
+        """The random faces that set the threshold or reckon the gain. Mostly none are needed."""
+        origins = self.labels[name].train.origin_names
+        answers = np.isin(origins, ("annotator", "correction")).sum()
+        if are_hard_cases(origins) or FEWEST_TO_LEVEL <= answers < PLENTY:
             return self._random_faces
         return np.zeros(0, int)
 
@@ -149,8 +151,10 @@ class Fitter:
     def _expected_gain(self, name: str) -> float | None:
         """By the learner of the teaching view, so that `status` says what the view said."""
         train, sample = self.labels[name].train, self.population(name)
-        if not len(sample) or len(train) >= PLENTY:
+        answers = (train.origin_names != "keyword").sum()
+        if not len(sample) or not FEWEST_TO_LEVEL <= answers < PLENTY:
             return None
+        train = train.where(np.argsort(-train.origins, kind="stable")[:PLENTY])
         population = self._features(name, sample)
         space = Space.of(population, self.source.measure_column(name))
         points = space.place(self._features(name, train.images))

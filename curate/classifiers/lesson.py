@@ -68,12 +68,11 @@ class Lesson:
         changes = db.browsing.changes(faces.version, db.browsing.version())
         changed = list(changes.images) if changes else faces.images.tolist()
         sides = db.scores.sides(changed)
-        same_side = np.where(
-            faces.held_out,
-            *(np.isin(faces.images, _having(sides, side)) for side in ("test", "train")),
-        )
-        self._present = same_side | ~np.isin(faces.images, changed)
-        self.is_outdated = changes is None or len(sides) > same_side.sum()
+        rows = np.flatnonzero(np.isin(faces.images, changed))
+        same_side = [sides.get(faces.images[row]) == faces.sides[row] for row in rows]
+        self._present = np.ones(len(faces.images), bool)
+        self._present[rows] = same_side
+        self.is_outdated = changes is None or len(sides) > sum(same_side)
 
         values, self._origins, self._drawn = label_columns(workspace, attribute, faces.images)
         self._values, self._known = values == 1, (values >= 0) & self._present
@@ -160,7 +159,3 @@ class Lesson:
 
     def _questions(self, rows: np.ndarray, guesses: np.ndarray) -> list[Question]:
         return list(map(Question, self._faces.images[rows].tolist(), guesses.tolist()))
-
-
-def _having(sides: dict[int, str | None], side: str) -> list[int]:
-    return [image for image, own in sides.items() if own == side]

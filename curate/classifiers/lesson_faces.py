@@ -41,6 +41,7 @@ class Faces:
     points: np.ndarray
     measures: np.ndarray | None
     people: np.ndarray
+    sides: np.ndarray
     held_out: np.ndarray
     testable: np.ndarray
     general: np.ndarray
@@ -62,6 +63,8 @@ def read_faces(workspace: Workspace, attribute: str, earlier: Faces | None) -> I
     kept = np.array(list(placements))
     answered = label_columns(workspace, attribute, kept)[1] > ORIGINS.index("table")
     needed = np.r_[general, kept[answered | np.isin(kept, list(db.scores.drawn(attribute)))]]
+    if answered.any():  # The weights of test answers depend on how many faces are held out.
+        needed = np.r_[needed, testable]
     if earlier:
         needed = np.r_[general, earlier.images[np.isin(earlier.images, kept)], needed]
     training = np.array([image for image, own in placements.items() if not own.held_out])
@@ -82,6 +85,7 @@ def read_faces(workspace: Workspace, attribute: str, earlier: Faces | None) -> I
         points=np.empty((len(images), len(space.centre) + 1), np.float32),
         measures=None if key is None else np.empty(len(images)),
         people=np.unique([own.person for own in placed], return_inverse=True)[1],
+        sides=np.array([own.split for own in placed]),
         held_out=np.array([own.held_out for own in placed]),
         testable=np.isin(images, testable),
         general=np.isin(images, general),

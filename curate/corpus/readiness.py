@@ -17,7 +17,7 @@ USABLE_ACCURACY, USABLE_AT_WORST, USABLE_PRECISION = 0.7, 0.6, 0.4
 FEWEST_TESTS = 10
 # More answers have stopped helping once 100 of them would add less balanced accuracy than this.
 # The estimate is not trusted before the second number of answers, nor needed after the third.
-_WORTH_ASKING, _FEWEST_TO_LEVEL, PLENTY = 0.0025, 200, 2000
+_WORTH_ASKING, FEWEST_TO_LEVEL, PLENTY = 0.0025, 200, 2000
 USABLE = (
     f"Usable means a balanced accuracy of {USABLE_ACCURACY:.0%} ({USABLE_AT_WORST:.0%} at worst) "
     f"and a precision of {USABLE_PRECISION:.0%}, on {FEWEST_TESTS} test faces of each kind."
@@ -82,7 +82,7 @@ class Verdict:
 def verdict(accuracy: dict[str, Any] | None, answers: int, expected_gain: float | None) -> Verdict:
     """Judge a model by its `Accuracy` on test faces, and by the answers that it learnt from."""
     is_flat = expected_gain is not None and expected_gain < _WORTH_ASKING
-    levelled = answers >= PLENTY or (answers >= _FEWEST_TO_LEVEL and is_flat)
+    levelled = answers >= PLENTY or (answers >= FEWEST_TO_LEVEL and is_flat)
     if accuracy is None:
         return Verdict("untested", _FIRST_TESTS, levelled)
     tests = accuracy["positives"] + accuracy["negatives"]

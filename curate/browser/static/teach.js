@@ -110,7 +110,7 @@ export const confirm = alone(async () => {
   }
   if (own !== lesson) return;
   board.faces = [];
-  await nextScreen(own, own.kind);
+  await nextScreen(own, own.kind).catch(() => open(own.attribute));
 });
 
 export const exclude = alone(async () => {

@@ -176,6 +176,26 @@ def test_a_face_that_leaves_the_corpus_leaves_the_lesson(trained, http):
     assert asked == set(glasses(trained)) - {stays}
 
 
+def test_no_face_of_the_validation_split_is_taught_or_tested(trained, http):
+    odd = "SELECT image_id FROM sources WHERE subject % 2"
+    sql(trained, f"UPDATE images SET split = 'val' WHERE split = 'train' AND id IN ({odd})")
+    val = {id_ for (id_,) in sql(trained, "SELECT record_id FROM images WHERE split = 'val'")}
+    shown = {face["id"] for face in screen(http, "thick_eyebrows")["faces"]}
+    assert len(shown) > 10 < len(val)
+    assert not shown & val
+
+
+def test_status_expects_the_gain_that_the_view_does(trained, http, monkeypatch):
+    monkeypatch.setattr("curate.classifiers.fitting.FEWEST_TO_LEVEL", 20)
+    answers = dict(list(glasses(trained).items())[::2])
+    http.post("/api/lessons/narrow_eyes/answers", json={"answers": answers})
+    gains = []
+    monkeypatch.setattr("curate.classifiers.lesson.verdict", lambda *given: gains.append(given[2]))
+    screen(http, "narrow_eyes")
+    kept = curate.train_attributes(trained).attributes["narrow_eyes"].expected_gain
+    assert 0 < kept == pytest.approx(gains[0], rel=0.5)
+
+
 def test_a_sensitive_attribute_is_never_guessed(trained, http, cli):
     for path in "", "/screen":
         assert "sensitive" in http.post(f"/api/lessons/white{path}", json={}).text

@@ -81,6 +81,7 @@ def test_a_group_photo_is_shown_whole(workspace, tmp_path):
     curate.add(workspace, save(tmp_path / "pair.jpg", encoded(pair)))
     picture, note = figures(written(workspace))["pair.jpg"]
     assert "rival" in note
+    assert "<code>rival</code>: A second face" in written(workspace)
     assert picture.width / picture.height == pytest.approx(2, abs=0.02)
 
 
