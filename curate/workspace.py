@@ -156,6 +156,14 @@ class Workspace:
                 "Make it writable, or work on a copy."
             )
 
+    def require_no_erasure(self) -> None:
+        """Until it has ended, what it is to erase could still be used."""
+        if self.db.notes.get("erasing"):
+            raise CurateError(
+                "An erasure is under way, or was interrupted. If it was, run that `forget` again, "
+                "or `curate check --repair`."
+            )
+
     def require_corpus(self) -> None:
         if not self.db.sightings.exist():
             raise CurateError(

@@ -9,6 +9,7 @@ class Cause(StrEnum):
 
     FORGOTTEN = "forgotten"
     MINOR = "minor"
+    WITHDRAWN = "withdrawn"
     MARKED = "marked for removal"
     AGE_UNCLEAR = "age unclear"
     EXCLUDED = "excluded"
@@ -36,6 +37,7 @@ _SET_ASIDE = {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.REPORT, _P.MATCH, _P.LEARNT}
 _ALLOWED: dict[Cause, set[Purpose]] = {
     Cause.FORGOTTEN: set(),
     Cause.MINOR: set(),
+    Cause.WITHDRAWN: {_P.STORE, _P.BROWSE},
     Cause.MARKED: {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.KEEP},
     Cause.AGE_UNCLEAR: {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.KEEP},
     Cause.EXCLUDED: {*_SET_ASIDE, _P.KEEP},

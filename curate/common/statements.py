@@ -14,7 +14,8 @@ class Topic(StrEnum):
     DECISION = "decision"  # A `Decision`.
     RELEASE = "release"  # The researcher has looked, and lifts the hold whose `Cause` this is.
     REMOVAL = "removal"
-    # The fields of `Provenance`. A licence's `detail` is its URL.
+    # The fields of `Provenance`. A licence's `detail` is its URL. A subject or creator who was
+    # forgotten has no value, and the hash of their name as the `detail`.
     PROVIDER = "provider"
     QUERY = "query"
     TITLE = "title"

@@ -21,6 +21,9 @@ class SubjectAges:
     def is_in_doubt(self, name: str) -> bool:
         return self.of(subject_key(name)) not in (None, Age.ADULT)
 
+    def is_adult(self, key: str) -> bool:
+        return self.stated(key) == Age.ADULT
+
     def stated(self, key: str) -> Age | None:
         """By a row about the subject as such."""
         said = self._latest.get(key)

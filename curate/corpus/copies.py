@@ -1,5 +1,6 @@
 """Whether a photo from outside is a copy of one in the corpus. The corpus is not changed."""
 
+import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from curate.duplicates.pixel_check import compare
 from curate.duplicates.registration import Crop
 from curate.workspace import Workspace
 from periocular.alignment import FACE
+from periocular.finders import finder_named
 from periocular.image import Picture
 
 
@@ -41,3 +43,13 @@ class CopySearch:
             if (stored := stored_crop(self._db, image_id))
             and compare(likeness.crop, stored[1]).similarity >= self._threshold
         ]
+
+
+def copies_of_file(workspace: Workspace, data: bytes) -> tuple[set[int], Likeness | None]:
+    """The corpus's images of the photo that a file holds, and its likeness if it has a face."""
+    picture = Picture(data)
+    images = workspace.db.images.with_hashes([hashlib.sha256(data).hexdigest()])
+    if not (face := finder_named(workspace.finder).find(picture)):
+        return images, None
+    likeness = Likeness.of(picture, face.eyes)
+    return images.union(CopySearch(workspace).of(likeness)), likeness

@@ -32,6 +32,7 @@ def editing(workspace: Workspace) -> Iterator[Database]:
 
 def follow_settings(workspace: Workspace) -> None:
     """Decide again if the settings have changed, so that one corpus never mixes two rules."""
+    workspace.require_no_erasure()
     if workspace.db.notes.get("rules") != _rules(workspace):
         settle_all(workspace, only_limits=True)
 
@@ -84,7 +85,8 @@ def verdict_on(
     """On the clusters with these ids, and on the `bare` sightings, which have no image."""
     db, settings, whole = workspace.db, workspace.settings, Verdict()
     likenesses = clusters or Clusters(db, settings)
-    rules = Rules(workspace.catalogue, settings.quality, likenesses, SubjectAges(db).of)
+    ages = SubjectAges(db)
+    rules = Rules(workspace.catalogue, settings.quality, likenesses, ages.of, ages.is_adult)
     for evidence in db.verdicts.evidence(ids, bare):
         verdict = judge(evidence, rules)
         whole.images |= verdict.images

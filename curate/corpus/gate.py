@@ -20,6 +20,8 @@ class Gate:
 
     def __init__(self, workspace: Workspace, purpose: Purpose) -> None:
         self._workspace, self._db = workspace, workspace.db
+        if purpose != Purpose.STORE:
+            workspace.require_no_erasure()
         self._forgotten, self._ages = Forgotten(self._db), SubjectAges(self._db)
         self._images: dict[int, Bar] = {}
         self._contents: dict[str, Bar] = {}
@@ -42,7 +44,7 @@ class Gate:
             return FORGOTTEN
         # A photo that the corpus lets in has an adult's age of its own.
         is_minor = subject and self._ages.of(subject_key(subject)) == Age.MINOR
-        is_let_in = is_minor and self._db.sightings.has_subject(sha256 or "")
+        is_let_in = is_minor and self._db.sightings.subjects_of(sha256 or "")
         return _A_MINORS if is_minor and not is_let_in else None
 
     def on_face(self, likeness: Likeness) -> Bar | None:

@@ -13,7 +13,7 @@ from curate.common.bars import HELD, Bar, Cause, gravest
 from curate.common.names import face_id
 from curate.common.statements import Age, Decision, Statement, Topic
 from curate.corpus.grouping import Likenesses, group
-from curate.corpus.lines import Line, lines_of, removed_sightings
+from curate.corpus.lines import INHERITED, Line, lines_of, next_contents, removed_sightings
 from curate.corpus.stacks import Stack, stack_of
 from curate.db.evidence import Evidence, Image
 from data_manifests.attributes import Catalogue
@@ -23,6 +23,7 @@ _DOUBTS = {Age.MINOR: Cause.MINOR, Age.UNCLEAR: Cause.AGE_UNCLEAR}
 _OF_THE_SUBJECT = "it has no age of its own, and its subject may be under 18"
 _OF_A_COPY = "a copy of it may show someone under 18"
 _EXCLUDED = Bar.of(Cause.EXCLUDED, "you set it aside")
+_WITHDRAWN = Bar.of(Cause.WITHDRAWN, "its subject or creator was forgotten; forget it too")
 _NO_RECORD = Bar.of(Cause.NO_RECORD, "no source holds it now")
 _NOT_STORED = Bar.of(Cause.NOT_STORED, "it was taken for a minor's, so add it again")
 _NO_FACE = Bar.of(Cause.NO_FACE, "none was found")
@@ -30,12 +31,16 @@ _NO_FACE = Bar.of(Cause.NO_FACE, "none was found")
 
 @dataclass(frozen=True)
 class Rules:
-    """`subject_age` gives, for a subject's key, what is known of their age beyond this photo."""
+    """`subject_age` gives, for a subject's key, what is known of their age beyond this photo.
+
+    `is_adult` says whether a table's row about that subject gives an adult's age.
+    """
 
     catalogue: Catalogue
     limits: QualityLimits
     likenesses: Likenesses
     subject_age: Callable[[str], Age | None] = lambda _: None
+    is_adult: Callable[[str], bool] = lambda _: False
 
 
 class Outcome(NamedTuple):
@@ -96,6 +101,7 @@ class _Case:
         removed = removed_sightings(evidence)
         records = [s for s in evidence.sightings if s.state == "here" and s.number not in removed]
         self._recorded = {seen.image_id for seen in records}
+        self._next_content = next_contents(evidence)
         self._now = {image: self._saved_again_as(image) for image in self._images}
         # By image, the user's latest decision, and whether a person has looked at the face.
         self._decisions: dict[int, Statement] = {}
@@ -167,6 +173,13 @@ class _Case:
 
         return {image: bearer(image) for image in self._images}
 
+    def doubt_on(self, line: Line) -> Statement | None:
+        """An adult's age for its present subject answers a doubt that it has only inherited."""
+        if not (age := line.age) or age.value not in _DOUBTS:
+            return None
+        is_inherited = age.origin in INHERITED and line.subject_key
+        return None if is_inherited and self._rules.is_adult(line.subject_key or "") else age
+
     def has_subject(self, line: Line) -> bool:
         """A removed file's subject counts only where the photo has been given no other since."""
         if not (line.subject_key and line.is_removed):
@@ -176,14 +189,10 @@ class _Case:
 
     def _saved_again_as(self, image: int) -> int:
         """The content that took this one's place and is a copy of it, or else itself."""
-        met = {image}
-        while image not in self._recorded:
-            left = [s.successor for s in self._evidence.sightings if s.image_id == image]
-            later = {s.image_id or 0 for s in self._evidence.sightings if s.number in left}
-            others = sorted(later & self._images.keys() - met)
-            if not (others and (copy := self._rules.likenesses.copy_among(image, others))):
-                return min(met)
-            met.add(image := copy)
+        while image not in self._recorded and (later := self._next_content.get(image)):
+            if not self._rules.likenesses.copy_among(image, [later]):
+                break
+            image = later
         return image
 
     def _fault(self, image: Image) -> Bar | None:
@@ -221,8 +230,9 @@ class _Case:
         lines = self._lines_of[photo]
         has_age = any(line.age and line.age.origin == "table" for line in lines)
         for line in (line for line in lines if line.head.image_id == image):
-            if line.age and line.age.value in _DOUBTS:
-                bars.append(Bar.of(_DOUBTS[line.age.value], line.age.detail or ""))
+            if doubt := self.doubt_on(line):
+                bars.append(Bar.of(_DOUBTS[doubt.value], doubt.detail or ""))
+            bars += [_WITHDRAWN] * line.names_the_forgotten
             if not has_age and self.has_subject(line):
                 age = self._rules.subject_age(line.subject_key or "")
                 bars += [Bar.of(_DOUBTS[age], _OF_THE_SUBJECT)] if age and age in _DOUBTS else []
@@ -254,15 +264,16 @@ def _preference(line: Line) -> tuple:
 
 
 def _derived(line: Line, case: _Case, outcomes: dict[int, Outcome]) -> dict[int, dict[str, Any]]:
-    head, age = line.head, line.age
+    head, doubt = line.head, case.doubt_on(line)
     own: dict[str, Any] = {topic: said.value for topic, said in line.facts.items()}
     own["licence_url"] = line.facts[Topic.LICENCE].detail if Topic.LICENCE in line.facts else None
     if case.has_subject(line):
         own["subject_key"] = line.subject_key
     else:
         own["subject"] = None
-    if age and age.origin == "table" and age.value in _DOUBTS:
-        own["doubt"] = age.value
+    if doubt and doubt.origin in ("table", "subject"):
+        # The new name may be the child's, or that of an adult whose photo was misfiled.
+        own["doubt"] = doubt.value if doubt.origin == "table" else Age.UNCLEAR
     if head.image_id is None:
         status = "rejected" if head.refusal_kind == "rejected" else "failed"
         own |= {"status": status, "reason": head.refusal}

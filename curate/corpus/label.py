@@ -13,7 +13,7 @@ from curate.common.statements import CONFIRMED, UNSURE, Statement, Topic
 from curate.corpus.decisions import editing
 from curate.corpus.overrule import usable_records
 from curate.corpus.steps import Decided, take_step
-from curate.corpus.targets import Targets
+from curate.corpus.targets import Targets, changed_since, is_still_there
 from curate.db import Row
 from curate.tables.answers import parse_answer
 from curate.tables.file_names import FileMatcher
@@ -141,6 +141,8 @@ def label_table(
                 read.report(row.line, f"{row.name!r} matches {len(records) or 'no'} images")
             elif why := _obstacle(records[0]):
                 read.report(row.line, f"{row.name!r} takes no label: {why}")
+            elif not (by_id or is_still_there(workspace, records[0])):
+                raise changed_since(records[0])
             else:
                 ids.append(records[0]["id"])
                 for name, value in row.claims.items():

@@ -13,10 +13,13 @@ from curate.common.names import subject_key
 from curate.common.statements import Statement, Topic
 from curate.db.evidence import FACTS, Evidence, Sighting
 
+# A photo inherits a doubt from the subject that it had, or from the photo that had its path.
+INHERITED = ("subject", "path")
 # Of statements about age, the first origin here that has one decides.
-_AGE_ORIGINS = ("table", "keyword", "path")
+_AGE_ORIGINS = ("table", "keyword", *INHERITED)
 # Where a picture was first found stays so.
 _FIRST_COUNTS = (Topic.PROVIDER, Topic.QUERY)
+_PEOPLE = (Topic.SUBJECT, Topic.CREATOR)
 _THE_USERS = (Topic.LICENCE, Topic.SUBJECT)
 
 
@@ -46,6 +49,10 @@ class Line:
         ages = [said for said in self.said.values() if said.topic == Topic.AGE]
         return min(ages, key=lambda said: _AGE_ORIGINS.index(said.origin), default=None)
 
+    @property
+    def names_the_forgotten(self) -> bool:
+        return any(topic in self.facts and self.facts[topic].detail for topic in _PEOPLE)
+
     def may_be_of(self, key: str | None) -> bool:
         return not key or self.subject_key in (None, key)
 
@@ -63,17 +70,34 @@ def removed_sightings(evidence: Evidence) -> set[int | None]:
     return {said.sighting for said in evidence.statements if said.topic == Topic.REMOVAL}
 
 
+def next_contents(evidence: Evidence) -> dict[int | None, int | None]:
+    """For each image, the one of its cluster that followed it where it was last seen."""
+    image_of = {seen.number: seen.image_id for seen in evidence.sightings}
+    return {
+        seen.image_id: later
+        for seen in evidence.sightings
+        if (later := image_of.get(seen.successor or 0)) != seen.image_id
+    }
+
+
 def lines_of(evidence: Evidence, photo_of: Mapping[Any, int]) -> list[Line]:
     """`photo_of` is the same for the images that are one photograph."""
     removed, by_number = removed_sightings(evidence), {s.number: s for s in evidence.sightings}
     echoes = {said.sighting for said in evidence.statements if said.topic == Topic.MANIFEST_ID}
+    at_place = {
+        (s.id, photo_of.get(s.image_id)): s
+        for s in evidence.sightings
+        if s.state == "here" and s.number not in removed
+    }
 
     def head_of(seen: Sighting) -> Sighting:
         """Its successor if that is the same photo, and otherwise the likeliest record of it."""
         if seen.state != "left":
             return seen
         photo = photo_of.get(seen.image_id)
-        following = by_number.get(seen.successor or 0)
+        # A file that was only out of reach, as on an unplugged disk, comes back to its place.
+        back = at_place.get((seen.id, photo))
+        following = back or by_number.get(seen.successor or 0)
         if following and photo_of.get(following.image_id) == photo:
             head = heads.get(following.number) or head_of(following)
             if head.number not in removed or seen.number in removed:
@@ -89,7 +113,6 @@ def lines_of(evidence: Evidence, photo_of: Mapping[Any, int]) -> list[Line]:
                 other.number in removed,
                 other.state != "here",
                 other.number in echoes,
-                other.id != seen.id,
                 -other.number,
             ),
         )

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from curate.common.bars import Cause, Purpose, may
 from curate.common.formatting import count
-from curate.common.names import listed
+from curate.common.names import absolute, listed, path_text
 from curate.common.statements import Decision, Statement, Topic
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import editing
 from curate.corpus.steps import Decided, take_step
-from curate.corpus.targets import Targets, find_records
+from curate.corpus.targets import Targets, changed_since, find_records, is_still_there
 from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -140,7 +140,13 @@ def usable_records(
 
     A folder may well hold some that it cannot apply to. If there is none that it can, it fails.
     """
+    targets = listed(targets)
     records = find_records(workspace, targets)
+    # A path is meant as the user sees it now, and an id as it was added.
+    paths = {path_text(absolute(name)) for name in targets if os.path.isfile(name)}  # noqa: PTH113
+    for record in records:
+        if record["source"] in paths and not is_still_there(workspace, record):
+            raise changed_since(record)
     skipped = {record["source"]: why for record in records if (why := obstacle(record))}
     if len(skipped) == len(records):
         source, why = next(iter(skipped.items()))

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from curate.archives import stamp_of
 from curate.common.bars import Cause
+from curate.common.names import subject_key
 from curate.common.sources import RefusalError, Source
 from curate.common.statements import Age, Statement, Topic
+from curate.corpus.ages import SubjectAges
 from curate.db import Database, Row
 from curate.discovery import content_hash
 
 # `undo` leaves the pictures in the corpus, so also what they are and whence they came.
 _LASTING = (Topic.AGE, Topic.PROVIDER, Topic.QUERY, Topic.MANIFEST_ID)
+_OF_A_CHILD = "under another name, its subject may be under 18; give the new name an age"
 _AT_A_CHILDS_PATH = "a child's photo was at this path, and this may be an edit of it"
 
 
@@ -44,8 +47,8 @@ class Places:
             if row["number"] != number:
                 self._leave(row, number)
                 self._pass_doubt_on(row, number)
-        if sha256 and isinstance(found, int) and not (known or source.crawled):
-            self._follow_move(source, number, found, sha256)
+        if sha256 and isinstance(found, int):
+            self.follow_move(source, number, found, sha256)
         return number
 
     def vacate(self, source: Source) -> None:
@@ -67,9 +70,20 @@ class Places:
             for said in {said.slot: said for said in statements}.values()
             if _is_news(said, number, standing.get(said.slot, []))
         ]
+        for named in (said for said in news[:] if said.topic == Topic.SUBJECT):
+            news += self._doubt_of_former(named, standing.get(named.slot, []))
         if news:
             self._db.statements.add(news)
             self.touched.add(number)
+
+    def _doubt_of_former(self, named: Statement, earlier: list[Statement]) -> list[Statement]:
+        """A new name for its subject, such as a pseudonym, does not make a child an adult."""
+        former = earlier[-1].value if earlier else None
+        if not former or subject_key(former) == subject_key(named.value or ""):
+            return []
+        age = SubjectAges(self._db).of(subject_key(former))
+        said = Statement(Topic.AGE, age, "", "subject", detail=_OF_A_CHILD, sighting=named.sighting)
+        return [] if age in (None, Age.ADULT) else [said]
 
     def _leave(self, row: Row, successor: int | None) -> None:
         self._sightings.leave(row["number"], successor)
@@ -86,8 +100,10 @@ class Places:
                 number, [Statement(Topic.AGE, Age.MINOR, "", "path", detail=_AT_A_CHILDS_PATH)]
             )
 
-    def _follow_move(self, source: Source, number: int, image_id: int, sha256: str) -> None:
+    def follow_move(self, source: Source, number: int, image_id: int, sha256: str) -> None:
         """Of the paths that these bytes have left, it came from the most like the new one."""
+        if source.crawled:
+            return
         if image_id not in self._gone:
             self._gone[image_id] = [
                 row

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from curate.common.bars import Cause
 from curate.common.names import digest, path_text, source_id, subject_name
 from curate.common.sources import Source
 from curate.corpus.ages import SubjectAges
@@ -56,7 +57,7 @@ class SubjectFolders:
         if not folder or source.provenance.manifest_id:
             return None
         known = self._db.sightings.get(source.id)
-        if known and known["stamp"] == source.stamp:
+        if known and (known["stamp"] == source.stamp or known["cause"] == Cause.WITHDRAWN):
             return None
         subject = self._earlier_subject(path, folder) or self._subject_of(folder)
         # A file that has changed may only have been saved again, and then keeps its subject.

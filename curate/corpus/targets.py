@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from curate.archives import read_file, stamp_of
 from curate.common.names import absolute, is_url, listed, path_text
+from curate.corpus.clusters import Clusters
 from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
+from periocular.image import UnreadableImageError
 
 Targets = str | Path | Iterable[str | Path]
 
@@ -21,6 +24,31 @@ def find_records(workspace: Workspace, targets: Targets) -> list[Row]:
     if not names:
         raise CurateError("Name at least one record, by its id, file, folder or URL.")
     return workspace.db.records.of({id_ for name in names for id_ in _ids_of(workspace, str(name))})
+
+
+def is_still_there(workspace: Workspace, record: Row, copies: set[int] | None = None) -> bool:
+    """False if its file shows another photo now. `copies` are that file's, if they are known."""
+    path, image = Path(record["source"]), record["image_id"]
+    if record["crawled"] or record["manifest_id"] or not image:
+        return True
+    if stamp_of(path) in (None, record["stamp"]):
+        return True
+    if copies is None:
+        from curate.corpus.copies import copies_of_file  # It loads the finder.
+
+        try:
+            copies = copies_of_file(workspace, read_file(path))[0]
+        except UnreadableImageError:
+            return True
+    return image in Clusters(workspace.db, workspace.settings).versions_of(copies)
+
+
+def changed_since(record: Row) -> CurateError:
+    return CurateError(
+        f"{record['source']} has changed since it was added, and may be another photo now. For the "
+        f"earlier one, name its record, {record['id']}. For the present one, add it first. Nothing "
+        "was changed."
+    )
 
 
 def find_record(workspace: Workspace, record_id: str) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 
+from curate.common.bars import Cause
 from curate.db.connection import AMONG, Queries, Row, among
 
 _HIT_URL, _HIT_PAGE = "json_extract(result, '$.url')", "json_extract(result, '$.landing_page')"
@@ -14,6 +15,14 @@ class Erasing(Queries):
         """All that have one of these values, past and removed ones too. The latest come last."""
         query = f"SELECT * FROM sightings WHERE {column} {AMONG} {_IN_ORDER}"
         return self._db.rows(query, (among(values),))
+
+    def named_after_forgetting(self, marks: Iterable[bytes]) -> list[Row]:
+        """The sightings that are barred for a subject or creator with one of these marks."""
+        query = f"""
+            SELECT sightings.* FROM images CROSS JOIN sightings ON sightings.image_id = images.id
+            CROSS JOIN statements ON sighting = number WHERE cause = ? AND detail {AMONG}
+        """
+        return self._db.rows(query, (Cause.WITHDRAWN, among(mark.hex() for mark in marks)))
 
     def names(self, column: str) -> set[str]:
         return set(self._db.column(f"SELECT DISTINCT {column} FROM sightings")) - {None, ""}

@@ -14,7 +14,15 @@ class Sightings(Queries):
         return self._db.row("SELECT 1 FROM sources LIMIT 1") is not None
 
     def get(self, source_id: str) -> Row | None:
-        return self._db.row("SELECT * FROM records WHERE id = ?", (source_id,))
+        """Its record. `shared` is the hash of its content, if another place had that too."""
+        query = """
+            SELECT *, (
+                SELECT sha256 FROM sightings AS other JOIN images ON images.id = other.image_id
+                WHERE other.image_id = records.image_id AND other.state = 'here'
+                AND other.number != records.number
+            ) AS shared FROM records WHERE id = ?
+        """
+        return self._db.row(query, (source_id,))
 
     def at(self, source_id: str) -> list[Row]:
         """Those of this path or URL that are `here` or `expected`, even if removed."""
@@ -70,12 +78,9 @@ class Sightings(Queries):
             "FROM sightings WHERE subject_key NOTNULL AND state != 'expected'"
         )
 
-    def has_subject(self, sha256: str) -> bool:
-        query = """
-            SELECT 1 FROM images JOIN sightings ON image_id = images.id
-            WHERE sha256 = ? AND subject_key NOTNULL
-        """
-        return self._db.row(query, (sha256,)) is not None
+    def subjects_of(self, sha256: str) -> set[str]:
+        query = "SELECT subject FROM images JOIN sightings ON image_id = images.id WHERE sha256 = ?"
+        return set(self._db.column(query, (sha256,))) - {None}
 
     def subjects_under(self, prefix: str) -> list[str]:
         query = f"SELECT DISTINCT subject FROM sources WHERE {_UNDER} AND subject NOTNULL"

@@ -4,6 +4,7 @@ What the user must be told is noted first, and the corpus goes last. So an erasu
 interrupted can be run again, to the same end and with the same answer.
 """
 
+import secrets
 from dataclasses import dataclass, field
 
 from curate.common.names import digest, source_id, subject_key
@@ -15,7 +16,12 @@ from curate.corpus.forgotten import creator_mark, eye_hashes, subject_marks
 from curate.corpus.subject_folders import note_withdrawals
 from curate.db import Row
 from curate.db.bars import Mark
-from curate.erasure.lookalikes import maybe_missed, similar_creators, similar_subjects
+from curate.erasure.lookalikes import (
+    known_subjects,
+    maybe_missed,
+    similar_creators,
+    similar_subjects,
+)
 from curate.erasure.traces import Erasure, Traces, matched_photos, overwrite_deleted, unsearched
 from curate.release.folder import discard_drafts
 from curate.reports.page import refreshed_report
@@ -80,8 +86,10 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
 
     with db.transaction():
         contents = map(bytes.fromhex, erasure.contents)
-        names = map(digest, places | erasure.urls)
-        db.erasing.note({*erasure.names, *contents, *names}, result.left_behind)
+        own = secrets.token_bytes(32)
+        names = {own, *erasure.names, *contents, *map(digest, places | erasure.urls)}
+        db.erasing.note(names, result.left_behind)
+        db.notes.set("erasing", own.hex())
         _bar(workspace, erasure, similar)
     with refreshed_report(workspace):
         traces.remove()
@@ -96,7 +104,14 @@ def erase(workspace: Workspace, erasure: Erasure, *, dry_run: bool = False) -> E
 def _widen(workspace: Workspace, erasure: Erasure) -> list[Row]:
     """Add the copies and versions of what was named. Returns all their sightings."""
     db, owned = workspace.db, matched_photos(workspace)
-    erasure.contents |= {sha256 for subject, sha256 in owned if subject in erasure.subjects}
+    _take_up_unfinished(workspace, erasure, owned)
+    # A photo that was misfiled when it was enrolled is whose the corpus now says it is.
+    erasure.contents |= {
+        sha256
+        for subject, sha256 in owned
+        if subject in erasure.subjects
+        and (not (owners := db.sightings.subjects_of(sha256)) or owners & erasure.subjects)
+    }
     named = db.erasing.sightings("number", erasure.sightings)
     named += db.erasing.sightings("subject", erasure.subjects)
     erasure.images |= {row["image_id"] for row in named} - {None}
@@ -105,6 +120,21 @@ def _widen(workspace: Workspace, erasure: Erasure) -> list[Row]:
     found = {row["number"]: row for row in named + db.erasing.sightings("image_id", erasure.images)}
     erasure.sightings = set(found)
     return list(found.values())
+
+
+def _take_up_unfinished(
+    workspace: Workspace, erasure: Erasure, owned: list[tuple[str, str]]
+) -> None:
+    """What an interrupted erasure had barred and not yet deleted goes with this one."""
+    db = workspace.db
+    if name := db.notes.get("erasing") or db.notes.get("unwiped"):
+        erasure.names.update([bytes.fromhex(name)] if isinstance(name, str) else ())
+        contents, subjects = (
+            {m.hex() for m in db.bars.marks(Mark.CONTENT)},
+            db.bars.marks(Mark.SUBJECT),
+        )
+        erasure.contents |= db.images.known(contents) | (contents & {sha256 for _, sha256 in owned})
+        erasure.subjects |= {name for name in known_subjects(workspace) if digest(name) in subjects}
 
 
 def _is_last_there(workspace: Workspace, row: Row, erasure: Erasure) -> bool:
@@ -151,4 +181,5 @@ def _delete_rows(
     ids = map(source_id, places | erasure.urls)
     others = db.erasing.delete(erasure.sightings, erasure.images, ids, erasure.subjects, withdrawn)
     settle(workspace, others, subjects=doubted)
-    db.notes.set("unwiped", True)
+    db.notes.set("unwiped", db.notes.get("erasing"))
+    db.notes.set("erasing", None)

@@ -22,10 +22,9 @@ from curate.common.names import (
     subject_name,
 )
 from curate.common.urls import identity, spellings
-from curate.corpus.clusters import Clusters
-from curate.corpus.copies import CopySearch, Likeness
-from curate.corpus.forgotten import Forgotten, creator_mark, trace
-from curate.corpus.targets import find_record
+from curate.corpus.copies import copies_of_file
+from curate.corpus.forgotten import Forgotten, creator_mark, subject_marks, trace
+from curate.corpus.targets import changed_since, find_record, is_still_there
 from curate.db import Row
 from curate.duplicates.fingerprint import same_picture, words
 from curate.duplicates.hash_check import eye_hash
@@ -41,8 +40,7 @@ from curate.erasure.traces import Erasure, matched_photos, matcher_sources
 from curate.recognition.consent import stored_gallery
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
-from periocular.finders import finder_named
-from periocular.image import Picture, UnreadableImageError
+from periocular.image import UnreadableImageError
 
 
 def forget(
@@ -127,13 +125,14 @@ class _Search:
         if re.fullmatch(r"[0-9a-fA-F]+", text.strip()) and not path.exists():
             return self._id(text.strip().lower())
         name = path_text(path)
-        return self._take(self._at(name)[-1:]) or self._was_erased(digest(name))
+        return self._take(self._at(source_id(name))) or self._was_erased(digest(name))
 
     def creator(self, name: str) -> bool:
         mark = creator_mark(name)
         spelt = {by for by in known_creators(self._workspace) if creator_mark(by) == mark}
         self._take(self._db.erasing.sightings("creator", spelt))
         self.erasure.urls |= {hit["source"] for hit in self._hits if hit["creator"] in spelt}
+        self._take(self._db.erasing.named_after_forgetting([mark]))
         self.erasure.creators.add(name)
         self.erasure.names.add(mark)
         return bool(spelt) or mark in self._forgotten.sources
@@ -145,6 +144,7 @@ class _Search:
         alike = [other for other in known if subject_key(other) == subject_key(name)]
         self.erasure.subjects |= {name, *(alike if len(alike) == 1 and not is_itself else ())}
         self.erasure.names |= set(map(digest, self.erasure.subjects))
+        self._take(self._db.erasing.named_after_forgetting(subject_marks(name)))
         stated = (said.subject for said in self._db.statements.of_subjects())
         is_elsewhere = trace(name) in self._traces or subject_key(name) in stated
         return is_itself or len(alike) == 1 or is_elsewhere
@@ -154,7 +154,7 @@ class _Search:
         if is_gone and self._was_erased(bytes.fromhex(start[: len(start) // 2 * 2])):
             return True
         record = find_record(self._workspace, start)
-        return self._take(self._db.erasing.sightings("id", [record])[-1:])
+        return self._take(self._at(record))
 
     def _url(self, url: str) -> bool:
         """A host may serve one picture under several URLs."""
@@ -162,7 +162,7 @@ class _Search:
         urls = {name for name in known if is_url(name) and identity(name) == identity(url)}
         urls |= {hit["source"] for hit in self._hits if hit["landing_page"] == url}
         is_a_page = self._take(self._db.erasing.sightings("landing_page", [url]))
-        self._take([row for name in urls for row in self._at(name)[-1:]])
+        self._take([row for name in urls for row in self._at(source_id(name))])
         self.erasure.urls |= urls
         marks = set(map(digest, spellings(url)))
         self.erasure.names |= marks
@@ -173,26 +173,19 @@ class _Search:
         """Whoever asks to be forgotten may send any copy. None if the file is no picture."""
         try:
             data = read_file(path)
-            picture = Picture(data)
+            images, likeness = copies_of_file(self._workspace, data)
         except UnreadableImageError:
             return None
         content, pictures = hashlib.sha256(data).hexdigest(), set()
-        images, is_enrolled = self._db.images.with_hashes([content]), False
-        if face := finder_named(self._workspace.finder).find(picture):
-            likeness = Likeness.of(picture, face.eyes)
-            images.update(CopySearch(self._workspace).of(likeness))
+        is_enrolled = False
+        if likeness:
             pictures.add(likeness.fingerprint)
             self.erasure.eyes.add(eye_hash(likeness.crop))
             enrolled = words(bytes.fromhex("".join(stored_gallery(self._workspace).fingerprints)))
             is_enrolled = bool(same_picture(words(likeness.fingerprint)[0], enrolled).any())
         if record := self._db.sightings.get(source_id(path_text(path))):
-            same = Clusters(self._db, self._workspace.settings).versions_of(images)
-            if record["image_id"] not in (None, *same):
-                raise CurateError(
-                    f"{path_text(path)} has changed since it was added, and may be another photo "
-                    f"now. To erase the earlier one, name its record, {record['id']}. To erase the "
-                    "present one, add it first. Nothing was erased."
-                )
+            if not is_still_there(self._workspace, record, images):
+                raise changed_since(record)
             self._take([record])
         self.erasure.images |= images
         self.erasure.contents.add(content)
@@ -206,10 +199,16 @@ class _Search:
             or any(learnt_from(run, {content}, pictures) for run in kept_runs(self._workspace))
         )
 
-    def _at(self, name: str) -> list[Row]:
-        """What was seen at a path or URL. Only the last, which is the latest, goes by its name."""
-        rows = self._db.erasing.sightings("id", [source_id(name)])
-        return [row for row in rows if row["state"] != "expected"]
+    def _at(self, record_id: str) -> list[Row]:
+        """The last that was seen at a place and, if that was no picture, the photo before it.
+
+        An earlier photo that has a record elsewhere no longer goes by this name.
+        """
+        rows = [
+            r for r in self._db.erasing.sightings("id", [record_id]) if r["state"] != "expected"
+        ]
+        photos = [row for row in rows if row["image_id"]][-1:]
+        return rows[-1:] + [row for row in photos if row["record"] == row["number"]]
 
     def _take(self, sightings: list[Row]) -> bool:
         self.erasure.sightings |= {row["number"] for row in sightings}

@@ -47,6 +47,6 @@ def _purge(workspace: Workspace, images: set[int], stored: dict[int, str]) -> li
                 workspace.original(sha256).unlink(missing_ok=True)
             with workspace.db.transaction():
                 delete_pixels(workspace.db, stored)
-                workspace.db.notes.set("unwiped", bool(stored) or workspace.db.notes.get("unwiped"))
+                workspace.db.notes.set("unwiped", workspace.db.notes.get("unwiped") or bool(stored))
     overwrite_deleted(workspace)
     return left

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from curate.archives import close_archives
-from curate.common.bars import Cause
+from curate.common.bars import Cause, Purpose
 from curate.common.formatting import count
-from curate.common.names import listed, path_text, source_id
-from curate.common.sources import Provenance, RefusalError, Source
+from curate.common.names import listed, path_text
+from curate.common.sources import Provenance
 from curate.common.statements import Age, Decision, Statement, Topic
 from curate.corpus.ages import SubjectAges
 from curate.corpus.decisions import settle
@@ -33,10 +33,6 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 Paths = str | Path | Iterable[str | Path]
-
-_WITHDRAWN = RefusalError(
-    "withdrawn: its subject or creator was forgotten; forget it too", "rejected"
-)
 
 
 @dataclass(frozen=True)
@@ -175,7 +171,7 @@ def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
         intake.places.step = step
         plan.folders.remember(step)
         try:
-            doubted = db.bars.records_with(Cause.MINOR, Cause.NOT_STORED).items()
+            doubted = set(db.bars.records_with(Cause.MINOR, Cause.NOT_STORED).values())
             _note_ages(workspace, intake, entries, unread)
             paths_by_name = {source.name: path for path, source in plan.files.items()}
             _take_in(workspace, intake, entries, unread, download, paths_by_name)
@@ -185,10 +181,8 @@ def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
         if entries.ages or entries.of_subjects:
             intake.left_behind += purge_minors(workspace, enrolled_too=True)
         disputes = Counter(name for _, name in db.labels.disputes() - earlier_disputes)
-        lifted = dict(doubted - db.bars.records_with(Cause.MINOR).items())
-        cleared = [
-            r for r in db.records.of(map(source_id, lifted)) if r["image_id"] == lifted[r["source"]]
-        ]
+        lifted = doubted - {row["id"] for row in db.bars.against(Purpose.STORE)}
+        cleared = db.erasing.sightings("image_id", lifted)
 
     gives_splits = any(entry.source.provenance.split for entry in entries.by_name.values())
     return Added(
@@ -202,7 +196,9 @@ def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
             for name, frames in intake.partly_read.items()
         },
         disputed=dict(disputes.most_common()),
-        readmitted=[record["source"] for record in cleared],
+        readmitted=sorted(
+            r["source"] for r in cleared if r["state"] == "here" and not r["removed"]
+        ),
         like_minors=SubjectAges(db).lookalikes(),
         sorted_as=sorting.tally(plan.files.values()),
         moved=moved_faces(workspace) if gives_splits else {},
@@ -263,11 +259,7 @@ def _take_in(
 ) -> None:
     for name, entry in entries.by_name.items():
         if entry.withdrawn or intake.is_forgotten(entry.source):
-            intake.blocked += 1
-            if (known := workspace.db.sightings.get(entry.source.id)) and known["image_id"]:
-                intake.record(
-                    Source(name, entry.source.crawled, stamp=entry.source.stamp), _WITHDRAWN
-                )
+            intake.keep_out(entry.source)
         elif name in unread:
             intake.submit(entry.source, partial(entry.read, download, paths.get(name)))
         else:

@@ -12,22 +12,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 
 from curate.common.bars import Purpose, may
 from curate.common.names import digest
 from curate.common.sources import RefusalError, Source
-from curate.common.statements import Statement
+from curate.common.statements import Statement, Topic
 from curate.common.urls import spellings
 from curate.common.workers import Workers, start_workers
 from curate.corpus.ages import objection_to
 from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
-from curate.corpus.forgotten import Forgotten, creator_mark, delete_pixels
+from curate.corpus.forgotten import Forgotten, creator_mark, delete_pixels, subject_marks
 from curate.corpus.places import Places
 from curate.db.bars import Mark
 from curate.db.images import FaceRow, ImageRow
+from curate.discovery import content_hash
 from curate.erasure.minors import purge_minors
 from curate.ingest.analysis import Analysis, analyse
 from curate.workspace import Workspace
@@ -86,6 +88,27 @@ class Intake:
         marks = *map(digest, names), creator_mark(source.provenance.creator)
         withdrawn = subject is not None and self._forgotten.has_withdrawn(subject)
         return withdrawn or not self._forgotten.sources.isdisjoint(marks)
+
+    def keep_out(self, source: Source) -> None:
+        """Count a source whose subject or creator was forgotten. If we hold its photo, bar it."""
+        self.blocked += 1
+        known = self._db.sightings.get(source.id)
+        content = None if source.crawled else content_hash(Path(source.name))
+        seen = self._db.sightings.of_image(self._db.images.id_of(content or ""))
+        if known and known["image_id"] and source.stamp in (None, known["stamp"]):
+            seen = [known]
+        elif not (known or seen):
+            return
+        subject = source.provenance.subject
+        marks = self._forgotten.subjects.intersection(subject_marks(subject) if subject else ())
+        mark = min(marks, default=creator_mark(source.provenance.creator))
+        said = Statement(Topic.SUBJECT if marks else Topic.CREATOR, detail=mark.hex())
+        with self._db.transaction():
+            if known and known["number"] not in (row["number"] for row in seen):
+                self.places.vacate(source)
+            for row in seen:
+                self.places.say(row["number"], [said])
+            self._settle(Clusters(self._db, self._workspace.settings))
 
     def foretell(
         self,
@@ -209,6 +232,9 @@ class Intake:
             number = self.places.see(source, arrival.refusal)
         elif known := db.sightings.get(source.id):
             number = known["number"]
+            # The file that this one was copied from may have been deleted since.
+            if source.stamp and not known["manifest_id"] and (sha256 := known["shared"]):
+                self.places.follow_move(source, number, known["image_id"], sha256)
         else:
             return  # It was removed meanwhile.
         if arrival.analysis and arrival.analysis.frames > 1:

@@ -48,6 +48,7 @@ def report(workspace: Workspace) -> Path:
     >>> webbrowser.open(curate.report(workspace).as_uri())
     """
     workspace.require_workspace()
+    workspace.require_writable()
     workspace.require_replaceable(workspace.report_file)
     run, plots = _latest_evaluation(workspace) if workspace.runs.exists() else (None, {})
     # In one transaction, so that no face can be erased between being read and being written.

@@ -13,7 +13,6 @@ from curate.common.names import path_text
 from curate.corpus.decisions import settle_all
 from curate.corpus.status import RETRAIN
 from curate.db import Row
-from curate.db.bars import Mark
 from curate.db.migrations.model_files import load_model_file
 from curate.db.models import ATTRIBUTES
 from curate.erasure.delete import erase
@@ -110,7 +109,7 @@ def _problems(workspace: Workspace, tried: bool) -> Iterator[Damage]:
     if fault:
         yield Damage("database", database, f"it is damaged ({fault})", remedy("Restore a backup."))
         return
-    if _condemned(workspace) or db.notes.get("unwiped") or any(r[2] for r in db.bars.to_purge()):
+    if _is_erasing(workspace) or any(r[2] for r in db.bars.to_purge()):
         yield Damage("erasure", database, "an erasure is not finished")
     yield from _models(workspace)
     for row, problem in _lost_pictures(workspace):
@@ -126,8 +125,8 @@ def _problems(workspace: Workspace, tried: bool) -> Iterator[Damage]:
         )
 
 
-def _condemned(workspace: Workspace) -> set[int]:
-    return workspace.db.images.with_hashes(m.hex() for m in workspace.db.bars.marks(Mark.CONTENT))
+def _is_erasing(workspace: Workspace) -> bool:
+    return any(map(workspace.db.notes.get, ("erasing", "unwiped")))
 
 
 def _lost_pictures(workspace: Workspace) -> Iterator[tuple[Row, str]]:
@@ -186,9 +185,9 @@ def _repair(workspace: Workspace, found: list[Damage]) -> list[str]:
         left = []
         with suppress(CurateError):  # What stops these is among the problems that are left.
             kept_runs(workspace)
-            if condemned := _condemned(workspace):
+            if _is_erasing(workspace):
                 with workspace.reviewing():
-                    left += erase(workspace, Erasure(images=condemned)).left_behind
+                    left += erase(workspace, Erasure()).left_behind
             left += purge_minors(workspace)
     return left
 

@@ -23,6 +23,7 @@ from hypothesis.stateful import (
 )
 
 import curate
+from curate.common.names import source_id
 from tests.support.faces import encoded, face, save
 from tests.support.fake_finder import fake_finder
 
@@ -140,8 +141,6 @@ class Accidents(RuleBasedStateMachine):
         if not (file := self.disk.get(path := self.folder / place)):
             return
         curate.add(self.workspace, path)
-        if self.records().get(path) == file:
-            return
         before = self.added.pop(path, None)
         self.removed_by.pop(path, None)
         if file.photo in self.forgotten:
@@ -149,7 +148,7 @@ class Accidents(RuleBasedStateMachine):
         if before and before.photo in self.minors and file.photo not in self.met:
             self.minors.add(file.photo)  # It may be the child's photo, edited past recognition.
         self.met.add(file.photo)
-        # A file that turns up at a new path has moved from one of those that it has left.
+        # It has moved from one of the paths that it has left.
         gone = {p for p, old in self.added.items() if old == file != self.disk.get(p)}
         listed = {Path(record.source) for record in curate.list_records(self.workspace)}
         assert len(gone & self.records().keys() - listed) == bool(gone & self.records().keys())
@@ -185,7 +184,9 @@ class Accidents(RuleBasedStateMachine):
             step = curate.exclude_faces(self.workspace, self.one_of(photo, pick)).step
             self.note(step, photo, "decision", "exclude")
         elif self.records(photo) and photo not in self.minors:
-            step = curate.keep(self.workspace, list(self.records(photo))).step
+            step = curate.keep(
+                self.workspace, [source_id(str(p)) for p in self.records(photo)]
+            ).step
             self.note(step, photo, "decision", "keep")
 
     @rule(photo=photos)
@@ -258,7 +259,7 @@ class Accidents(RuleBasedStateMachine):
 
     def one_of(self, photo, pick):
         paths = list(self.records(photo))
-        return paths[pick % len(paths)]
+        return source_id(str(paths[pick % len(paths)]))
 
     def note(self, step, photo, topic, value):
         self.acts.append(Act(step, photo, topic, value))

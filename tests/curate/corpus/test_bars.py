@@ -26,7 +26,14 @@ def removed_and_then_a_minors(workspace):
     table(workspace, "subject,age\nann,15")
 
 
+def named_after_withdrawing(workspace):
+    curate.add(workspace, save(Path("zed/1.jpg"), jpeg(5)), by_folder="subject")
+    curate.forget(workspace, subjects="zed")
+    table(workspace, f"file,subject\n{PHOTO},Zed")
+
+
 CAUSES = {
+    "named later": named_after_withdrawing,
     "none": lambda workspace: None,
     "excluded": lambda workspace: curate.exclude_faces(workspace, PHOTO),
     "marked": lambda workspace: mark_for_removal(workspace, PHOTO),
@@ -74,6 +81,7 @@ def uses(workspace):
 MATCHING = {"template", "identify", "enroll"}
 CORPUS = {"review", "train", "dataset", "dataframe", "export", "publish"}
 ALLOWED = {
+    "named later": {"store", "browse"},
     "none": {"store", "browse", "report", *MATCHING, *CORPUS},
     "excluded": {"store", "browse", "report", *MATCHING},
     "marked": {"store", "browse"},

@@ -182,3 +182,81 @@ def test_a_vowel_sign_makes_another_name(workspace, name, other):
     curate.forget(workspace, subjects=name)
     save(Path("p", other, "1.jpg"), jpeg(2))
     assert curate.add(workspace, "p", by_folder="subject").kept == 1
+
+
+def test_a_photo_that_turns_out_to_be_a_withdrawn_subjects_is_barred_and_can_be_erased(workspace):
+    curate.add(workspace, save(Path("alice/1.jpg"), jpeg(1, 6)), by_folder="subject")
+    curate.add(workspace, [save(Path("q/a.jpg"), jpeg(1)), save(Path("q/copy.jpg"), RATED)])
+    curate.forget(workspace, subjects="alice")
+    step = curate.add(workspace, labels=table("file,subject\nq/a.jpg,alice")).step
+    curate.add(workspace, Path("q").rename("renamed"))
+    assert outcome(workspace) == {"a.jpg": "withdrawn", "copy.jpg": "withdrawn"}
+    assert (step is not None, b"alice" in workspace.database.read_bytes()) == (True, False)
+    assert len(curate.forget(workspace, subjects="alice").sources) == 2
+    assert workspace.stored_originals() == []
+
+
+def test_forget_reaches_the_photo_of_a_file_that_was_truncated(workspace):
+    curate.add(workspace, save(Path("a.jpg"), jpeg(1)))
+    curate.add(workspace, save(Path("a.jpg"), b""))
+    curate.forget(workspace, curate.list_records(workspace)[0].id)
+    assert curate.add(workspace, save(Path("a.jpg"), jpeg(1))).forgotten == 1
+    assert workspace.stored_originals() == []
+
+
+def test_a_pseudonym_does_not_make_a_child_an_adult(workspace):
+    save(Path("p/alice/old.jpg"), jpeg(1))
+    curate.add(workspace, "p", by_folder="subject", labels=table("subject,age\nalice,15"))
+    save(Path("p/alice").rename("p/s01") / "new.jpg", jpeg(1, 6))
+    curate.add(workspace, "p", by_folder="subject")
+    assert outcome(workspace) == {"old.jpg": "minor", "new.jpg": "age unclear"}
+    assert len(curate.add(workspace, labels=table("subject,age\ns01,25")).readmitted) == 1
+    assert set(outcome(workspace).values()) == {"kept"}
+
+
+def test_forget_spares_a_photo_that_was_enrolled_under_the_wrong_name(workspace):
+    save(Path("g/alice/1.jpg"), jpeg(1))
+    misfiled = save(Path("g/alice/2.jpg"), jpeg(2))
+    curate.add(workspace, "g", by_folder="subject")
+    curate.enroll(workspace, "g")
+    Path("g/bob").mkdir()
+    misfiled.rename("g/bob/2.jpg")
+    curate.add(workspace, "g", by_folder="subject")
+    assert curate.forget(workspace, subjects="alice").templates == 2
+    assert outcome(workspace) == {"2.jpg": "kept"}
+
+
+def test_no_decision_goes_to_the_photo_that_a_path_once_held(workspace):
+    curate.add(workspace, [save(Path("a.jpg"), jpeg(1)), save(Path("b.jpg"), jpeg(2))])
+    with pytest.raises(curate.CurateError, match="has changed"):
+        curate.exclude_faces(workspace, save(Path("b.jpg"), jpeg(3)))
+    with pytest.raises(curate.CurateError, match="has changed"):
+        curate.label_table(workspace, table("file,old\nb.jpg,yes"))
+    curate.exclude_faces(workspace, save(Path("a.jpg"), RATED))
+    assert outcome(workspace) == {"a.jpg": "excluded", "b.jpg": "kept"}
+
+
+def test_a_file_that_was_copied_and_then_deleted_has_moved(workspace):
+    curate.add(workspace, save(Path("a.jpg"), jpeg(1)), attribute="old", licence="CC0")
+    curate.add(workspace, save(Path("copied.jpg"), jpeg(1)))
+    Path("a.jpg").unlink()
+    curate.add(workspace, "copied.jpg")
+    (record,) = curate.list_records(workspace)
+    assert (record.labels["old"], record.licence) == (True, "CC0-1.0")
+
+
+def test_a_file_on_a_disk_that_was_unplugged_gets_its_labels_back(workspace):
+    curate.add(workspace, save(Path("disk/a.jpg"), jpeg(1)), attribute="old")
+    Path("disk").rename("unplugged")
+    curate.add(workspace, save(Path("stray.jpg"), jpeg(1)))
+    curate.add(workspace, Path("unplugged").rename("disk"))
+    curate.remove(workspace, "stray.jpg")
+    assert curate.list_records(workspace)[0].labels["old"] is True
+
+
+def test_saving_back_and_forth_keeps_a_decision(workspace):
+    curate.add(workspace, save(Path("a.jpg"), RATED))
+    curate.exclude_faces(workspace, "a.jpg")
+    for content in jpeg(1), RATED, jpeg(1), RATED + b"again":
+        curate.add(workspace, save(Path("a.jpg"), content))
+        assert outcome(workspace) == {"a.jpg": "excluded"}

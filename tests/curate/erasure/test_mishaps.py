@@ -51,10 +51,15 @@ def test_forget_ends_the_same_however_often_it_is_run(exported, monkeypatch, by,
     assert (len(curate.list_records(exported)), curate.check(exported).problems) == (1, [])
 
 
-def test_repair_completes_an_erasure(exported, monkeypatch):
+@pytest.mark.parametrize("place", ["Traces.remove", "_delete_rows", "overwrite_deleted"])
+def test_repair_completes_an_erasure_and_nothing_leaves_until_then(exported, monkeypatch, place):
+    curate.enroll(exported, "p")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("curate.erasure.delete._delete_rows", stop)
+        patch.setattr(f"curate.erasure.delete.{place}", stop)
         curate.forget(exported, subjects="Zebedee")
+    for use in (curate.export, curate.identify) if place != "overwrite_deleted" else ():
+        with pytest.raises(curate.CurateError, match="was interrupted"):
+            use(exported, "out" if use is curate.export else "p")
     checked = curate.check(exported, repair=True)
     assert (checked.problems, "release" in checked.left_behind[0]) == ([], True)
     assert b"Zebedee" not in all_bytes(exported.root)
