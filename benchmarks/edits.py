@@ -117,4 +117,5 @@ EDITS = {
     "screenshot": lambda im, r: jpeg(_screenshot(im, r), 95),
     "stretched by 1.2 to 1.5": lambda im, r: jpeg(stretched(im, r)),
     "stretched by 1.5 to 2": lambda im, r: jpeg(stretched(im, r, 1.5, 2)),
+    "cropped and stretched": lambda im, r: jpeg(stretched(_cropped(im, r), r)),
 }

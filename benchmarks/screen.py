@@ -20,7 +20,7 @@ _EXACT_AGES = {"under 13": range(13), "13 to 17": range(13, 18), "18 to 24": ran
 def doubts(paths, cache, change=None):
     faces = (face for face in sets.find_faces(paths, cache).items() if face[1].is_usable)
     return {
-        path: look_at(change(pixels) if change else pixels).doubt
+        path: look_at(change(pixels) if change else pixels).look
         for path, face in faces
         for pixels in [decoded(face.thumbnail)]
     }
@@ -73,7 +73,7 @@ def other_rows(options):
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
         found = doubts(paths, options.cache)
         yield row(folder.name, found.values())
-        kept = sum(doubt is None for doubt in found.values())
+        kept = sum(look == "adult" for look in found.values())
         yield f"{folder.name}: photos kept", f"{kept} of {len(paths):,}", *[""] * 4
 
 

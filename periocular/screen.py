@@ -4,18 +4,15 @@ The face network's maps serve three linear scores, which `benchmarks/fit_screen.
 Only their verdict leaves this module: the network's values could identify the person.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal, get_args
 
 import cv2
 import numpy as np
 
 from periocular.descriptors import resnet
 from periocular.image import grey
-
-Doubt = Literal["child", "young", "artwork", "animal"]
+from periocular.look import Finding, Look
 
 # The part of the `FACE` frame that the network was trained on: from the forehead to the chin.
 _WINDOW = np.s_[28:, 14:242]
@@ -23,41 +20,21 @@ _WINDOW = np.s_[28:, 14:242]
 _CELLS = {2: 1, 6: 2, 9: 4, 12: 2}
 
 
-@dataclass(frozen=True)
-class Look:
-    """What the screen makes of a face.
-
-    Attributes
-    ----------
-    doubt
-        None if it passes. "young" may well be an adult, and "child" hardly ever is.
-    maturity
-        Higher for a face that looks older. It is no age, and serves only to order faces.
-    """
-
-    doubt: Doubt | None
-    maturity: float
-
-
 def prepare() -> None:
     """Fetch and check the network's file. Called once, before any worker needs it."""
     resnet.weights_file()
 
 
-def look_at(aligned: np.ndarray) -> Look:
+def look_at(aligned: np.ndarray) -> Finding:
     """Screen the RGB pixels of a face in the `FACE` frame."""
     weights, limits = _coefficients()
     views = describe(aligned)
     youth = float(weights[0] @ views.mean(axis=0))
     artwork, animal = (weights[1:] @ views[1]).tolist()
     # A child comes first, so that one who is taken for a doll is still treated as a child.
-    scores: dict[Doubt, float] = {
-        "child": youth,
-        "young": youth,
-        "animal": animal,
-        "artwork": artwork,
-    }
-    return Look(next((name for name in scores if scores[name] > limits[name]), None), -youth)
+    scores = {Look.CHILD: youth, Look.YOUNG: youth, Look.ANIMAL: animal, Look.ARTWORK: artwork}
+    doubts = (Finding(look, -youth) for look, score in scores.items() if score > limits[look])
+    return next(doubts, Finding(Look.ADULT))
 
 
 def describe(aligned: np.ndarray) -> np.ndarray:
@@ -81,4 +58,4 @@ def describe(aligned: np.ndarray) -> np.ndarray:
 @cache
 def _coefficients() -> tuple[np.ndarray, dict[str, float]]:
     with files("periocular").joinpath("screen.npz").open("rb") as file, np.load(file) as stored:
-        return stored["weights"], {name: float(stored[name]) for name in get_args(Doubt)}
+        return stored["weights"], {name: float(stored[name]) for name in Look if name in stored}

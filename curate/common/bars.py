@@ -12,6 +12,9 @@ class Cause(StrEnum):
     WITHDRAWN = "withdrawn"
     MARKED = "marked for removal"
     AGE_UNCLEAR = "age unclear"
+    YOUNG = "looks young"
+    NO_PHOTO = "may be no photo of a person"
+    UNSCREENED = "not screened yet"
     EXCLUDED = "excluded"
     NO_RECORD = "replaced"
     NOT_STORED = "not stored"
@@ -34,12 +37,17 @@ class Purpose(Enum):
 
 _P = Purpose
 _SET_ASIDE = {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.REPORT, _P.MATCH, _P.LEARNT}
+# The screen only guesses, and says nothing of people who consented to be matched.
+_SCREENED_OUT = {*_SET_ASIDE, _P.KEEP} - {_P.REPORT}
 _ALLOWED: dict[Cause, set[Purpose]] = {
     Cause.FORGOTTEN: set(),
     Cause.MINOR: set(),
     Cause.WITHDRAWN: {_P.STORE, _P.BROWSE},
     Cause.MARKED: {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.KEEP},
     Cause.AGE_UNCLEAR: {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.KEEP},
+    Cause.YOUNG: _SCREENED_OUT,
+    Cause.NO_PHOTO: _SCREENED_OUT,
+    Cause.UNSCREENED: _SCREENED_OUT,
     Cause.EXCLUDED: {*_SET_ASIDE, _P.KEEP},
     Cause.NO_RECORD: _SET_ASIDE,
     Cause.NOT_STORED: _SET_ASIDE,
@@ -49,7 +57,7 @@ _ALLOWED: dict[Cause, set[Purpose]] = {
     Cause.CRAWLED: set(Purpose) - {_P.MATCH},
 }
 # These wait for the researcher's look, so their status is `held` and not `rejected`.
-HELD = {Cause.AGE_UNCLEAR}
+HELD = {Cause.AGE_UNCLEAR, Cause.YOUNG, Cause.NO_PHOTO, Cause.UNSCREENED}
 
 
 def may(cause: str | None, purpose: Purpose) -> bool:

@@ -1,7 +1,9 @@
 """A path or URL on its way into the corpus, and what became of it."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Literal
+from urllib.parse import unquote
 
 from curate.common.bars import Cause
 from curate.common.names import source_id
@@ -47,8 +49,8 @@ class Provenance:
 class Source:
     """A path or URL, with what is said of it.
 
-    `stamp` changes when a file does. `tags` are only screened for words about children, and not
-    stored.
+    `stamp` changes when a file does. `tags` are only screened for words about children and
+    artworks, and not stored.
     """
 
     name: str
@@ -61,6 +63,16 @@ class Source:
     @property
     def id(self) -> str:
         return source_id(self.name)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """A URL's title, file name and tags."""
+        file_name = PurePosixPath(unquote(self.name.partition("?")[0])).name
+        return self.provenance.title or "", file_name, *self.tags
+
+    @property
+    def is_vouched_for(self) -> bool:
+        return any(said.topic == Topic.ADULTS for said in self.said)
 
     def statements(self) -> tuple[Statement, ...]:
         """Its provenance, and all else that is said of it."""

@@ -13,6 +13,7 @@ class Topic(StrEnum):
     AGE = "age"  # An `Age`. `detail` is why it is in doubt.
     DECISION = "decision"  # A `Decision`.
     RELEASE = "release"  # The researcher has looked, and lifts the hold whose `Cause` this is.
+    ADULTS = "adults"  # The user vouches that this is a photo of an adult, so it is not screened.
     REMOVAL = "removal"
     # The fields of `Provenance`. A licence's `detail` is its URL. A subject or creator who was
     # forgotten has no value, and the hash of their name as the `detail`.

@@ -1,8 +1,6 @@
 """What speaks of a photo's age besides its own row: its subject, and a crawled picture's words."""
 
 from functools import cache, cached_property
-from pathlib import PurePosixPath
-from urllib.parse import unquote
 
 from curate.common.names import loose_key, subject_key
 from curate.common.sources import Source
@@ -60,8 +58,7 @@ def objection_to(source: Source) -> Statement | None:
     """That a crawled source's title, tags or file name speak of a child, if they do."""
     if not source.crawled:
         return None
-    file_name = PurePosixPath(unquote(source.name.partition("?")[0])).name
-    return _objection(source.provenance.title or "", file_name, *source.tags)
+    return _objection(*source.words)
 
 
 def screen_stored_titles(db: Database) -> None:

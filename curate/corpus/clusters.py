@@ -30,11 +30,21 @@ class Clusters:
         self._crop = lru_cache(maxsize=128)(partial(stored_crop, db))
         self._fingerprint = lru_cache(maxsize=None)(db.clusters.fingerprint)
 
-    def link(self, image_id: int, fingerprint: bytes, index: HashIndex, edges: bytes) -> None:
+    def link(
+        self,
+        image_id: int,
+        fingerprint: bytes,
+        index: HashIndex,
+        edges: bytes,
+        stretched: bytes = b"",
+    ) -> None:
         """Join an image to the clusters of its likely copies, and add it to the index."""
         clusters = self._db.clusters
         clusters.record_arrival(image_id, index.made_at, edges)
-        for other in (*index.candidates(fingerprint), *self._unseen_with_eyes_of(image_id)):
+        for other in (
+            *index.candidates(fingerprint, stretched),
+            *self._unseen_with_eyes_of(image_id),
+        ):
             own_cluster, cluster = clusters.of(image_id), clusters.of(other)
             if own_cluster is None or cluster is None or cluster == own_cluster:
                 continue
@@ -50,7 +60,7 @@ class Clusters:
         return next(iter(self._alike(image_id, others)), None)
 
     def is_better(self, image_id: int, other: int) -> bool:
-        return is_better(*(Contender(**self._db.clusters.contender(i)) for i in (image_id, other)))
+        return is_better(self._contender(image_id), self._contender(other))
 
     def versions_of(self, image_ids: Iterable[int]) -> set[int]:
         """These images, their copies and their retouched versions, whether kept or not."""
@@ -62,6 +72,11 @@ class Clusters:
             groups = {kept[image] for image in same} - {None}
             found |= same | {image for image in kept if kept[image] in groups}
         return found
+
+    def _contender(self, image_id: int) -> Contender:
+        row = dict(self._db.clusters.contender(image_id))
+        scheme, landmarks = finder_named(row.pop("finder")).scheme, row.pop("landmarks")
+        return Contender(**row, stretch=scheme.stretch(scheme.from_bytes(landmarks)))
 
     def _alike(self, image_id: int, others: Sequence[int]) -> Iterable[int]:
         if len(others) > _MOST_TO_CHECK:

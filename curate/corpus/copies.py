@@ -8,6 +8,7 @@ import numpy as np
 
 from curate.corpus.clusters import load_index, stored_crop
 from curate.duplicates.fingerprint import fingerprint, whole_view
+from curate.duplicates.hash_check import stretched_hashes
 from curate.duplicates.pixel_check import compare
 from curate.duplicates.registration import Crop
 from curate.workspace import Workspace
@@ -39,7 +40,9 @@ class CopySearch:
     def of(self, likeness: Likeness) -> list[int]:
         return [
             image_id
-            for image_id in self._index.candidates(likeness.fingerprint)
+            for image_id in self._index.candidates(
+                likeness.fingerprint, stretched_hashes(likeness.crop)
+            )
             if (stored := stored_crop(self._db, image_id))
             and compare(likeness.crop, stored[1]).similarity >= self._threshold
         ]

@@ -18,6 +18,7 @@ from curate.corpus.stacks import Stack, stack_of
 from curate.db.evidence import Evidence, Image
 from data_manifests.attributes import Catalogue
 from periocular.limits import Measures, QualityLimits
+from periocular.look import Look
 
 _DOUBTS = {Age.MINOR: Cause.MINOR, Age.UNCLEAR: Cause.AGE_UNCLEAR}
 _OF_THE_SUBJECT = "it has no age of its own, and its subject may be under 18"
@@ -27,6 +28,14 @@ _WITHDRAWN = Bar.of(Cause.WITHDRAWN, "its subject or creator was forgotten; forg
 _NO_RECORD = Bar.of(Cause.NO_RECORD, "no source holds it now")
 _NOT_STORED = Bar.of(Cause.NOT_STORED, "it was taken for a minor's, so add it again")
 _NO_FACE = Bar.of(Cause.NO_FACE, "none was found")
+_YOUNG = Bar.of(Cause.YOUNG, "nobody has given its age")
+_BY_LOOK: dict[str | None, Bar] = {
+    Look.CHILD: _YOUNG,
+    Look.YOUNG: _YOUNG,
+    Look.ARTWORK: Bar.of(Cause.NO_PHOTO, "it looks like a statue, a painting or a doll"),
+    Look.ANIMAL: Bar.of(Cause.NO_PHOTO, "it looks like an animal"),
+    Look.SKIPPED: Bar.of(Cause.UNSCREENED, "the next `add` screens it"),
+}
 
 
 @dataclass(frozen=True)
@@ -134,6 +143,8 @@ class _Case:
         self._lines_of = defaultdict(list)
         for line in self.lines:
             self._lines_of[self.photo_of.get(line.head.image_id)].append(line)
+        self._best = {self.photo_of[image]: image for image in reversed(self._order)}
+        self._released |= {(photo, cause) for photo in self._best for cause in self._lifted(photo)}
 
     def outcomes(self) -> dict[int, Outcome]:
         decided = {
@@ -164,11 +175,10 @@ class _Case:
 
     def bearers(self, outcomes: dict[int, Outcome]) -> dict[int, int]:
         """Copies pool their labels on the kept image. A rejected record has its own."""
-        first = {self.photo_of[image]: image for image in reversed(self._order)}
 
         def bearer(image: int) -> int:
             own = self._now[image]
-            own = own if own in self._recorded else first[self.photo_of[image]]
+            own = own if own in self._recorded else self._best[self.photo_of[image]]
             return outcomes[own].kept_id or own
 
         return {image: bearer(image) for image in self._images}
@@ -225,6 +235,25 @@ class _Case:
         earlier = [image for image in self._images if image not in photo_of]
         return {image: photo_of[self._now[image]] for image in self._images}, order + earlier
 
+    def _by_look(self, image: int) -> Bar | None:
+        """A poor or stretched copy misleads the screen, so the best one speaks for a photo.
+
+        Yet any usable copy that shows a clear child is believed.
+        """
+        own, fault = self._images[image], self._faults[image]
+        speaks = image == self._best[self.photo_of[image]] or (own.look == Look.CHILD and not fault)
+        return _BY_LOOK.get(own.look) if speaks and fault not in (_NO_RECORD, _NOT_STORED) else None
+
+    def _lifted(self, photo: int) -> set[Cause]:
+        """Which of the screen's doubts the user has answered."""
+        lines = [line for line in self._lines_of[photo] if not line.is_removed]
+        has_looked = any((photo, cause) in self._released for cause in HELD)
+        if has_looked or any(s.topic == Topic.ADULTS for own in lines for s in own.said.values()):
+            return {bar.cause for bar in _BY_LOOK.values()}
+        ages = [line.age.value for line in lines if line.age]
+        ages += [self._rules.subject_age(key) for line in lines if (key := line.subject_key)]
+        return {Cause.YOUNG} if Age.ADULT in ages else set()
+
     def _own_bar(self, image: int) -> Bar | None:
         photo, bars = self.photo_of[image], []
         lines = self._lines_of[photo]
@@ -236,6 +265,7 @@ class _Case:
             if not has_age and self.has_subject(line):
                 age = self._rules.subject_age(line.subject_key or "")
                 bars += [Bar.of(_DOUBTS[age], _OF_THE_SUBJECT)] if age and age in _DOUBTS else []
+        bars += filter(None, [self._by_look(image)])
         bars = [bar for bar in bars if (photo, bar.cause) not in self._released]
         marked_by = self._images[image].marked_by
         return gravest(*bars, Bar.of(Cause.MARKED, f"by {marked_by}") if marked_by else None)

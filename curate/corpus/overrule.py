@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from curate.common.bars import Cause, Purpose, may
+from curate.common.bars import HELD, Cause, Purpose, may
 from curate.common.formatting import count
 from curate.common.names import absolute, listed, path_text
 from curate.common.statements import Decision, Statement, Topic
@@ -59,6 +59,9 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
         overruled = ", overruling an annotator's mark for removal" * bool(marked)
         said = {record["image_id"]: _keeping(record) for record in records}
         summary = f"kept {count(len(said), 'face')}{overruled}"
+        # The user was told only why these were rejected, and not that they would be held.
+        if held := {r["image_id"] for r in records if r["cause"] in HELD and r["status"] != "held"}:
+            summary += f", with {len(held):,} now held until kept again"
         restored = Clusters(db, workspace.settings).versions_of(marked)
         step = take_step(workspace, "keep", summary, said.values(), restoring=restored)
     return Decided(step, summary, [record["id"] for record in records], skipped)

@@ -53,7 +53,8 @@ class Clusters(Queries):
         """What chooses between close copies. `modified` is its oldest file's time, or None."""
         return self._db.rows(
             """
-            SELECT merit, fingerprint, quantisation, arrival, edges,
+            SELECT merit, fingerprint, quantisation, arrival, edges, finder, landmarks,
+                1.0 * width / height AS aspect,
                 (SELECT min(CAST(substr(stamp, instr(stamp, ' ') + 1) AS INTEGER)) FROM sources
                     WHERE image_id = images.id) AS modified
             FROM images JOIN faces ON faces.image_id = id

@@ -23,6 +23,7 @@ class Image(NamedTuple):
     fingerprint: bytes | None = None
     has_pixels: bool = True
     marked_by: str | None = None
+    look: str | None = None
 
 
 class Sighting(NamedTuple):
@@ -67,7 +68,8 @@ class Verdicts(Queries):
                 EXISTS (SELECT 1 FROM thumbnails WHERE image_id = id),
                 (SELECT group_concat(DISTINCT annotator) FROM tiles
                     JOIN removal_marks USING (task_key, position)
-                    WHERE image_id = id AND NOT restored)
+                    WHERE image_id = id AND NOT restored),
+                look
             FROM images LEFT JOIN faces ON image_id = id
             WHERE cluster {AMONG} ORDER BY merit DESC, sha256
             """,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from curate.common.bars import Purpose, causes_against
+from curate.common.bars import Cause, Purpose, causes_against
 from curate.db.connection import AMONG, Queries, Row, among
 
 
@@ -15,6 +15,8 @@ class FaceRow:
     fingerprint: bytes
     measures: Mapping[str, Any]
     merit: float
+    look: str | None = None
+    maturity: float | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Images(Queries):
         """Add an image, or replace the measures of a known one. Returns its id."""
         face = image.face
         with self._db.transaction():
+            query = "SELECT 1 FROM images WHERE sha256 = ? AND measures NOTNULL"
+            had_face = self._db.row(query, (image.sha256,))
             image_id = self._db.value(
                 """
                 INSERT INTO images
@@ -50,6 +54,8 @@ class Images(Queries):
                 ),
             )
             own = (image_id,)
+            if face and not had_face:  # To measure a face again must not change who is let in.
+                self.store_looks([(image_id, face.look, face.maturity)])
             self._db.write("UPDATE images SET cluster = id WHERE id = ? AND cluster IS NULL", own)
             self._db.write("DELETE FROM features WHERE image_id = ?", own)
             self._db.write("DELETE FROM outdated_images WHERE image_id = ?", own)
@@ -61,6 +67,16 @@ class Images(Queries):
             else:
                 self._db.write("DELETE FROM faces WHERE image_id = ?", own)
         return image_id
+
+    def store_looks(self, looks: Iterable[tuple[int, str | None, float | None]]) -> None:
+        self._db.write_many("UPDATE images SET look = ?2, maturity = ?3 WHERE id = ?1", looks)
+
+    def with_cause(self, cause: Cause) -> list[int]:
+        return self._db.column("SELECT id FROM images WHERE cause = ?", (cause,))
+
+    def kept_without_look(self) -> list[int]:
+        """The kept images, and their duplicates, that are from before there was a screen."""
+        return self._db.column("SELECT id FROM images WHERE kept_id NOTNULL AND look IS NULL")
 
     def delete_pixels(self, image_ids: Iterable[int]) -> None:
         """Delete all that shows the faces. Their fingerprints, labels and answers stay."""

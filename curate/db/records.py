@@ -54,6 +54,9 @@ class Records(Queries):
         where = " AND ".join(used) or "1"
         return self._db.rows(f"SELECT * FROM records WHERE {where} ORDER BY source", vars(wanted))
 
+    def count(self, status: str) -> int:
+        return self._db.value("SELECT count(*) FROM sources WHERE status = ?", (status,))
+
     def statuses(self) -> list[Row]:
         """What became of each source, in the order of their names."""
         query = "SELECT id, source, status, reason, duplicate_of FROM sources ORDER BY source"

@@ -33,8 +33,8 @@ class Contender:
     edges: bytes | None
     arrival: float | None
     modified: int | None
-    aspect: float = 1
-    stretch: float = 0
+    aspect: float
+    stretch: float
 
 
 def is_better(first: Contender, second: Contender) -> bool:

@@ -67,7 +67,7 @@ class EyeHashes:
         return _matches(Patch(face, _EYE_BOX), self._hashes, _EYES_WORTH_FITTING, is_whole)
 
 
-def stretched_hashes(face: bytes | Crop) -> bytes:
+def stretched_hashes(face: np.ndarray | Crop) -> bytes:
     """The hashes that the face would have, mirrored or not, if its picture had another shape."""
     return _hashes(Patch(face, FACE_BOX), _COMMON_STRETCHES)
 

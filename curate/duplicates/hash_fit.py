@@ -32,10 +32,11 @@ _PLAIN_STRETCH = 1.12
 
 
 class Patch:
-    """A part of a face, which is given as its thumbnail or its crop."""
+    """A part of a face, which is given as its thumbnail, its aligned pixels or its crop."""
 
-    def __init__(self, face: bytes | Crop, box: Box) -> None:
-        pixels = face.pixels if isinstance(face, Crop) else cv2.pyrDown(decoded(face))
+    def __init__(self, face: bytes | np.ndarray | Crop, box: Box) -> None:
+        face = decoded(face) if isinstance(face, bytes) else face
+        pixels = face.pixels if isinstance(face, Crop) else cv2.pyrDown(face)
         self._grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
         left, top, right, bottom = box
         self._step = step = np.array([right - left, bottom - top]) / (2 * _SAMPLES)

@@ -9,6 +9,7 @@ from PIL import Image
 
 from curate.duplicates.choice import edge_map
 from curate.duplicates.fingerprint import fingerprint, whole_view
+from curate.duplicates.hash_check import stretched_hashes
 from curate.duplicates.merit import merit
 from curate.web.opt_out import forbids_mining
 from periocular.alignment import FACE, scaling
@@ -16,7 +17,9 @@ from periocular.face import Face
 from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError
 from periocular.limits import Measures
+from periocular.look import Finding, Look
 from periocular.quality import measure
+from periocular.screen import look_at
 
 _THUMBNAIL_SIDE = 128
 
@@ -28,6 +31,8 @@ class FaceAnalysis:
     fingerprint: bytes
     merit: float
     edges: bytes
+    stretched: bytes
+    finding: Finding
 
 
 @dataclass(frozen=True)
@@ -44,16 +49,22 @@ class Analysis:
 
 
 def analyse(
-    data: bytes, finder: str, pupils: np.ndarray | None = None, raw_preview: bool = False
+    data: bytes,
+    finder: str,
+    pupils: np.ndarray | None = None,
+    raw_preview: bool = False,
+    screened: bool = True,
 ) -> Analysis | str:
     """The analysis, or the reason why the bytes cannot be read."""
     try:
-        return analyse_picture(Picture(data, raw_preview=raw_preview), finder, pupils)
+        return analyse_picture(Picture(data, raw_preview=raw_preview), finder, pupils, screened)
     except UnreadableImageError as error:
         return str(error)
 
 
-def analyse_picture(picture: Picture, finder: str, pupils: np.ndarray | None = None) -> Analysis:
+def analyse_picture(
+    picture: Picture, finder: str, pupils: np.ndarray | None = None, screened: bool = True
+) -> Analysis:
     """If the finder sees no face, one is taken to be at `pupils`, (2, 2), with a confidence of 0.
 
     A JPEG may be decoded again at a larger size, so this too can raise `UnreadableImageError`.
@@ -70,7 +81,13 @@ def analyse_picture(picture: Picture, finder: str, pupils: np.ndarray | None = N
         whole = whole_view(picture)
         worth = merit(picture, face.eyes, measures, shown, whole)
         found = FaceAnalysis(
-            face.to_bytes(), measures, fingerprint(shown, whole), worth, edge_map(whole)
+            face.to_bytes(),
+            measures,
+            fingerprint(shown, whole),
+            worth,
+            edge_map(whole),
+            stretched_hashes(shown),
+            look_at(shown) if screened else Finding(Look.SKIPPED),
         )
     jpeg = io.BytesIO()
     Image.fromarray(shown).save(jpeg, "JPEG", quality=90)

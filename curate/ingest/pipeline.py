@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,12 +28,15 @@ from curate.corpus.clusters import Clusters, load_index
 from curate.corpus.decisions import follow_settings, settle
 from curate.corpus.forgotten import Forgotten, creator_mark, delete_pixels, subject_marks
 from curate.corpus.places import Places
+from curate.corpus.screen import screen_unvouched
 from curate.db.bars import Mark
 from curate.db.images import FaceRow, ImageRow
 from curate.discovery import content_hash
 from curate.erasure.minors import purge_minors
 from curate.ingest.analysis import Analysis, analyse
+from curate.ingest.refusals import refusal_by_content, refusal_by_words
 from curate.workspace import Workspace
+from periocular import screen
 from periocular.alignment import FACE
 from periocular.finders import finder_named
 
@@ -159,6 +163,7 @@ class Intake:
         while self.in_flight:
             self.collect()
         self.commit()
+        screen_unvouched(self._workspace)
         self.left_behind += purge_minors(self._workspace)
 
     def commit(self) -> None:
@@ -191,28 +196,30 @@ class Intake:
             return Arrival(source, is_forgotten=True)
         if listed_as and (known := self._db.releases.content_of(listed_as)):
             return Arrival(source, known, is_echo=True)
+        if refusal := refusal_by_words(source):
+            return Arrival(source, refusal=refusal)
         try:
             data = read()
-        except RefusalError as refusal:
-            return Arrival(source, refusal=refusal)
+        except RefusalError as error:
+            return Arrival(source, refusal=error)
         sha256 = hashlib.sha256(data).hexdigest()
         if self._forgotten.holds(sha256):
             return Arrival(source, is_forgotten=True)
         if self._db.images.is_measured(sha256, self._finder):
             is_lost = not self._workspace.original(sha256).exists()
             return Arrival(source, sha256, data if is_lost else b"")
-        analysis = done or self.workers.run(analyse, data, self._finder)
+        look_into = partial(analyse, screened=not source.is_vouched_for)
+        analysis = done or self.workers.run(look_into, data, self._finder)
         if listed_as and not isinstance(analysis, str) and _is_unfound_crop(analysis):
-            analysis = self.workers.run(analyse, data, self._finder, _ALIGNED_EYES)
+            analysis = self.workers.run(look_into, data, self._finder, _ALIGNED_EYES)
         if isinstance(analysis, str):
             return Arrival(source, refusal=RefusalError(analysis))
-        if source.crawled and analysis.forbids_mining:
-            reason = "opted out: its IPTC metadata prohibits data mining"
-            return Arrival(source, refusal=RefusalError(reason, "rejected"))
         if analysis.face and self._forgotten.resembles(
             analysis.face.fingerprint, analysis.thumbnail
         ):
             return Arrival(source, is_forgotten=True)
+        if refusal := refusal_by_content(self._db, source, analysis):
+            return Arrival(source, refusal=refusal)
         return Arrival(source, sha256, data, analysis)
 
     def _store(self, arrival: Arrival, clusters: Clusters) -> None:
@@ -247,8 +254,8 @@ class Intake:
         if analysis is None or images.is_measured(sha256, self._finder):
             return images.id_of(sha256)
         image_id = images.store(image_row(sha256, analysis, self._finder))
-        if analysis.face:
-            clusters.link(image_id, analysis.face.fingerprint, self._index, analysis.face.edges)
+        if face := analysis.face:
+            clusters.link(image_id, face.fingerprint, self._index, face.edges, face.stretched)
         return image_id
 
     def _settle(self, clusters: Clusters, subjects: Iterable[str] = ()) -> None:
@@ -282,17 +289,21 @@ def image_row(sha256: str, analysis: Analysis, finder: str) -> ImageRow:
         analysis.quantisation,
         finder,
         analysis.thumbnail,
-        FaceRow(face.landmarks, face.fingerprint, asdict(face.measures), face.merit)
+        FaceRow(face.landmarks, face.fingerprint, asdict(face.measures), face.merit, *face.finding)
         if face
         else None,
     )
 
 
 @contextmanager
-def open_intake(workspace: Workspace, jobs: int, downloads: int = 0) -> Iterator[Intake]:
+def open_intake(
+    workspace: Workspace, jobs: int, downloads: int = 0, *, screened: bool = True
+) -> Iterator[Intake]:
     """An intake for about `jobs` images, with threads for this many downloads at once."""
     if jobs and not workspace.scheduler:
         finder_named(workspace.finder).prepare()
+        if screened:
+            screen.prepare()
     with workspace.writing(), start_workers(workspace.scheduler, jobs) as workers:
         follow_settings(workspace)
         with closing(Intake(workspace, workers, downloads + 3 * workers.count)) as intake:

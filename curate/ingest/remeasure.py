@@ -196,7 +196,7 @@ def _store_all(
                 db.images.store(image_row(row["sha256"], analysis, finder))
                 touched[row["id"]] = row["sha256"], data if face else b""
                 if face:
-                    clusters.link(row["id"], face.fingerprint, index, face.edges)
+                    clusters.link(row["id"], face.fingerprint, index, face.edges, face.stretched)
             settle(workspace, touched, clusters)
             for image_id, (sha256, data) in touched.items():
                 if data and not may(db.images.state_of(sha256)[1], Purpose.STORE):

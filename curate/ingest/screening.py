@@ -16,6 +16,7 @@ from periocular.crops import Band
 from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError
 from periocular.limits import QualityLimits
+from periocular.look import Look
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def score_face(
         analysis = analyse_picture(picture, finder)
         face = analysis.face
         if face is None or analysis.forbids_mining or limits.rejection(face.measures, finder):
+            return None
+        if face.finding.look != Look.ADULT:  # It would be held, and not count.
             return None
         locator = finder_named(finder)
         location = locator.locate(picture, locator.scheme.from_bytes(face.landmarks))

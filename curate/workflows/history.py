@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from curate.corpus.ages import SubjectAges
 from curate.corpus.decisions import editing, settle
+from curate.corpus.screen import screen_unvouched
 from curate.erasure.minors import purge_minors
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -79,6 +80,7 @@ def undo(workspace: Workspace, step: int | None = None) -> Undone:
         db.statements.detach(said.id for said in named if ages.is_in_doubt(said.value))
         images, sightings = db.steps.undo(chosen.id)
         settle(workspace, images, sightings=sightings)
+    screen_unvouched(workspace)
     left = []
     if db.bars.to_purge():
         with workspace.writing():
