@@ -98,7 +98,8 @@ def hash_of(coefficients: np.ndarray) -> bytes:
     It goes by quadrants, so that the first word holds the lowest, steadiest frequencies.
     """
     values = coefficients.reshape(-1, _SIDE * _SIDE)
-    bits = values > np.median(values, axis=1, keepdims=True)
+    # No value lies between the two in the middle, so the lower one serves as the median.
+    bits = values > np.sort(values)[:, _SIDE * _SIDE // 2 - 1, None]
     return np.packbits(bits.reshape(-1, 2, 8, 2, 8).swapaxes(2, 3)).tobytes()
 
 

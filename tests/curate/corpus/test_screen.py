@@ -166,10 +166,8 @@ def test_open_images_picks_only_faces_that_pass(host, workspace):
     offer_open_images(host, [Photo(jpeg(subject)) for subject in range(1, 9)])
     crawled = curate.crawl(workspace, curate.plan_crawl(workspace, "thick eyebrows", limit=4))
     assert crawled.kept == 4
-    assert not sql(
-        workspace,
-        "SELECT 1 FROM hits JOIN records ON records.id = source_id WHERE screened AND status != 'kept'",
-    )
+    query = "SELECT DISTINCT status FROM hits JOIN records ON records.id = source_id WHERE screened"
+    assert sql(workspace, query) == [("kept",)]
 
 
 def test_words_for_an_artwork_keep_a_crawled_picture_out_unread(host, cli, workspace):
