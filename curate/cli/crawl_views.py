@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, TextIO
 
 from curate.cli.corpus_views import funnel
-from curate.cli.text import left_behind, say, table
+from curate.cli.text import held, left_behind, say, table
 from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ def crawled(result: Crawled) -> None:
             f"From Open Images: {filled.picked:,} picked for their looks and {filled.drawn:,} "
             "drawn at random. They need labels: `curate review push` asks for them."
         )
+    held(result.held)
     if filled and filled.exhausted:
         say("Open Images has no more pictures for this query.")
 

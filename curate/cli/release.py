@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import curate
 from curate.cli.session import Session, command, group
-from curate.cli.text import say
+from curate.cli.text import held, say
 from curate.common.formatting import count
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def _exported(result: "Exported") -> None:
         say(f"  Left out, unless you add --with-ethnicity: {', '.join(result.sensitive_left_out)}.")
     for server in result.unreached:
         say(f"Warning: {server} was out of reach. Faces marked there since the last pull are in.")
+    held(result.held)
     say(f"Version {result.version}, fingerprint {result.fingerprint}.")
     if result.private:
         say("This export is for your own work. Do not publish it.")

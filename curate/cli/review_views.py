@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from curate.cli.corpus_views import removals
-from curate.cli.text import left_behind, say, table
+from curate.cli.text import held, left_behind, say, table
 from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def batches(result: Pushed) -> None:
 
 
 def push_notes(result: Pushed) -> None:
+    held(result.held, file=sys.stderr)
     for name, reasons in result.left_out.items():
         each = ", ".join(f"{number:,} {reason}" for reason, number in reasons.items())
         say(f"{name}: left out of your list: {each}.", sys.stderr)

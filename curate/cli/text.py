@@ -46,6 +46,16 @@ def left_out(reasons: Mapping[str, str], file: TextIO | None = None) -> None:
         some_lines([f"{name}: {reason}" for name, reason in reasons.items()], file)
 
 
+def held(number: int, *, own: bool = False, file: TextIO | None = None) -> None:
+    """With `own`, they are the user's photos, for which the user may be able to vouch."""
+    if number:
+        wait = "1 face is" if number == 1 else f"{number:,} faces are"
+        say(f"{wait} held, and out of use until you have looked.", file)
+        say("Release the adults under Held in `curate browse`, or by `curate keep`.", file)
+        if own:
+            say("If you know that all are photos of adults, add them again with --adults.", file)
+
+
 def left_behind(things: Sequence[str], file: TextIO | None = None) -> None:
     if things:
         say("Left for you to delete:", file)

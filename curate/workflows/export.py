@@ -6,6 +6,7 @@ from pathlib import Path
 
 from curate.common.names import absolute, path_text
 from curate.corpus.decisions import follow_settings
+from curate.corpus.screen import screen_earlier_faces
 from curate.release.croissant import About
 from curate.release.dataset import labelled_attributes
 from curate.release.folder import require_empty
@@ -33,6 +34,8 @@ class Exported:
         The sensitive attributes that have labels, but were not asked for.
     unreached
         The user's own review servers that could not be asked for new marks for removal.
+    held
+        The records that were left out, since they wait for the researcher's look.
     """
 
     folder: str
@@ -45,6 +48,7 @@ class Exported:
     fingerprint: str
     sensitive_left_out: list[str]
     unreached: list[str]
+    held: int
 
 
 def export(
@@ -98,6 +102,8 @@ def export(
         unreached = pull_marks(workspace)
     with workspace.writing():
         follow_settings(workspace)
+        if not private:
+            screen_earlier_faces(workspace)
         attributes = labelled_attributes(workspace, sensitive=with_ethnicity)
         items, withheld = choose_items(workspace, attributes, private=private)
         if not items:
@@ -114,13 +120,13 @@ def export(
     images = sum(bool(item.files) for item in items)
     return Exported(
         *(path_text(target), len(items), images, attributes, withheld),
-        *(private, version, fingerprint, left_out, unreached),
+        *(private, version, fingerprint, left_out, unreached, workspace.db.records.count("held")),
     )
 
 
 def _why_nothing(withheld: dict[str, int]) -> str:
     if not withheld:
-        return "There is no kept face to export. `curate list` says why each was rejected."
+        return "There is no kept face to export. `curate list` says why each is out."
     causes = "; ".join(f"for {number:,}, {reason}" for reason, number in withheld.items())
     remedy = (
         "Crawled faces can be published once they are reviewed: `curate review push`."

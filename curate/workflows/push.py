@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from curate.corpus.decisions import follow_settings
+from curate.corpus.screen import screen_earlier_faces
 from curate.corpus.splits import place_faces
 from curate.corpus.targets import Targets
 from curate.review.choosing import Chosen, choose_disputes, choose_listed, choose_useful
@@ -58,12 +59,15 @@ class Pushed(list[Batch]):
         For each attribute, the number of disputes that no annotator is left to ask about.
     unreached
         Servers that hold earlier screens, and could not be pulled from.
+    held
+        The records that wait for the researcher's look.
     """
 
     def __init__(self) -> None:
         self.left_out: dict[str, dict[str, int]] = {}
         self.to_settle: dict[str, int] = {}
         self.unreached: list[str] = []
+        self.held = 0
 
 
 def push(
@@ -121,8 +125,10 @@ def push(
     workspace.require_corpus()
     reviews, pushed = workspace.db.reviews, Pushed()
     with open_link(workspace) as link:
-        pushed.unreached = pull_marks(workspace, link)
         follow_settings(workspace)
+        screen_earlier_faces(workspace)  # Before the pull, which takes held faces off screens.
+        pushed.unreached = pull_marks(workspace, link)
+        pushed.held = workspace.db.records.count("held")
         listed = None if faces is None else read_faces(workspace, faces)
         placements = place_faces(workspace)
         if overlap is None:

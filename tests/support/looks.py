@@ -33,5 +33,8 @@ def looking(looks):
                 return Finding(Look(look), subject)
         return Finding(Look.ADULT)
 
-    with patch("curate.ingest.analysis.look_at", look_at), patch("periocular.screen.look_at", look_at):
+    with (
+        patch("curate.ingest.analysis.look_at", look_at),
+        patch("periocular.screen.look_at", look_at),
+    ):
         yield seen
