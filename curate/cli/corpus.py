@@ -61,6 +61,13 @@ def add(
         ),
     ] = None,
     creator: Annotated[str | None, Option(metavar="NAME", help="Whom an export credits.")] = None,
+    adults: Annotated[
+        bool,
+        Option(
+            "--adults",
+            help="You vouch that these are photos of adults, so none is held for its looks.",
+        ),
+    ] = False,
     dry_run: DryRunOption = False,
 ) -> None:
     """Read, filter and deduplicate your own files."""
@@ -74,6 +81,7 @@ def add(
         by_folder=by_folder,
         column=column or (),
         names=names,
+        adults=adults,
         dry_run=dry_run,
     )
     session.show(result, views.preview if dry_run else views.added)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.cli import matching_views, model_views, readiness_views
-from curate.cli.text import left_behind, say, some_lines, table
+from curate.cli.text import held, left_behind, say, some_lines, table
 from curate.common.formatting import count
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def added(result: Added) -> None:
         say(f"{count(result.forgotten, 'source')} left out: forgotten earlier.")
     if result.new < result.sources:
         say(f"{result.new:,} had to be read now.")
+    held(result.held, own=True)
 
 
 def preview(result: Preview) -> None:
@@ -172,6 +173,7 @@ def status(result: Status) -> None:
     say()
     if result.out_for_review:
         say(f"{count(result.out_for_review, 'face')} out for review.")
+    held(result.held)
     removals(result.removals)
     if result.stale:
         say(f"Stale, since they learnt from something now erased: {', '.join(result.stale)}.")

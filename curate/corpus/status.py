@@ -81,7 +81,7 @@ def _next_step(workspace: Workspace, found: Status) -> str:
     if found.stale:
         return RETRAIN[found.stale[0]]
     if not found.kept and not (has_matcher or has_gallery):
-        return 'curate crawl "thick eyebrows"'
+        return "curate browse" if found.held else 'curate crawl "thick eyebrows"'
     if found.out_for_review:
         return "curate review pull"
     # Open Images also labels `male` and `female`, which the user need not care about.

@@ -98,6 +98,7 @@ def add(  # type: ignore[misc]
     by_folder: str | None = None,
     column: ColumnOptions = (),
     names: str | None = None,
+    adults: bool = False,
     dry_run: bool = False,
 ) -> Added | Preview:
     """Read, filter and deduplicate photos, folders, archives, shards, URLs, lists and manifests.
@@ -123,6 +124,9 @@ def add(  # type: ignore[misc]
         on, or `ignore`. `"male=sex:1/2"` also says which values are yes and no.
     names : str, optional
         A pattern that reads roles from the files' names, such as `"{age}_{gender}_{}_{}"`.
+    adults : bool
+        Vouch that `paths` are photos of adults, so that none is held for its looks. A stated age
+        still counts, and `undo` takes this back.
     dry_run : bool
         Show how the tables would be read, and change nothing.
 
@@ -141,12 +145,14 @@ def add(  # type: ignore[misc]
         raise CurateError(
             f"Folders can stand for an attribute or a subject, not for {by_folder!r}."
         )
+    if adults and not paths:
+        raise CurateError("Name the photos that you know to show adults, or their folders.")
     try:
         dataset = read_dataset(workspace, paths, labels, column, names)
         if not (dataset.photos or dataset.urls) and (paths or not labels):
             raise _nothing_found(dataset)
         given = Provenance(creator=creator, licence=licence)
-        plan = make_plan(workspace, dataset, given, attribute, by_folder)
+        plan = make_plan(workspace, dataset, given, attribute, by_folder, adults)
         return preview(dataset, plan) if dry_run else _carry_out(workspace, dataset, plan)
     finally:
         close_archives()
@@ -161,13 +167,15 @@ def _nothing_found(dataset: Dataset) -> CurateError:
 
 def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
     entries, unread, voices = plan.entries, plan.unread, plan.voices
+    downloads = downloads_at_once() if dataset.urls else 0
+    screened = not all(entries.by_name[name].source.is_vouched_for for name in unread)
     with (
         downloading(workspace.settings) as download,
-        open_intake(workspace, len(unread), downloads_at_once() if dataset.urls else 0) as intake,
+        open_intake(workspace, len(unread), downloads, screened=screened) as intake,
     ):
         db, earlier_disputes = workspace.db, workspace.db.labels.disputes()
         db.sightings.set_tables((voice, path_text(path)) for path, voice in voices.items())
-        step = db.steps.begin("add", f"claims on {count(len(entries.by_name), 'source')}")
+        step = db.steps.begin("add", _summary(entries))
         intake.places.step = step
         plan.folders.remember(step)
         try:
@@ -206,6 +214,11 @@ def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
         left_behind=intake.left_behind,
         step=step if has_claims else None,
     )
+
+
+def _summary(entries: Entries) -> str:
+    is_vouched = any(entry.source.is_vouched_for for entry in entries.by_name.values())
+    return f"claims on {count(len(entries.by_name), 'source')}" + ", as adults" * is_vouched
 
 
 def _paths_in(given: Paths) -> list[str | Path]:

@@ -51,6 +51,7 @@ def make_plan(
     given: Provenance = Provenance(),  # noqa: B008 - it is frozen.
     attribute: str | None = None,
     by_folder: str | None = None,
+    adults: bool = False,
 ) -> Plan:
     catalogue, db, given = workspace.catalogue, workspace.db, with_licence(given)
     claims, url_claims = (
@@ -67,6 +68,8 @@ def make_plan(
     for url in dataset.urls:
         source = Source(url, True, given, url_claims)
         entries.by_name[url] = Entry(source, embedded=dataset.embedded.get(url))
+    for entry in entries.by_name.values() if adults else ():
+        entry.say([Statement(Topic.ADULTS, True)])
 
     tables = dataset.lists + dataset.tables
     voices = table_voices(db, (table.path for table in tables))
@@ -81,6 +84,7 @@ def make_plan(
 
     known = {name: db.sightings.get(entry.source.id) for name, entry in entries.by_name.items()}
     unread = {name for name, entry in entries.by_name.items() if _needs_reading(known[name], entry)}
+    unread |= {name for name, row in known.items() if row and _is_cleared(row, entries, name)}
     ageless = [p for p, s in files.items() if not (known[s.name] or s.name in entries.ages)]
     return Plan(entries, files, voices, folders, unread, _doubt_by_names(entries, ageless))
 
@@ -108,6 +112,14 @@ def _doubt_by_names(entries: Entries, photos: list[Path]) -> list[str]:
             f"To read the names, add --names '{found.pattern}'."
         )
     return hints
+
+
+def _is_cleared(known: Row, entries: Entries, name: str) -> bool:
+    """Whether a URL was refused for its looks or its title, and the user now says otherwise."""
+    if known["refusal_cause"] not in (Cause.YOUNG, Cause.NO_PHOTO):
+        return False
+    has_age = known["refusal_cause"] == Cause.YOUNG and name in entries.ages
+    return has_age or entries.by_name[name].source.is_vouched_for
 
 
 def _needs_reading(known: Row | None, entry: Entry) -> bool:

@@ -120,7 +120,8 @@ def export(
     images = sum(bool(item.files) for item in items)
     return Exported(
         *(path_text(target), len(items), images, attributes, withheld),
-        *(private, version, fingerprint, left_out, unreached, workspace.db.records.count("held")),
+        *(private, version, fingerprint, left_out, unreached),
+        held=workspace.db.records.count("held"),
     )
 
 

@@ -12,6 +12,7 @@ from curate.corpus.splits import place_faces
 from tests.support.database import sql
 from tests.support.faces import encoded, face, jpeg, save
 from tests.support.fake_finder import fake_finder
+from tests.support.looks import looking
 from tests.support.marks import mark_for_removal
 
 PHOTO = Path("people/ann/1.jpg")
@@ -39,6 +40,8 @@ CAUSES = {
     "marked": lambda workspace: mark_for_removal(workspace, PHOTO),
     "minor": lambda workspace: table(workspace, f"file,age\n{PHOTO},15"),
     "age unclear": lambda workspace: table(workspace, f"file,age\n{PHOTO},banana"),
+    "young": lambda workspace: None,
+    "artwork": lambda workspace: None,
     "minor subject": lambda workspace: table(workspace, "subject,age\nann,15"),
     "minor once removed": removed_and_then_a_minors,
     "forgotten": lambda workspace: curate.forget(workspace, PHOTO),
@@ -86,6 +89,8 @@ ALLOWED = {
     "excluded": {"store", "browse", "report", *MATCHING},
     "marked": {"store", "browse"},
     "age unclear": {"store", "browse"},
+    "young": {"store", "browse", *MATCHING},
+    "artwork": {"store", "browse", *MATCHING},
 }
 
 
@@ -106,7 +111,7 @@ def built(tmp_path_factory):
 def test_a_photo_is_used_only_as_its_cause_allows(built, workspace, cause, accident):
     shutil.copytree(built / "people", "people")
     shutil.copytree(built / "enrolled", workspace.root)
-    with fake_finder():
+    with fake_finder(), looking({1: cause} if cause in ("young", "artwork") else {}):
         curate.add(workspace, "people", by_folder="subject", licence="CC0", attribute="narrow_eyes")
         CAUSES[cause](workspace)
         ACCIDENTS[accident]()
