@@ -91,7 +91,7 @@ def test_nothing_is_stored_of_faces_passed_over_and_they_are_not_fetched_again(h
 def test_a_picked_face_is_analysed_once(host, workspace, monkeypatch):
     people(host, range(1, 13))
     analyse, calls = pipeline.analyse, []
-    monkeypatch.setattr(pipeline, "analyse", lambda *a: calls.append(a) or analyse(*a))
+    monkeypatch.setattr(pipeline, "analyse", lambda *a, **k: calls.append(a) or analyse(*a, **k))
     assert crawl(workspace, "thick eyebrows", limit=4).filled.picked == 3
     assert len(calls) == 1
 
