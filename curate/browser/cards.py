@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import urlsplit
 
-from curate.browser.pictures import can_be_shown
+from curate.browser.pictures import can_be_shown, can_be_shown_whole
 from curate.common.bars import Cause
 from curate.common.names import is_url
 from curate.common.statements import UNSURE, Channel
@@ -112,7 +112,7 @@ def _measures(workspace: Workspace, record: Row) -> list[Card]:
 
 
 def _landmarks(workspace: Workspace, record: Row) -> Card | None:
-    image = workspace.db.images.get(record["image_id"]) if can_be_shown(record) else None
+    image = workspace.db.images.get(record["image_id"]) if can_be_shown_whole(record) else None
     if not (face := stored_landmarks(image) if image else None):
         return None
     return {

@@ -21,7 +21,7 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 CATEGORIES = ("status", "reason", "query", "split")
-MEASURES = ("quality", "sharpness", "size", "turn")
+MEASURES = ("quality", "sharpness", "size", "turn", "maturity")
 NO_LABEL = (None, None, False)
 # Scoring a face takes milliseconds. The rest of a bulk edit is judged by the next training.
 _MOST_TO_SCORE = 100

@@ -24,11 +24,11 @@ Cursor = tuple[float, int]
 class Filters(BaseModel):
     """Conditions that must all hold, and an order. They mean what they do in `list_records`.
 
-    The views of duplicates, errors and marked faces each imply a status. `attribute` is also the
-    one whose errors are listed. `rank` is an attribute to order by, in place of `sort`.
+    The views of duplicates, errors, held and marked faces each imply a status. `attribute` is also
+    the one whose errors are listed. `rank` is an attribute to order by, in place of `sort`.
     """
 
-    view: Literal["faces", "duplicates", "errors", "marked"] = "faces"
+    view: Literal["faces", "duplicates", "errors", "held", "marked"] = "faces"
     status: Literal["kept", "duplicate", "held", "rejected", "failed"] | None = None
     reason: str | None = None
     query: str | None = None
@@ -94,6 +94,7 @@ class Listing:
                 "faces": self._count(Filters()),
                 "duplicates": self._count(Filters(view="duplicates")),
                 "errors": sum(errors.values()),
+                "held": self._count(Filters(view="held")),
                 "marked": self._count(Filters(view="marked")),
             }
             return counts
@@ -146,6 +147,8 @@ class Listing:
                 return np.zeros(columns.size, bool)
             doubts = columns.doubts[str(filters.attribute)].at(faces)
             return columns.having("status", "kept") & ~np.isnan(doubts)
+        if filters.view == "held":
+            return columns.having("status", "held")
         if filters.view == "marked":
             return columns.having("reason", Cause.MARKED)
         return ~columns.having("status", None)
@@ -175,6 +178,8 @@ class Listing:
         columns = self._columns
         if filters.view == "errors" and len(rows):
             return -columns.doubts[str(filters.attribute)].at(columns.face.at(rows))
+        if filters.view == "held":  # One that the screen does not doubt comes first.
+            return np.nan_to_num(-columns.measures["maturity"].at(rows), nan=-_LAST)
         if filters.rank:
             values = self.rankings.scores(filters.rank, columns.face.at(rows))
         elif filters.sort == "added":

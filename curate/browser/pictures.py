@@ -22,11 +22,17 @@ def can_be_shown(record: Row) -> bool:
     return bool(record["has_pixels"]) and may(record["cause"], Purpose.BROWSE)
 
 
+def can_be_shown_whole(record: Row) -> bool:
+    """Of a picture that may show a child, the face is enough to judge by."""
+    return can_be_shown(record) and may(record["cause"], Purpose.SHOW_WHOLE)
+
+
 def picture_of(workspace: Workspace, record: Row, kind: str) -> bytes | None:
     """None if the record has no picture that may be shown. No metadata of the file is passed on."""
     if not can_be_shown(record) or not (image := workspace.db.images.get(record["image_id"])):
         return None
-    if kind == "face" or not image["landmarks"]:
+    is_face_only = kind in _LONGEST_SIDES and not can_be_shown_whole(record)
+    if kind == "face" or is_face_only or not image["landmarks"]:
         return image["jpeg"]
     face = stored_face(workspace, image["id"])
     picture = face.picture()

@@ -26,7 +26,8 @@ class Cause(StrEnum):
 
 class Purpose(Enum):
     STORE = auto()  # Have its pixels on the disk.
-    BROWSE = auto()  # Show it to the researcher.
+    BROWSE = auto()  # Show its face to the researcher.
+    SHOW_WHOLE = auto()  # Show the rest of the picture too.
     REPORT = auto()  # Show it in a page that may be passed on.
     CORPUS = auto()  # Review, train, and export.
     DESCRIBE = auto()  # Crop or score a copy that the user gives.
@@ -36,17 +37,17 @@ class Purpose(Enum):
 
 
 _P = Purpose
-_SET_ASIDE = {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.REPORT, _P.MATCH, _P.LEARNT}
+_SET_ASIDE = {_P.STORE, _P.BROWSE, _P.SHOW_WHOLE, _P.DESCRIBE, _P.REPORT, _P.MATCH, _P.LEARNT}
 # The screen only guesses, and says nothing of people who consented to be matched.
-_SCREENED_OUT = {*_SET_ASIDE, _P.KEEP} - {_P.REPORT}
+_SCREENED_OUT = {*_SET_ASIDE, _P.KEEP} - {_P.REPORT, _P.SHOW_WHOLE}
 _ALLOWED: dict[Cause, set[Purpose]] = {
     Cause.FORGOTTEN: set(),
     Cause.MINOR: set(),
-    Cause.WITHDRAWN: {_P.STORE, _P.BROWSE},
-    Cause.MARKED: {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.KEEP},
+    Cause.WITHDRAWN: {_P.STORE, _P.BROWSE, _P.SHOW_WHOLE},
+    Cause.MARKED: {_P.STORE, _P.BROWSE, _P.SHOW_WHOLE, _P.DESCRIBE, _P.KEEP},
     Cause.AGE_UNCLEAR: {_P.STORE, _P.BROWSE, _P.DESCRIBE, _P.KEEP},
     Cause.YOUNG: _SCREENED_OUT,
-    Cause.NO_PHOTO: _SCREENED_OUT,
+    Cause.NO_PHOTO: {*_SCREENED_OUT, _P.SHOW_WHOLE},
     Cause.UNSCREENED: _SCREENED_OUT,
     Cause.EXCLUDED: {*_SET_ASIDE, _P.KEEP},
     Cause.NO_RECORD: _SET_ASIDE,

@@ -64,7 +64,10 @@ class Browsing(Queries):
                 iif(measures IS NULL, NULL, merit) AS quality,
                 json_extract(measures, '$.sharpness') AS sharpness,
                 json_extract(measures, '$.eye_distance') AS size,
-                abs(json_extract(measures, '$.yaw')) AS turn
+                abs(json_extract(measures, '$.yaw')) AS turn,
+                iif(status = 'held', (
+                    SELECT min(maturity) FROM images AS kin WHERE kin.cluster = images.cluster
+                ), NULL) AS maturity
             FROM sources AS own LEFT JOIN images ON images.id = own.image_id {only}
             """,
             parameters,

@@ -4,6 +4,7 @@ import { $, $$, count, element, setOptions, spaced, thousands, toast } from "./d
 import {
   change,
   FILTERS,
+  hasOwnOrder,
   isFiltered,
   isList,
   known,
@@ -102,7 +103,8 @@ function draw() {
   for (const mode of $$("#modes button")) mode.ariaPressed = mode.dataset.show === state.show;
   const ranks = Object.keys(corpus.rankable).map((n) => [`rank:${n}`, `Likeliest: ${spaced(n)}`]);
   setOptions($("#sort"), [...SORTS, ...ranks], state.sort);
-  $("#sort").hidden = state.view === "errors";
+  $("#sort").hidden = hasOwnOrder();
+  $("#modes").hidden = state.view === "held";
   $("#size").value = state.size;
   drawWorking(attributes);
   $("#total").textContent = counts ? count(counts.total, VIEWS[state.view].noun) : "";
@@ -151,6 +153,7 @@ export function resize(steps) {
 }
 
 export function nextMode() {
+  if ($("#modes").hidden) return;
   const modes = $$("#modes button").map((mode) => mode.dataset.show);
   change({ show: modes[(modes.indexOf(state.show) + 1) % modes.length] }, { replace: true });
 }

@@ -51,6 +51,7 @@ export function readAddress() {
 export const noFilters = () => Object.fromEntries(FILTERS.map((name) => [name, DEFAULTS[name]]));
 export const isFiltered = () => FILTERS.some((name) => state[name] !== DEFAULTS[name]);
 
+export const hasOwnOrder = () => ["errors", "held"].includes(state.view);
 export const isList = () => !!VIEWS[state.view].noun;
 
 // It follows the order and the filter only until the user has chosen one or labelled with one.
@@ -63,13 +64,13 @@ export function workingAttribute() {
 }
 
 export const ranked = () =>
-  state.sort.startsWith("rank:") && state.view !== "errors" ? state.sort.slice(5) : "";
+  state.sort.startsWith("rank:") && !hasOwnOrder() ? state.sort.slice(5) : "";
 
 // The state as the server takes it.
 export function listParameters() {
   const parameters = Object.fromEntries(["view", ...FILTERS].map((name) => [name, state[name]]));
   if (state.view !== "faces") parameters.status = parameters.reason = "";
-  if (state.view === "marked") parameters.value = parameters.origin = "";
+  if (["held", "marked"].includes(state.view)) parameters.value = parameters.origin = "";
   if (state.sort.startsWith("rank:")) return { ...parameters, rank: ranked(), descending: true };
   return { ...parameters, sort: state.sort.replace("-", ""), descending: state.sort[0] === "-" };
 }

@@ -3,6 +3,7 @@
 import { pictureAddress } from "./api.js";
 import { element, spaced } from "./dom.js";
 import { state, workingAttribute } from "./state.js";
+import { VIEWS } from "./views.js";
 
 // The aligned thumbnail has 80 pixels between the eyes. An original with more is worth fetching.
 const SHARPER_THAN_THUMBNAIL = 96;
@@ -86,7 +87,7 @@ export function paint(
   const caption = element(
     "div",
     { className: "caption" },
-    state.view !== "marked" && badge(record.labels[workingAttribute()]),
+    !VIEWS[state.view].waits && badge(record.labels[workingAttribute()]),
     element("div", {}, element("span", {}, nameOf(record))),
     element("div", {}, element("span", { className: `note ${record.status}` }, text)),
   );

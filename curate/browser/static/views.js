@@ -34,6 +34,19 @@ export const VIEWS = {
             "Run `curate train-attributes` to find the labels that are likely to be wrong.",
           ],
   },
+  held: {
+    title: "Held",
+    noun: "face",
+    show: "face",
+    decisions: { k: "keep", e: "exclude" },
+    waits: true,
+    hint: () =>
+      "These may show a child, or no living person. The oldest-looking come first. Keep only photos of people who are plainly adults.",
+    empty: () => [
+      "Nothing waits for you",
+      "Faces that look young, or like a statue or an animal, come here when they are added.",
+    ],
+  },
   marked: {
     title: "Marked for removal",
     noun: "picture",
