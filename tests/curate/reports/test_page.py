@@ -78,7 +78,7 @@ def test_a_group_photo_is_shown_whole(workspace, tmp_path):
     pair = Image.new("RGB", (500, 250))
     pair.paste(face(1), (30, 13))
     pair.paste(face(5), (280, 13))
-    curate.add(workspace, save(tmp_path / "pair.jpg", encoded(pair)))
+    curate.add(workspace, save(tmp_path / "pair.jpg", encoded(pair)), adults=True)
     picture, note = figures(written(workspace))["pair.jpg"]
     assert "rival" in note
     assert "<code>rival</code>: A second face" in written(workspace)
