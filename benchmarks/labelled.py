@@ -39,7 +39,7 @@ def workspace_of(name, data, work):
     return workspace
 
 
-def problems(workspace, attributes):
+def problems(workspace, attributes, same_faces=False):
     """Each attribute's name, with the default features and the labels that training would use."""
     recipe = recipe_named(DEFAULT_RECIPE, workspace.finder)
     with workspace.writing() as db:
@@ -49,9 +49,10 @@ def problems(workspace, attributes):
     people, held_out = (
         np.array([getattr(p, k) for p in placements.values()]) for k in ("person", "held_out")
     )
-    for name in attributes:
-        labels = {row["image_id"]: row["value"] for row in rows if row["attribute"] == name}
-        truth = np.array([labels.get(image) for image in placements], float)
-        known, columns = ~np.isnan(truth), recipe.columns(workspace.catalogue[name].region)
+    values = {(row["attribute"], row["image_id"]): row["value"] for row in rows}
+    truths = np.array([[values.get((name, i)) for i in placements] for name in attributes], float)
+    for name, truth in zip(attributes, truths, strict=True):
+        known = ~np.isnan(truths.sum(axis=0) if same_faces else truth)
+        columns = recipe.columns(workspace.catalogue[name].region)
         own = features[known, columns], truth[known] == 1, people[known], held_out[known]
         yield name, Problem(*own, recipe.measure_column(name))

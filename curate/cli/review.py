@@ -43,7 +43,7 @@ def push(
     attributes: Annotated[
         list[str] | None,
         Argument(
-            metavar="[ATTRIBUTE]...",
+            metavar="ATTRIBUTE",
             help="Such as thick_eyebrows. Several are asked of the same faces.",
         ),
     ] = None,

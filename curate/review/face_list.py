@@ -1,5 +1,6 @@
 """The faces that the user names for a push."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from curate.common.names import absolute, listed, source_id
 from curate.corpus.targets import Targets, find_records
 from curate.db import Row
 from curate.discovery import is_photo
-from curate.tables.cells import find_table, no_table_error, plain, without_comment
+from curate.tables.cells import find_table, plain, without_comment
 from curate.tables.documents import open_document
 from curate.tables.file_names import FileMatcher
 from curate.workspace import Workspace
@@ -61,8 +62,13 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     if table := find_table(document, _COLUMNS):
         table.require(())
         rows = [(line, [cells.get(name, "") for name in _COLUMNS]) for line, cells in table.rows()]
+    elif find_table(document, ("suspects",)):
+        rows = _suspects(path)
     elif document.text is None or "\0" in document.text:
-        raise no_table_error(document, _COLUMNS)
+        raise CurateError(
+            f"{path} is no list of faces. Give one id, file or URL on each line, or a table with "
+            f"a column named {' or '.join(_COLUMNS)}."
+        )
     else:
         lines = enumerate(document.text.splitlines(), 1)
         rows = [(line, [without_comment(text).strip().strip('"')]) for line, text in lines]
@@ -70,3 +76,11 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     if not rows:
         raise CurateError(f"{path} names no face. Give one id, file or URL on each line.")
     return rows
+
+
+def _suspects(path: Path) -> list[tuple[int, list[str]]]:
+    try:
+        suspects = json.loads(path.read_bytes())["suspects"]
+        return [(number, [str(suspect["id"])]) for number, suspect in enumerate(suspects, 1)]
+    except (ValueError, KeyError, TypeError) as error:
+        raise CurateError(f"{path} is not what `curate audit --json` writes.") from error

@@ -160,6 +160,8 @@ def test_a_list_sends_its_faces_and_says_which_it_left_out(corpus, annotator, co
         "\ufeffSource;Score\n{a.source};0,5\n;\n{b.source};1,5\n",
         "Faces to check\n\nID,Note\n{a.id},x\n{b.id},y\n",
         "file\ns01/1.jpg\ns02/1.jpg\n",
+        '[{{"id": "{a.id}"}}, {{"id": "{b.id}"}}]',
+        '{{"counts": {{"old": 2}}, "suspects": [{{"id": "{a.id}"}}, {{"id": "{b.id}"}}]}}',
     ],
 )
 def test_a_list_is_read_however_it_was_saved(thirty_faces, text):
