@@ -41,14 +41,14 @@ def push_screens(
     project: Project,
     questions: Sequence[Question],
     screens: Sequence[Screen],
+    present: Collection[str],
     read_jpeg: Callable[[str], bytes],
     progress: Callable[[int, int], None],
 ) -> None:
-    """Make a task of each screen that the project lacks. It is safe to repeat.
+    """Make a task of each screen, but for the keys that an interrupted push left `present`.
 
     `read_jpeg` is called in another thread.
     """
-    present = {task.key for task in list_tasks(connection, project)}
     new = [screen for screen in screens if screen.key not in present]
     urls = _upload_pictures(connection, project, new, read_jpeg, progress)
     accounts = connection.people() if any(screen.not_for for screen in new) else {}

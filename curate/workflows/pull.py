@@ -67,7 +67,7 @@ def pull_marks(workspace: Workspace, link: Link | None = None) -> list[str]:
     Returns the servers that are out of reach.
     """
     unreached, linked = [], link.server if link else None
-    if link:
+    if link and workspace.db.reviews.count_tasks():
         _pull(workspace, link)
     for server in servers_to_pull(workspace):
         if server == linked:

@@ -22,7 +22,7 @@ from curate.workflows.pull import pull_marks
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from labelstudio.forms import Form, Question
-from labelstudio.projects import Purpose, create_project, project_url
+from labelstudio.projects import Purpose, create_project, list_tasks, project_url
 from labelstudio.push import Screen, push_screens
 
 DEFAULT_LIMIT = 240
@@ -186,13 +186,16 @@ def _send(workspace: Workspace, link: Link, purpose: Purpose, resumed: bool) -> 
         Question(n.replace("_", " "), catalogue.question(n), catalogue[n].definition, drawings(n))
         for n in map(catalogue.resolve, names)
     ]
-    project = next((p for p in link.projects() if p.purpose == purpose and p.current), None)
+    projects = [found for found in link.projects() if found.purpose.topic == purpose.topic]
+    present = {t.key for found in projects if resumed for t in list_tasks(link.connection, found)}
+    project = next((p for p in projects if p.purpose == purpose and p.current), None)
     project = project or create_project(link.connection, link.owner, purpose, questions)
     push_screens(
         link.connection,
         project,
         questions,
         screens,
+        present,
         jpeg_reader(workspace, {tile["sha256"]: tile["image_id"] for tile in tiles}),
         partial(workspace.progress, f"Sending {', '.join(names)}"),
     )
