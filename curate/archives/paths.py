@@ -1,5 +1,6 @@
 """Paths that may run through an archive, and the few archives that are open."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -221,7 +222,7 @@ def _reading(path: Path) -> Iterator[None]:
     except (CurateError, MemoryError):
         raise
     except Exception as error:  # Each decompressor has errors of its own.
-        if isinstance(error, OSError) and error.errno:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise ArchiveError(
             f"{path} is damaged, or no archive ({error}). Fetch it again."

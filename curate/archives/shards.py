@@ -55,6 +55,8 @@ class Shard(Archive):
         for chunk, start, end in zip(
             self._chunks[leaf], self._starts, self._starts[1:], strict=False
         ):
+            if chunk.physical_type != "BYTE_ARRAY":  # Its statistics would abort the process.
+                raise ValueError(f"{column} is not stored as its schema says")
             if chunk.statistics and chunk.statistics.null_count == end - start:
                 yield from paths[start:end]
                 continue

@@ -42,7 +42,7 @@ def parquet_grid(path: Path, file: IO[bytes]) -> tuple[Grid, tuple[str, ...]]:
             for name in wanted:
                 for chunk in part[name].chunks:
                     columns[name] += _texts(chunk, budget, classes.get(name, {}))
-    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
+    except (pa.ArrowException, OSError, ValueError, LookupError, OverflowError) as error:
         raise CurateError(f"{path} is a damaged Parquet file. Fetch or write it again.") from error
     rows = [list(columns), *map(list, zip_longest(*columns.values(), fillvalue=""))]
     grid = [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]

@@ -5,13 +5,18 @@ import tarfile
 import tracemalloc
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import curate
 from curate import archives
 from curate.archives import base, packed
 from curate.discovery import find_dataset, find_photos
+from curate.ingest.dataset import read_dataset
 from curate.tables.labels import read_labels
 from curate.tables.lists import read_list
 from data_manifests.attributes import Catalogue
@@ -190,3 +195,22 @@ def test_folders_of_any_depth(workspace, tmp_path):
         photo.unlink()
         for folder in reversed(folders):
             folder.rmdir()
+
+
+FEW = dict(list(FILES.items())[:3]) | {"metadata.jsonl": b'{"file_name": "in/0.jpg", "old": 1}'}
+WHOLE = {kind: made.packed(kind, FEW) for kind in KINDS} | {
+    "parquet": made.shard(FEW.items(), old=[1, 0, 1, 0], tags=[["a"]] * 4)
+}
+
+
+@given(st.sampled_from(sorted(WHOLE)), st.integers(0, 10**6), st.binary(max_size=4))
+def test_damage_anywhere_gives_a_reason(tmp_path_factory, kind, place, noise):
+    data, folder = WHOLE[kind], tmp_path_factory.getbasetemp()
+    place %= len(data)
+    path = save(
+        folder / f"damaged.{kind}", data[:place] + noise + data[place + len(noise or data) :]
+    )
+    with suppress(CurateError):
+        for photo in read_dataset(curate.Workspace(folder / "unused"), [path]).photos:
+            assert isinstance(archives.read_file(photo), bytes)
+    archives.close_archives()

@@ -149,28 +149,33 @@ def test_a_subject_in_two_splits_is_moved_and_that_is_said(cli):
     assert "1 from test to val" in cli("add", "in", "--labels", "t.csv").stderr
 
 
-@pytest.mark.parametrize("zipped", [False, True])
-def test_what_export_writes_comes_back(workspace, tmp_path, zipped):
+@pytest.mark.parametrize("form", ["zip", "shards", "shards of paths"])
+def test_what_export_writes_comes_back(workspace, tmp_path, form):
     rows = [(f"{n}.jpg", n % 2, ["train", "val", "test"][n % 3]) for n in range(1, 7)]
     for name, *_ in rows:
         save(Path("in", name), jpeg(int(name[0])))
     save(Path("t.csv"), write_csv(["file", "glasses", "split"], rows))
     curate.add(workspace, "in", labels="t.csv", licence="CC-BY-4.0", creator="Bo")
     curate.export(workspace, "out")
-    if zipped:
+    if form == "zip":
         files = {p.as_posix(): p.read_bytes() for p in Path("out").rglob("*") if p.is_file()}
         save(Path("back/out.zip"), made.zipped(files))
     else:
         import datasets
 
         for split, part in datasets.load_dataset("out", cache_dir=str(tmp_path / "cache")).items():
+            if form == "shards":  # As `push_to_hub` writes them.
+                part = part.with_format("arrow").map(
+                    datasets.table.embed_table_storage, batched=True
+                )
             part.to_parquet(f"back/{split}.parquet")
-    Path("out").rename("gone") if zipped else None
+    first = manifest(Path("out/manifest.csv"))
+    if form != "shards of paths":
+        Path("out").rename("gone")
     with closing(curate.Workspace(tmp_path / "other")) as other:
         assert curate.add(other, "back").problems == ()
         curate.export(other, "again")
-    first = Path("gone" if zipped else "out", "manifest.csv")
-    assert manifest(Path("again/manifest.csv")) == manifest(first)
+    assert manifest(Path("again/manifest.csv")) == first
 
 
 def manifest(path):
