@@ -159,7 +159,11 @@ def add(  # type: ignore[misc]
 
 
 def _nothing_found(dataset: Dataset) -> CurateError:
-    why = f" ({count(len(dataset.skipped), 'other file')} skipped)" if dataset.skipped else ""
+    why = ""
+    if example := next(iter(dataset.skipped.items()), None):
+        why = (
+            f" ({count(len(dataset.skipped), 'other file')} skipped, such as {': '.join(example)})"
+        )
     if problems := [p for p in dataset.problems if "no file" in p.message] or dataset.problems:
         why = f" ({problems[0].table}: {problems[0].message})"
     return CurateError(f"Found no images there{why}. Name photos, folders, archives or URLs.")
