@@ -5,17 +5,18 @@ from .classifiers.audit import audit as audit
 from .classifiers.compare import compare_models as compare_models
 from .classifiers.compare import compare_reducers as compare_reducers
 from .classifiers.describe import describe as describe
+from .classifiers.describe import predict as predict
 from .classifiers.models import export_model as export_model
 from .classifiers.models import import_model as import_model
 from .classifiers.models import list_models as list_models
 from .classifiers.models import use_model as use_model
 from .classifiers.ranking import rank as rank
+from .classifiers.transformer import EyeFeatures as EyeFeatures
 from .corpus.label import label as label
 from .corpus.label import label_table as label_table
 from .corpus.overrule import exclude_faces as exclude_faces
 from .corpus.overrule import keep as keep
 from .corpus.overrule import remove as remove
-from .corpus.records import list_records as list_records
 from .corpus.status import status as status
 from .erasure.forget import forget as forget
 from .evaluation.evaluate import evaluate as evaluate
@@ -23,6 +24,7 @@ from .ingest.add import add as add
 from .ingest.crawl import crawl as crawl
 from .ingest.crawl import plan_crawl as plan_crawl
 from .ingest.remeasure import remeasure as remeasure
+from .inspection.inspect import inspect as inspect
 from .photos import Capture as Capture
 from .recognition.enroll import enroll as enroll
 from .recognition.enroll import list_gallery as list_gallery
@@ -37,6 +39,7 @@ from .reports.page import report as report
 from .review.answers import exclude as exclude
 from .review.link import serve as serve
 from .review.status import review_status as review_status
+from .selection import list_records as list_records
 from .workflows.check import check as check
 from .workflows.demo import demo as demo
 from .workflows.export import export as export

@@ -98,7 +98,7 @@ def list_photos(workspace: Workspace, given: PhotoInputs, capture: Capture) -> l
     array of 3 or 4 dimensions is a batch.
     """
     contents: list[Path | _Content] = []
-    for entry in _entries(given):
+    for entry in each_input(given):
         if isinstance(entry, str | os.PathLike):
             contents += find_photos(workspace, Path(entry))
         else:
@@ -115,7 +115,7 @@ def list_photos(workspace: Workspace, given: PhotoInputs, capture: Capture) -> l
     ]
 
 
-def _entries(given: object) -> Iterator[PhotoInput]:
+def each_input(given: object) -> Iterator[PhotoInput]:
     if isinstance(given, str | os.PathLike | Image.Image):
         yield given
     elif isinstance(given, bytes | bytearray | memoryview):
@@ -133,7 +133,7 @@ def _entries(given: object) -> Iterator[PhotoInput]:
         and getattr(given, "ndim", 2) > 1
         and not isinstance(given, np.ndarray)
     ):
-        yield from _entries(np.asarray(given))  # Such as a PyTorch tensor.
+        yield from each_input(np.asarray(given))  # Such as a PyTorch tensor.
     elif callable(read := getattr(given, "read", None)):
         content = read()
         if not isinstance(content, bytes):
@@ -141,7 +141,7 @@ def _entries(given: object) -> Iterator[PhotoInput]:
         yield content
     elif isinstance(given, Iterable):
         for entry in given:
-            yield from _entries(entry)
+            yield from each_input(entry)
     else:
         raise CurateError(
             "A photo is a path, a file's bytes, a PIL image or a NumPy array, "

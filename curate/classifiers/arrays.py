@@ -1,5 +1,6 @@
 """The crops and attribute features of any photos, as NumPy arrays."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,8 +9,8 @@ import numpy as np
 
 from attributes.features import DEFAULT_RECIPE, Recipe, recipe_named
 from curate.common.bars import Purpose
-from curate.extraction import Box, read_faces
-from curate.photos import Capture, PhotoInputs, list_photos
+from curate.extraction import Box, Reading, read_faces
+from curate.photos import Capture, Photo, PhotoInputs, list_photos
 from curate.workspace import Workspace
 from periocular.crops import Band, Framing
 from periocular.face import Location
@@ -122,15 +123,22 @@ def extract_features(
     """
     recipe = recipe_named(features, workspace.finder)
     listed = list_photos(workspace, photos, Capture(eye_positions=eye_positions))
-    vector = partial(_features, recipe)
-    readings = read_faces(
-        workspace, listed, (), Framing(), recipe.finder, cut=vector, purpose=Purpose.DESCRIBE
-    )
+    readings = read_features(workspace, listed, recipe)
     return [
         FaceFeatures(photo.name, face.box, face.reason, face.cut)
         for photo, faces in zip(listed, readings, strict=True)
         for face in faces
     ]
+
+
+def read_features(
+    workspace: Workspace, photos: Sequence[Photo], recipe: Recipe
+) -> Iterator[list[Reading]]:
+    """Each photo's faces, with their features as `cut`."""
+    vector = partial(_features, recipe)
+    return read_faces(
+        workspace, photos, (), Framing(), recipe.finder, cut=vector, purpose=Purpose.DESCRIBE
+    )
 
 
 def _crops(picture: Picture, location: Location) -> dict[str, np.ndarray]:

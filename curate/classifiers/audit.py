@@ -111,7 +111,7 @@ def doubted_labels(
             newer[row["attribute"]].append(_doubt(*row))
         for name, labels in newer.items():
             doubts += _contradicted(workspace, models, name, labels, most_to_score)
-    return _once_each(workspace, doubts)
+    return once_each(workspace, doubts)
 
 
 def _doubt(image_id: int, attribute: str, value: int, origin: str, score: float | None) -> Doubt:
@@ -132,7 +132,7 @@ def _contradicted(
     return [replace(labels[row], score=float(scores[row])) for row in known[wrong]]
 
 
-def _once_each(workspace: Workspace, doubts: list[Doubt]) -> list[Doubt]:
+def once_each(workspace: Workspace, doubts: list[Doubt]) -> list[Doubt]:
     """A wrong `male` is a wrong `female` too: one error, which one confirmation settles."""
     catalogue, order = workspace.catalogue, list(workspace.catalogue)
     listed = workspace.db.scores.confirmed({doubt.image_id for doubt in doubts})

@@ -1,17 +1,22 @@
 """What the attribute models make of photos."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attributes.matcher import AttributeMatcher
 from attributes.models import AttributeModels
-from curate.classifiers.saved import load_attribute_models, refuse_embeddings
+from curate.classifiers.predictions import shown_models
+from curate.classifiers.score_table import arrow_table, checked_target, write_scores
 from curate.common.bars import Purpose
 from curate.extraction import Box, read_faces
 from curate.photos import Capture, PhotoInputs, list_photos
 from curate.workspace import Workspace
-from data_manifests.errors import CurateError
 from periocular.crops import Framing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Description:
         have the attribute. It is no second cut-off: a rare one is present well below a half.
     box
         The face's left, top, right and bottom in the upright photo's pixels.
+    face
+        Its number in the photo. The main face is 0.
     """
 
     source: str
@@ -38,10 +45,16 @@ class Description:
     reason: str | None
     box: Box | None = None
     present: dict[str, bool] = field(default_factory=dict)
+    face: int = 0
 
 
 def describe(
-    workspace: Workspace, paths: PhotoInputs, *, eye_positions: str | Path | None = None
+    workspace: Workspace,
+    paths: PhotoInputs,
+    *,
+    eye_positions: str | Path | None = None,
+    model: str | Path | None = None,
+    output: str | Path | None = None,
 ) -> list[Description]:
     """Score the attributes of each face in photos. A person's predicted ethnicity is never given.
 
@@ -53,6 +66,10 @@ def describe(
         shape (photos, height, width, 3).
     eye_positions : str or Path, optional
         A table of pupil positions, in place of the search for faces.
+    model : str or Path, optional
+        A file from `export_model`, in place of the current models. The workspace need not exist.
+    output : str or Path, optional
+        A `.csv` or `.parquet` file to write, with the columns that `predict` gives.
 
     Returns
     -------
@@ -64,7 +81,54 @@ def describe(
     >>> for face in curate.describe(workspace, "group.jpg"):
     ...     print(face.box, face.present["eyeglasses"])
     """
-    models = _shown_models(workspace)
+    target = None if output is None else checked_target(output)
+    models = shown_models(workspace, model)
+    descriptions = _described(workspace, paths, eye_positions, models)
+    if target:
+        write_scores(target, descriptions, models.names)
+    return descriptions
+
+
+def predict(
+    model: str | Path, photos: PhotoInputs, *, eye_positions: str | Path | None = None
+) -> "pd.DataFrame":
+    """Apply an exported model to photos, with no workspace.
+
+    If the default workspace exists, the photos that it has forgotten get no scores.
+
+    Parameters
+    ----------
+    model : str or Path
+        A file from `export_model`.
+    photos, eye_positions
+        As for `describe`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each face, and for each photo without one: `source`, `face`, `left`, `top`,
+        `right`, `bottom` and `reason`, then `NAME_score`, `NAME_probability` and `NAME_predicted`
+        for each attribute that is not sensitive.
+
+    Examples
+    --------
+    >>> curate.predict("brows.npz", "photos").nlargest(5, "thick_eyebrows_score")
+    """
+    import pandas as pd
+    import pyarrow as pa
+
+    with closing(Workspace()) as workspace:
+        models = shown_models(workspace, model)
+        table = arrow_table(_described(workspace, photos, eye_positions, models), models.names)
+    return table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+
+
+def _described(
+    workspace: Workspace,
+    paths: PhotoInputs,
+    eye_positions: str | Path | None,
+    models: AttributeModels,
+) -> list[Description]:
     photos = list_photos(workspace, paths, Capture(eye_positions=eye_positions))
     matcher, descriptions = AttributeMatcher(models), []
     readings = read_faces(
@@ -76,7 +140,7 @@ def describe(
         purpose=Purpose.DESCRIBE,
     )
     for photo, faces in zip(photos, readings, strict=True):
-        for face in faces:
+        for number, face in enumerate(faces):
             scores, chances = {}, {}
             if face.features:
                 values = matcher.encode(face.features)[0]
@@ -84,19 +148,6 @@ def describe(
                 chances = dict(zip(scores, models.probabilities(values).tolist(), strict=True))
             present = {name: score > 0 for name, score in scores.items()}
             descriptions.append(
-                Description(photo.name, scores, chances, face.reason, face.box, present)
+                Description(photo.name, scores, chances, face.reason, face.box, present, number)
             )
     return descriptions
-
-
-def _shown_models(workspace: Workspace) -> AttributeModels:
-    trained = load_attribute_models(workspace)
-    if trained is None:
-        refuse_embeddings(workspace)
-        raise CurateError("There are no attribute models yet. Run `curate train-attributes`.")
-    models = trained.only([n for n in trained.names if not workspace.catalogue[n].sensitive])
-    if not models.names:
-        raise CurateError(
-            "Only sensitive attributes have models, and those are never shown. Train another."
-        )
-    return models

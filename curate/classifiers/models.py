@@ -1,8 +1,9 @@
 """Listing the kept training runs, choosing one, and handing one to another workspace."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from curate.classifiers.definitions import adopt_definitions, definitions_of
 from curate.classifiers.results import mean_accuracy
 from curate.classifiers.run_file import Run, read_run, write_run
 from curate.classifiers.runs import (
@@ -19,6 +20,12 @@ from curate.classifiers.runs import (
 from curate.common.names import absolute, path_text
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
+
+# A file with such a name would be taken for what it is not.
+_OTHER_FORMATS = {
+    *(".onnx", ".pt", ".pth", ".ckpt", ".safetensors", ".h5", ".keras", ".pb", ".tflite"),
+    *(".mlmodel", ".pkl", ".pickle", ".joblib", ".skops", ".pmml", ".json", ".csv", ".npy"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class ModelRun:
         Those of its `attributes` that this workspace has disabled or does not define.
     folder
         Where its model, card, tables and plots are.
+    defined
+        The attributes that importing it has just added to curate.toml.
     """
 
     run: int
@@ -60,6 +69,7 @@ class ModelRun:
     attributes: list[str]
     unused: list[str]
     folder: str
+    defined: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -116,16 +126,16 @@ def use_model(workspace: Workspace, run: int) -> ModelRun:
     kept_runs(workspace)  # What this records must stand even if the choice is refused.
     with workspace.db.transaction():
         chosen = find_run(workspace, run)
-        _refuse_stale(workspace, chosen, f"Run {run}", "used again")
+        refuse_stale(workspace, chosen, f"Run {run}", "used again")
         make_current(workspace, chosen)
     return _listed(workspace, chosen)
 
 
 def export_model(workspace: Workspace, path: str | Path, run: int | None = None) -> ExportedModel:
-    """Write a run to one file, for `import_model` in another workspace.
+    """Write a run to one file, for `describe`, `predict` or `import_model` anywhere else.
 
-    The file holds the weights, the model card, the finder's name and hashes of the training
-    photos. It holds no pixel, path or subject's name.
+    The file holds the weights, the model card, your own attributes' definitions, the finder's name
+    and hashes of the training photos. It holds no pixel, path or subject's name.
 
     Parameters
     ----------
@@ -147,14 +157,20 @@ def export_model(workspace: Workspace, path: str | Path, run: int | None = None)
     workspace.require_workspace()
     workspace.require_writable()
     target, db = absolute(path), workspace.db
+    if target.suffix.lower() in _OTHER_FORMATS:
+        raise CurateError(
+            f"A model is exported as NumPy arrays, and not as {target.suffix}. "
+            f"Name it {target.stem}.npz, and apply it with `curate describe --model`."
+        )
     number = current_number(workspace) if run is None else run
     kept_runs(workspace)
     with db.transaction():
         chosen = find_run(workspace, number)
-        _refuse_stale(workspace, chosen, f"Run {number}", "exported")
+        refuse_stale(workspace, chosen, f"Run {number}", "exported")
         _require_free(target, db.exports.models_at(path_text(target)))
         db.exports.add(path_text(target), chosen.photos.hashes, chosen.uid)
-        write_run(target, as_imported(chosen))
+        own = chosen.definitions | definitions_of(workspace, chosen.models["names"])
+        write_run(target, replace(as_imported(chosen), definitions=own))
     return ExportedModel(chosen.number, path_text(target))
 
 
@@ -162,7 +178,8 @@ def import_model(workspace: Workspace, path: str | Path) -> ModelRun:
     """Add a model from another workspace to the kept runs.
 
     It becomes the current run if there is none, and otherwise waits for `use_model`. It finds
-    faces with its own finder, and `evaluate` refuses to test it on its training photos.
+    faces with its own finder, and `evaluate` refuses to test it on its training photos. Its
+    attributes that this workspace does not know are added to curate.toml.
 
     Parameters
     ----------
@@ -184,11 +201,12 @@ def import_model(workspace: Workspace, path: str | Path) -> ModelRun:
     workspace.require_replaceable(workspace.attributes_file, card_file(workspace))
     with workspace.writing():
         known = next((run for run in kept_runs(workspace) if run.uid == given.uid), None)
-        _refuse_stale(workspace, known or given, f"The model in {path}", "imported")
+        refuse_stale(workspace, known or given, f"The model in {path}", "imported")
+        defined = adopt_definitions(workspace, given.definitions)
         run = known or keep_run(workspace, given)
         if not workspace.attributes_file.exists():
             make_current(workspace, run)
-    return _listed(workspace, run)
+    return replace(_listed(workspace, run), defined=defined)
 
 
 def current_number(workspace: Workspace) -> int:
@@ -198,7 +216,7 @@ def current_number(workspace: Workspace) -> int:
     raise CurateError("There are no attribute models yet. Run `curate train-attributes`.")
 
 
-def _refuse_stale(workspace: Workspace, run: Run, name: str, purpose: str) -> None:
+def refuse_stale(workspace: Workspace, run: Run, name: str, purpose: str) -> None:
     if is_stale(workspace, run):
         raise CurateError(
             f"{name} learnt from a photo that was forgotten or marked for removal since, or that "

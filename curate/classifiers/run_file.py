@@ -13,7 +13,8 @@ from attributes.features import recipe_with_key
 from curate.classifiers.results import EMBEDDINGS, Training
 from curate.classifiers.training_photos import TrainingPhotos
 from curate.db.migrations.model_files import load_model_file
-from data_manifests.attributes import slug
+from curate.settings import AttributeName
+from data_manifests.attributes import Attribute, slug
 from data_manifests.errors import CurateError
 from periocular.storage import State, save_state
 
@@ -45,6 +46,8 @@ class Run:
         For the workspace that trained it: each attribute's `Parts`, and the labels' `label_tally`.
     uid
         Tells the run from any other, in whichever workspace and under whichever number it lies.
+    definitions
+        Those of its attributes that are not built in.
     """
 
     models: State
@@ -54,6 +57,7 @@ class Run:
     parts: dict[str, Parts] = field(default_factory=dict)
     tally: dict[str, list[int]] = field(default_factory=dict)
     uid: str = field(default_factory=lambda: uuid4().hex)
+    definitions: dict[str, Attribute] = field(default_factory=dict)
 
     @property
     def number(self) -> int:
@@ -75,11 +79,13 @@ class _Description:
     parts: dict[str, Parts]
     tally: dict[str, list[int]]
     uid: str
+    definitions: dict[AttributeName, Attribute] = field(default_factory=dict)
 
 
 def write_run(path: Path, run: Run) -> None:
     described = _Description(run.training, run.card, run.parts, run.tally, run.uid)
-    about = asdict(described) | {"photos": run.photos.state()}
+    definitions = {name: own.model_dump() for name, own in run.definitions.items()}
+    about = asdict(described) | {"photos": run.photos.state(), "definitions": definitions}
     save_state(path, run.models | {"finder": run.training.finder, "run": about})
 
 

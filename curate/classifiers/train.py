@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from attributes.features import DEFAULT_RECIPE, recipe_named
+from curate.classifiers.definitions import definitions_of
 from curate.classifiers.embeddings import Embeddings
 from curate.classifiers.fitting import Fitter
 from curate.classifiers.labels import Labels, hash_of, read_labels
@@ -70,7 +71,9 @@ class TrainingData:
         card = render("model_card.md", training=training, recipe=state["recipe"])
         sampled = (self.fitter.population(name).tolist() for name in labels)
         photos = TrainingPhotos.of(workspace, set(learnt).union(*sampled))
-        return keep_run(workspace, Run(state, training, card, photos, parts, self.tally))
+        own = definitions_of(workspace, models)
+        run = Run(state, training, card, photos, parts, self.tally, definitions=own)
+        return keep_run(workspace, run)
 
 
 def gather_data(

@@ -12,6 +12,7 @@ from curate.cli import (
     crawl,
     decisions,
     erasure,
+    inspection,
     matching,
     models,
     rank,
@@ -21,7 +22,10 @@ from curate.cli import (
 from curate.cli.session import JsonOption, SchedulerOption, Session, WorkspaceOption, group
 
 app = group("From a keyword to a reviewed attribute corpus and a measured periocular matcher.")
-for part in crawl, corpus, decisions, browse, rank, review, models, matching, release, erasure:
+for part in (
+    *(crawl, corpus, inspection, decisions, browse, rank),
+    *(review, models, matching, release, erasure),
+):
     app.add_typer(part.app)
 
 

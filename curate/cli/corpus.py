@@ -8,10 +8,39 @@ from typer import Argument, Exit, Option
 
 import curate
 from curate.cli import corpus_views as views
+from curate.cli import filters
 from curate.cli.session import DryRunOption, Session, command, group
 from curate.cli.text import say
 
 app = group()
+
+ByFolderOption = Annotated[
+    str | None,
+    Option(metavar="KIND", help="Each folder's name is an `attribute`, or a `subject`."),
+]
+LabelsOption = Annotated[
+    list[Path] | None,
+    Option(metavar="TABLE", help="Labels in CSV, xlsx, Parquet or JSON. Repeatable."),
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    Option(
+        metavar="ROLE=HEADING",
+        help="What a table's column is: `file`, `age`, `subject`, an attribute and so on, or "
+        "`ignore`. Repeatable.",
+    ),
+]
+NamesOption = Annotated[
+    str | None,
+    Option(metavar="PATTERN", help="Read roles from file names, as in '{age}_{gender}_{}_{}'."),
+]
+AdultsOption = Annotated[
+    bool,
+    Option(
+        "--adults",
+        help="You vouch that these are photos of adults, so none is held for its looks.",
+    ),
+]
 
 
 @command(app)
@@ -34,26 +63,10 @@ def add(
         str | None,
         Option(metavar="NAME", help="All of them have this attribute. With NAME=no, none has."),
     ] = None,
-    by_folder: Annotated[
-        str | None,
-        Option(metavar="KIND", help="Each folder's name is an `attribute`, or a `subject`."),
-    ] = None,
-    labels: Annotated[
-        list[Path] | None,
-        Option(metavar="TABLE", help="Labels in CSV, xlsx, Parquet or JSON. Repeatable."),
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(
-            metavar="ROLE=HEADING",
-            help="What a table's column is: `file`, `age`, `subject`, an attribute and so on, or "
-            "`ignore`. Repeatable.",
-        ),
-    ] = None,
-    names: Annotated[
-        str | None,
-        Option(metavar="PATTERN", help="Read roles from file names, as in '{age}_{gender}_{}_{}'."),
-    ] = None,
+    by_folder: ByFolderOption = None,
+    labels: LabelsOption = None,
+    column: ColumnOption = None,
+    names: NamesOption = None,
     licence: Annotated[
         str | None,
         Option(
@@ -61,13 +74,7 @@ def add(
         ),
     ] = None,
     creator: Annotated[str | None, Option(metavar="NAME", help="Whom an export credits.")] = None,
-    adults: Annotated[
-        bool,
-        Option(
-            "--adults",
-            help="You vouch that these are photos of adults, so none is held for its looks.",
-        ),
-    ] = False,
+    adults: AdultsOption = False,
     dry_run: DryRunOption = False,
 ) -> None:
     """Read, filter and deduplicate your own files."""
@@ -103,34 +110,29 @@ def list_records(
         str | None,
         Option("--status", metavar="STATUS", help="kept, duplicate, held, rejected or failed."),
     ] = None,
-    attribute: Annotated[
-        str | None,
-        Option(metavar="NAME", help="With a label of this attribute. NAME=VALUE sets --value too."),
-    ] = None,
-    value: Annotated[
-        str | None, Option("--value", metavar="VALUE", help="yes, no, unknown or disputed.")
-    ] = None,
-    origin: Annotated[
-        str | None,
-        Option("--origin", metavar="ORIGIN", help="keyword, table, annotator or correction."),
-    ] = None,
+    attribute: filters.Attribute = None,
+    value: filters.Value = None,
+    origin: filters.Origin = None,
     reason: Annotated[
         str | None, Option(metavar="TEXT", help="With this in the reason, such as blurred.")
     ] = None,
-    source: Annotated[
-        str | None, Option(metavar="TEXT", help="With this in the path or URL.")
-    ] = None,
+    source: filters.Source = None,
+    subject: filters.Subject = None,
+    split: filters.Split = None,
+    predicted: filters.Predicted = None,
 ) -> None:
     """List one record for each path or URL."""
-    name, _, joined_value = (attribute or "").partition("=")
     records = curate.list_records(
         session.workspace,
         status,
-        attribute=name or None,
-        value=(value or joined_value).lower() or None,
+        attribute=attribute,
+        value=value,
         origin=origin,
         reason=reason,
         source=source,
+        subject=subject,
+        split=split,
+        predicted=predicted,
     )
     session.show(records, views.records)
     if not session.workspace.database.exists():

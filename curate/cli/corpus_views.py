@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from curate.ingest.add import Added
     from curate.ingest.preview import Preview, RowPreview
     from curate.ingest.remeasure import Remeasured
+    from curate.inspection.results import Inspection
     from curate.tables.label_rows import Problem
     from curate.workflows.check import Checked
     from curate.workflows.demo import Demo
@@ -81,7 +82,7 @@ def _example(row: RowPreview) -> list[str | None]:
     return [name, row.age, row.subject, row.split, yes or None, no or None]
 
 
-def reading_warnings(result: Added | Preview) -> None:
+def reading_warnings(result: Added | Preview | Inspection) -> None:
     table_problems(result.problems)
     for hint in result.hints:
         say(f"Warning: {hint}", sys.stderr)

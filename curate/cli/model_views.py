@@ -89,6 +89,14 @@ def descriptions(result: list[Description]) -> None:
                 say(f"  {word}: {', '.join(own)}")
 
 
+def written(path: Path, result: list[Description]) -> None:
+    scored = [face for face in result if not face.reason]
+    photos = len({face.source for face in scored})
+    say(f"Wrote {path}, with scores of {count(len(scored), 'face')} in {count(photos, 'photo')}.")
+    if unscored := len(result) - len(scored):
+        say(f"Rows with no scores, whose `reason` says why: {unscored:,}.")
+
+
 def audit(result: Audit) -> None:
     table(("Attribute", "Likely errors"), result.counts.items())
     for name, number in result.counts.items():
@@ -127,13 +135,16 @@ def chosen(result: ModelRun) -> None:
         say(f"Kept as run {result.run}. `curate models use {result.run}` makes it the current one.")
     if result.features == "embeddings":
         say(_ON_EMBEDDINGS)
+    if result.defined:
+        say(f"Added to curate.toml: {', '.join(result.defined)}.")
     if result.unused:
         say(f"Not used, unless curate.toml defines and enables them: {', '.join(result.unused)}.")
     say(f"Model card: {Path(result.folder, 'attributes.md')}")
 
 
 def exported(result: ExportedModel) -> None:
-    say(f"Wrote run {result.run} to {result.path}. `curate models import` reads it.")
+    say(f"Wrote run {result.run} to {result.path}.")
+    say("`curate describe --model` and `curate models import` read it.")
 
 
 def comparison(result: Comparison) -> None:

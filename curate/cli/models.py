@@ -1,5 +1,6 @@
 """Commands for the attribute models."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -43,12 +44,25 @@ def train_attributes(
 
 @command(app, distributed=True)
 def describe(
-    session: Session, paths: PhotosArgument, eye_positions: PositionsOption = None
+    session: Session,
+    paths: PhotosArgument,
+    eye_positions: PositionsOption = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A file from `models export`. It needs no workspace."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a .csv or .parquet table, with a row for each face."),
+    ] = None,
 ) -> None:
     """Score the attributes of each face in photos. Above 0 means present."""
-    descriptions = curate.describe(session.workspace, paths, eye_positions=eye_positions)
-    session.show(descriptions, views.descriptions)
-    views.stale_notice(session.workspace, "attributes")
+    descriptions = curate.describe(
+        session.workspace, paths, eye_positions=eye_positions, model=model, output=output
+    )
+    session.show(descriptions, partial(views.written, output) if output else views.descriptions)
+    if not model:
+        views.stale_notice(session.workspace, "attributes")
 
 
 @command(app)
@@ -105,7 +119,7 @@ def export_model(
     file: Annotated[Path, Argument(help="A new file, such as model.npz.")],
     run: Annotated[int | None, Option(metavar="N", help="Default: the current run.")] = None,
 ) -> None:
-    """Write a run and its card to one file, for another workspace."""
+    """Write a run and its card to one file, for use elsewhere."""
     session.show(curate.export_model(session.workspace, file, run), views.exported)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import curate
+from curate.cli import filters
 from curate.cli.session import Session, command, group
 from curate.cli.text import held, say
 from curate.common.formatting import count
@@ -36,6 +37,16 @@ def export(
     version: Annotated[
         str, Option("--version", metavar="TEXT", help="The dataset's version.")
     ] = "1.0.0",
+    scores: Annotated[
+        bool, Option("--scores", help="With --private: add the models' scores, beside the labels.")
+    ] = False,
+    attribute: filters.Attribute = None,
+    value: filters.Value = None,
+    origin: filters.Origin = None,
+    source: filters.Source = None,
+    subject: filters.Subject = None,
+    split: filters.Split = None,
+    predicted: filters.Predicted = None,
 ) -> None:
     """Write the faces, eye crops, labels and a manifest."""
     exported = curate.export(
@@ -47,6 +58,14 @@ def export(
         with_ethnicity=with_ethnicity,
         private=private,
         version=version,
+        scores=scores,
+        attribute=attribute,
+        value=value,
+        origin=origin,
+        source=source,
+        subject=subject,
+        split=split,
+        predicted=predicted,
     )
     session.show(exported, _exported)
 

@@ -88,5 +88,11 @@ def absolute(path: str | Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
+def folder_of_both(first: str, last: str) -> str:
+    """The deepest folder that holds these two paths, with its separator, or else nothing."""
+    folders = (os.fspath(parent).rstrip(os.sep) + os.sep for parent in Path(first).parents)
+    return next((folder for folder in folders if last.startswith(folder)), "")
+
+
 def is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))

@@ -65,40 +65,16 @@ class LabelCounts:
     from_keywords: int = 0
 
 
-def list_records(
+def matching_rows(
     workspace: Workspace,
-    status: str | None = None,
-    *,
-    attribute: str | None = None,
-    value: str | None = None,
-    origin: str | None = None,
-    reason: str | None = None,
-    source: str | None = None,
-) -> list[Record]:
-    """List one record for each source that meets all the given conditions.
-
-    Parameters
-    ----------
-    workspace : Workspace
-    status : {"kept", "duplicate", "held", "rejected", "failed"}, optional
-    attribute : str, optional
-        Only records of which something is said on this attribute. It narrows the next two.
-    value : {"yes", "no", "unknown", "disputed"}, optional
-    origin : {"keyword", "table", "annotator", "correction"}, optional
-        What decided the label.
-    reason, source : str, optional
-        Text that the reason for rejection, or the path or URL, must hold.
-
-    Returns
-    -------
-    list of Record
-        In the order of their sources.
-
-    Examples
-    --------
-    >>> for record in curate.list_records(workspace, "kept", attribute="eyeglasses", value="no"):
-    ...     print(record.id, record.source)
-    """
+    status: str | None,
+    attribute: str | None,
+    value: str | None,
+    origin: str | None,
+    reason: str | None,
+    source: str | None,
+) -> list[Row]:
+    """The rows of the `records` view that meet these conditions of `list_records`."""
     for kind, given, choices in (
         ("status", status, STATUSES),
         ("value", value, VALUES),
@@ -108,7 +84,7 @@ def list_records(
             raise CurateError(f"There is no {kind} {given!r}. Choose from {', '.join(choices)}.")
     name = workspace.catalogue.resolve(attribute) if attribute else None
     wanted = RecordFilter(status, reason, source, name, value, origin)
-    return records_of(workspace, workspace.db.records.matching(wanted))
+    return workspace.db.records.matching(wanted)
 
 
 def records_of(workspace: Workspace, rows: list[Row]) -> list[Record]:

@@ -1,6 +1,7 @@
 """The few faces that the report shows. Hash order is as good as a random sample."""
 
 from curate.common.bars import Purpose, causes_against
+from curate.common.names import source_id
 from curate.db.connection import AMONG, Queries, Row, among
 
 _COLUMNS = """
@@ -22,6 +23,17 @@ class Samples(Queries):
             WHERE cause NOTNULL AND cause NOT {AMONG} ORDER BY sha256
             """,
             (among(causes_against(Purpose.REPORT)),),
+        )
+
+    def showable(self, source: str) -> Row | None:
+        """Its picture, if it has one that a report may show."""
+        return self._db.row(
+            f"""
+            SELECT {_COLUMNS} FROM images JOIN sources ON sources.image_id = images.id
+            JOIN thumbnails ON thumbnails.image_id = images.id
+            WHERE sources.id = ? AND (cause IS NULL OR cause NOT {AMONG})
+            """,
+            (source_id(source), among(causes_against(Purpose.REPORT))),
         )
 
     def failed(self, most: int) -> list[Row]:

@@ -38,6 +38,11 @@ def fingerprint(aligned: np.ndarray, whole: np.ndarray) -> bytes:
     return hashes_both_ways(face) + hash_of(_frequencies(Image.fromarray(whole)))
 
 
+def whole_hashes(whole: np.ndarray) -> bytes:
+    """The last part of a `fingerprint`, then that of the mirror image. It needs no face."""
+    return hashes_both_ways(_frequencies(Image.fromarray(whole)))
+
+
 def _frequencies(grey: Image.Image) -> np.ndarray:
     """The (16, 16) lowest DCT coefficients. A hash says which are above their median."""
     samples = np.asarray(grey.resize((_SAMPLES, _SAMPLES), Image.Resampling.LANCZOS))

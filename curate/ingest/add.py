@@ -1,7 +1,8 @@
 """Adding the user's files, folders, archives and lists of URLs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from os import PathLike
@@ -140,7 +141,26 @@ def add(  # type: ignore[misc]
     >>> added.kept, added.reasons
     (118, {'blurred': 2})
     """
-    paths, labels = _paths_in(paths), _paths_in(labels)
+    given = Provenance(creator=creator, licence=licence)
+    options = column, names, by_folder, adults, given, attribute
+    with planning(workspace, paths, labels, *options) as (dataset, plan):
+        return preview(dataset, plan) if dry_run else carry_out(workspace, dataset, plan)
+
+
+@contextmanager
+def planning(
+    workspace: Workspace,
+    paths: Paths,
+    labels: Paths,
+    column: ColumnOptions,
+    names: str | None,
+    by_folder: str | None,
+    adults: bool,
+    given: Provenance = Provenance(),  # noqa: B008 - it is frozen.
+    attribute: str | None = None,
+) -> Iterator[tuple[Dataset, Plan]]:
+    """What `add` would do with these options. Archives stay open during the block."""
+    paths, labels = paths_in(paths), paths_in(labels)
     if by_folder not in (None, *sorting.BY_FOLDER):
         raise CurateError(
             f"Folders can stand for an attribute or a subject, not for {by_folder!r}."
@@ -151,9 +171,7 @@ def add(  # type: ignore[misc]
         dataset = read_dataset(workspace, paths, labels, column, names)
         if not (dataset.photos or dataset.urls) and (paths or not labels):
             raise _nothing_found(dataset)
-        given = Provenance(creator=creator, licence=licence)
-        plan = make_plan(workspace, dataset, given, attribute, by_folder, adults)
-        return preview(dataset, plan) if dry_run else _carry_out(workspace, dataset, plan)
+        yield dataset, make_plan(workspace, dataset, given, attribute, by_folder, adults)
     finally:
         close_archives()
 
@@ -169,7 +187,7 @@ def _nothing_found(dataset: Dataset) -> CurateError:
     return CurateError(f"Found no images there{why}. Name photos, folders, archives or URLs.")
 
 
-def _carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
+def carry_out(workspace: Workspace, dataset: Dataset, plan: Plan) -> Added:
     entries, unread, voices = plan.entries, plan.unread, plan.voices
     downloads = downloads_at_once() if dataset.urls else 0
     screened = not all(entries.by_name[name].source.is_vouched_for for name in unread)
@@ -225,7 +243,7 @@ def _summary(entries: Entries) -> str:
     return f"claims on {count(len(entries.by_name), 'source')}" + ", as adults" * is_vouched
 
 
-def _paths_in(given: Paths) -> list[str | Path]:
+def paths_in(given: Paths) -> list[str | Path]:
     paths = listed(given)
     # A DataFrame would pass for the names of its columns.
     if hasattr(given, "columns") or not all(isinstance(path, str | PathLike) for path in paths):

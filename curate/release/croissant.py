@@ -40,6 +40,7 @@ class About:
     url: str
     version: str
     private: bool
+    selection: tuple[str, ...] = ()
     fingerprint: str = ""
 
 

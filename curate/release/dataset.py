@@ -1,7 +1,7 @@
 """The corpus for the user's own Python: as a pandas table, and as an indexable dataset."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from curate.corpus.decisions import follow_settings
 from curate.corpus.records import label_counts
 from curate.corpus.splits import SPLITS
 from curate.corpus.stored import stored_face
-from curate.release.items import choose_items
+from curate.release.items import choose_items, with_scores
+from curate.selection import Filters, FiltersButSplit, selected_faces
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.named_crops import CROP_NAMES, named_crops
@@ -19,12 +20,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def to_dataframe(workspace: Workspace) -> "pd.DataFrame":
+def to_dataframe(
+    workspace: Workspace, *, scores: bool = False, **filters: Unpack[Filters]
+) -> "pd.DataFrame":
     """Read the kept faces as a table.
 
     Parameters
     ----------
     workspace : Workspace
+    scores : bool
+        Add a column `NAME_score` from each current model that is not sensitive. The models have
+        seen the faces of `train`, and so score those too well.
+    **filters
+        As for `list_records`.
 
     Returns
     -------
@@ -48,7 +56,10 @@ def to_dataframe(workspace: Workspace) -> "pd.DataFrame":
     workspace.require_corpus()
     follow_settings(workspace)
     names = list(workspace.catalogue)
-    items, _ = choose_items(workspace, names, private=True)
+    items, _ = choose_items(
+        workspace, names, private=True, faces=selected_faces(workspace, filters)
+    )
+    items = with_scores(workspace, items) if scores else items
     table = face_table(workspace, items, names, private=True, files=False)
     shapes = ["landmarks", "source_landmarks"]
     frame = table.drop_columns(shapes).to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
@@ -77,6 +88,8 @@ class FaceDataset:
         The eye band (192x96), the aligned face (256x256), or one of the person's eyes (241x227).
     transform : callable, optional
         Applied to each picture.
+    **filters
+        As for `list_records`.
 
     Attributes
     ----------
@@ -101,6 +114,7 @@ class FaceDataset:
         attributes: Sequence[str] | None = None,
         picture: str = "band",
         transform: Callable[[np.ndarray], Any] | None = None,
+        **filters: Unpack[FiltersButSplit],
     ) -> None:
         if split not in (None, *SPLITS):
             raise CurateError(f"There is no split {split!r}. Choose train, val or test.")
@@ -115,7 +129,8 @@ class FaceDataset:
             if attributes is None
             else list(map(workspace.catalogue.resolve, listed(attributes)))
         )
-        chosen, _ = choose_items(workspace, self.attributes, private=True)
+        faces = selected_faces(workspace, filters)
+        chosen, _ = choose_items(workspace, self.attributes, private=True, faces=faces)
         items = [item for item in chosen if split in (None, item.split)]
         self.ids = [item.source["id"] for item in items]
         values = [[item.value(name) for name in self.attributes] for item in items]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from attributes.consensus import Label
@@ -36,6 +36,7 @@ class Item:
     reviewed: bool
     # Each is a stamp, an attribute and a sign.
     stamps: Collection[tuple[str, str, str]] = ()
+    scores: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -71,9 +72,13 @@ class Item:
 
 
 def choose_items(
-    workspace: Workspace, attributes: Collection[str], *, private: bool
+    workspace: Workspace,
+    attributes: Collection[str],
+    *,
+    private: bool,
+    faces: Collection[int] | None = None,
 ) -> tuple[list[Item], dict[str, int]]:
-    """The faces to export, and how many give no pixels for each reason."""
+    """Of these kept `faces` or of all, those to export, and how many give no pixels and why."""
     db = workspace.db
     with db.transaction():
         placements, seen = place_faces(workspace), db.releases.seen()
@@ -89,6 +94,8 @@ def choose_items(
         copies[row["kept_id"]].append((reason, dict(row)))
     items, withheld = [], Counter[str]()
     for kept_id, placement in placements.items():
+        if faces is not None and kept_id not in faces:
+            continue
         # The best copy may be one that cannot leave, where a lesser one can.
         reason, best = min(
             copies[kept_id], key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"])
@@ -101,6 +108,16 @@ def choose_items(
             split, shard = placement.split, None if reason else ""
             items.append(Item(best, split, shard, labels[kept_id], subject, kept_id in seen))
     return _sharded(_one_for_each_id(items)), dict(withheld)
+
+
+def with_scores(workspace: Workspace, items: list[Item]) -> list[Item]:
+    from curate.classifiers.predictions import corpus_scores  # Few callers need the models.
+
+    scores = corpus_scores(workspace, [item.source["kept_id"] for item in items])
+    return [
+        replace(item, scores={name: float(own[row]) for name, own in scores.items()})
+        for row, item in enumerate(items)
+    ]
 
 
 def still_allowed(workspace: Workspace, items: list[Item], *, private: bool) -> list[Item]:

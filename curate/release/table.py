@@ -40,6 +40,8 @@ def face_table(
         columns[f"{name}_origin"] = text(
             i.labels[name].origin if name in i.labels else None for i in items
         )
+    for name in items[0].scores if items else ():
+        columns[f"{name}_score"] = pa.array((item.scores[name] for item in items), pa.float32())
     columns["url"] = text(item.url for item in items)
     credits = [item.credits for item in items]
     columns |= {name: text(own[name] for own in credits) for name in CREDITS}

@@ -2,16 +2,14 @@
 
 import base64
 import json
-import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import cv2
 import numpy as np
 
-from curate.common.names import is_url
+from curate.common.names import folder_of_both, is_url
 from curate.corpus.records import cause_of
 from curate.corpus.stored import stored_face
 from curate.db import Row
@@ -50,18 +48,16 @@ class ContactSheets:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._samples = workspace, workspace.db.samples
-        first, last = self._samples.first_and_last_path()
-        folders = (os.fspath(parent).rstrip(os.sep) + os.sep for parent in PurePath(first).parents)
-        self.folder = next((folder for folder in folders if last.startswith(folder)), "")
+        self.folder = folder_of_both(*self._samples.first_and_last_path())
 
     def kept(self) -> list[Tile]:
-        return [self._tile(row, self._labels(row["id"])) for row in self._samples.kept(_MOST_KEPT)]
+        return [self.tile(row, self._labels(row["id"])) for row in self._samples.kept(_MOST_KEPT)]
 
     def rejected(self) -> dict[str, list[Tile]]:
         sheets: dict[str, list[Tile]] = defaultdict(list)
         for row in self._samples.rejected():
             if len(sheet := sheets[cause_of(row["rejection"])]) < _PER_CAUSE:
-                sheet.append(self._tile(row, row["rejection"].partition(": ")[2]))
+                sheet.append(self.tile(row, row["rejection"].partition(": ")[2]))
         return sheets
 
     def failed(self) -> list[tuple[str, str]]:
@@ -73,7 +69,7 @@ class ContactSheets:
         """Each kept face, then its copies."""
         return [
             [
-                self._tile(row, f"{'copy' if place else 'kept'}, {row['width']}x{row['height']}")
+                self.tile(row, f"{'copy' if place else 'kept'}, {row['width']}x{row['height']}")
                 for place, row in enumerate(group)
             ]
             for group in self._samples.duplicate_groups(_MOST_GROUPS, _PER_GROUP)
@@ -84,7 +80,7 @@ class ContactSheets:
         names = [name for name, entry in self._workspace.catalogue.items() if not entry.sensitive]
         return {
             name: [
-                self._tile(row, f"labelled {_WORDS[row['value']]}, score {row['score']:+.2f}")
+                self.tile(row, f"labelled {_WORDS[row['value']]}, score {row['score']:+.2f}")
                 for row in self._samples.worst_errors(name, _ERRORS_PER_ATTRIBUTE)
             ]
             for name in names
@@ -106,15 +102,16 @@ class ContactSheets:
     def _name(self, source: str) -> str:
         return source[:_LONGEST_TEXT] if is_url(source) else source.removeprefix(self.folder)
 
-    def _tile(self, row: Row, note: str) -> Tile:
-        pixels, is_whole = self._picture(row)
+    def tile(self, row: Row, note: str, explained: bool = True) -> Tile:
+        """If `explained`, a rejected face comes with what shows the cause."""
+        pixels, is_whole = self._picture(row, explained and bool(row["rejection"]))
         jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, 78))[1].tobytes()
         title = row["title"][:_LONGEST_TEXT] if row["title"] and is_url(row["source"]) else None
         credit = ", ".join(filter(None, (row["creator"], row["licence"])))[:_LONGEST_TEXT]
         name = title or self._name(row["source"])
         return Tile(data_uri(jpeg, "jpeg"), is_whole, row["record"], name, credit, note)
 
-    def _picture(self, row: Row) -> tuple[np.ndarray, bool]:
+    def _picture(self, row: Row, is_rejected: bool) -> tuple[np.ndarray, bool]:
         """BGR pixels, with the landmarks if it was rejected, and whether they are a whole group."""
         image = self._workspace.db.images.get(row["id"])
         assert image is not None
@@ -126,13 +123,13 @@ class ContactSheets:
         aligned = transform(points, FACE.matrix(scheme.eye_centres(points)))
         placed, is_whole = transform(aligned, scaling(_SIDE / FACE.width)), False
         most = self._workspace.settings.quality.max_rival
-        if row["rejection"] and json.loads(image["measures"])["rival"] > most:
+        if is_rejected and json.loads(image["measures"])["rival"] > most:
             # `forget` writes the report too, and one lost original must not stop it.
             with suppress(CurateError):
                 picture = stored_face(self._workspace, image["id"]).picture()
                 pixels = cv2.cvtColor(scaled_to_fit(picture, _WHOLE_SIDE), cv2.COLOR_RGB2BGR)
                 placed, is_whole = transform(points, scaling(pixels.shape[1] / picture.width)), True
-        if row["rejection"]:
+        if is_rejected:
             lines = [
                 (line * 2**_FRACTION_BITS).astype(np.int32) for line in outlines(scheme, placed)
             ]

@@ -14,6 +14,7 @@ from curate.corpus.readiness import HOW_TO_TEST
 from curate.corpus.records import cause_of
 from curate.corpus.status import status
 from curate.reports.contact_sheets import ContactSheets, data_uri
+from curate.reports.inspections import discard_inspections
 from curate.review.status import review_status
 from curate.workspace import Workspace, is_ours
 from periocular.limits import QualityLimits
@@ -83,7 +84,11 @@ def report(workspace: Workspace) -> Path:
 
 @contextmanager
 def refreshed_report(workspace: Workspace) -> Iterator[None]:
-    """Delete the report, if there is one, and write it again after the block."""
+    """Delete the report, if there is one, and write it again after the block.
+
+    Inspections are only deleted, since they take long to make.
+    """
+    discard_inspections(workspace)
     had_report = is_ours(workspace.report_file)
     if had_report:
         workspace.report_file.unlink()

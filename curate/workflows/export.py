@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from curate.common.names import absolute, path_text
 from curate.corpus.decisions import follow_settings
@@ -10,9 +11,10 @@ from curate.corpus.screen import screen_earlier_faces
 from curate.release.croissant import About
 from curate.release.dataset import labelled_attributes
 from curate.release.folder import require_empty
-from curate.release.items import UNREVIEWED, choose_items
+from curate.release.items import UNREVIEWED, choose_items, with_scores
 from curate.release.stamps import stamped
 from curate.release.writing import write_export
+from curate.selection import Filters, described, selected_faces
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -61,6 +63,8 @@ def export(
     with_ethnicity: bool = False,
     private: bool = False,
     version: str = "1.0.0",
+    scores: bool = False,
+    **filters: Unpack[Filters],
 ) -> Exported:
     """Write the faces and their eye crops as an image folder, with tables, a card and a manifest.
 
@@ -80,6 +84,11 @@ def export(
     private : bool
         Export every kept face, with its source, subject and quality measures, marked as not for
         release.
+    scores : bool
+        In a private export, add a column `NAME_score` to faces.parquet for each current model that
+        is not sensitive.
+    **filters
+        As for `list_records`.
 
     Returns
     -------
@@ -94,6 +103,8 @@ def export(
     require_empty(target)
     if not re.fullmatch(r"\w[\w.+-]{0,39}", version, re.ASCII):
         raise CurateError(f"A version is a short name such as 1.2.0, not {version!r}.")
+    if scores and not private:
+        raise CurateError("Predictions about people are not for release. Add --private.")
     workspace.require_corpus()
     unreached = []
     if workspace.db.reviews.servers():
@@ -105,15 +116,26 @@ def export(
         if not private:
             screen_earlier_faces(workspace)
         attributes = labelled_attributes(workspace, sensitive=with_ethnicity)
-        items, withheld = choose_items(workspace, attributes, private=private)
+        if (faces := selected_faces(workspace, filters)) == set():
+            raise CurateError(f"No kept face passes {' '.join(described(filters))}.")
+        items, withheld = choose_items(workspace, attributes, private=private, faces=faces)
         if not items:
             raise CurateError(_why_nothing(withheld))
         # An attribute whose last label was withdrawn has no column, but colleagues must hear of it.
         catalogue = workspace.catalogue
         allowed = [n for n in catalogue if with_ethnicity or not catalogue[n].sensitive]
-        items = stamped(workspace, items, allowed)
+        items = stamped(workspace, with_scores(workspace, items) if scores else items, allowed)
+        # A path or a subject's name must not reach the card.
+        selection = tuple(
+            re.sub(r"(?s)^(--source|--subject) .*", r"\1", f) for f in described(filters)
+        )
         about = About(
-            name, publisher, url or "https://example.org/not-yet-published", version, private
+            name,
+            publisher,
+            url or "https://example.org/not-yet-published",
+            version,
+            private,
+            selection,
         )
         items, fingerprint = write_export(workspace, target, items, attributes, about)
     left_out = [n for n in labelled_attributes(workspace, sensitive=True) if n not in attributes]

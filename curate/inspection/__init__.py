@@ -1,0 +1,1 @@
+"""`inspect`: what is wrong with a dataset, or with the corpus."""
