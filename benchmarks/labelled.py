@@ -35,7 +35,7 @@ class Problem:
 
 def workspace_of(name, data, work):
     workspace = curate.Workspace(work / name)
-    curate.add(workspace, [data], labels=[data / table for table in _TABLES[name]])
+    curate.add(workspace, [data], labels=[data / table for table in _TABLES[name]], adults=True)
     return workspace
 
 

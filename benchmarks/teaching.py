@@ -32,9 +32,9 @@ def copy_of(workspace, root):
     return curate.Workspace(root)
 
 
-def unlabel(workspace):
+def undo_all(workspace, command):
     for step in curate.history(workspace):
-        if not step.undone:
+        if step.command == command and not step.undone:
             curate.undo(workspace, step.id)
 
 
@@ -95,8 +95,12 @@ def trial(workspace, post, name, problem, truth, overlooked, seed):
             figures += [*kept_figures(workspace, name, problem), clicks]
         if number == _SCREENS[-1]:
             break
-    unlabel(workspace)
+    undo_all(workspace, "label")
     return *figures, levelled
+
+
+def _level(answers):
+    return "Not always by then" if np.isnan(answers) else round(answers)
 
 
 def accuracy(workspace, full, truths, seeds):
@@ -116,7 +120,7 @@ def accuracy(workspace, full, truths, seeds):
         table(
             ("Attribute", "All labels", *after[0], *after[1], "Levelled after"),
             (
-                (name, goal, a, f"{p:.2f}", round(c), b, f"{q:.2f}", round(d), f"{n:.0f}")
+                (name, goal, a, f"{p:.2f}", round(c), b, f"{q:.2f}", round(d), _level(n))
                 for name, (goal, a, p, c, b, q, d, n) in own.items()
             ),
         )
@@ -158,7 +162,9 @@ def main():
     truths = {n: {r.id: r.labels.get(n) for r in records} for n in (*TRAITS, *_OTHERS)}
     with scratch() as folder:
         workspace = copy_of(full, folder / "unlabelled")
-        unlabel(workspace)
+        undo_all(workspace, "add")
+        if held := curate.list_records(workspace, "held"):  # That step also vouched for their ages.
+            curate.keep(workspace, [record.id for record in held])
         if options.faces:
             speed(workspace, truths, options.faces, folder)
         if options.seeds:

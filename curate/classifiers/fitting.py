@@ -27,6 +27,9 @@ from curate.corpus.demographics import perceived_groups
 from curate.corpus.readiness import FEWEST_TO_LEVEL, PLENTY
 from curate.workspace import Workspace
 
+# Raise it whenever the same labels would give another model, figure or list of likely errors.
+_METHOD = 2
+
 
 @dataclass(frozen=True)
 class Model:
@@ -58,7 +61,8 @@ class Fitter:
 
     def parts(self, name: str, reducer: str) -> Parts:
         train, test = self.labels[name].train, self.labels[name].test
-        settings = version("periocular-curate"), name, self._columns(name), reducer, self.seed
+        release = version("periocular-curate"), _METHOD
+        settings = release, name, self._columns(name), reducer, self.seed
         sample = self.population(name)
         faces = self._identity(np.r_[train.images, sample]), train.digest(), sample
         fit = hash_of(settings, *faces)
