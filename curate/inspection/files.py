@@ -98,7 +98,8 @@ def find_splits(files: list[File], rows_of: Mapping[str, list[TableRow]]) -> str
     folders = (() if is_url(f.source) else PurePath(f.source[top:]).parts[:-1] for f in files)
     by_folder = [next(filter(None, map(_named, own)), set()) for own in folders]
     for origin, found in ("table names", by_table), ("folders", by_folder):
-        if len(set().union(*found)) > 1:
+        # A few such names may be subjects', as Val and Dev are.
+        if len(set().union(*found)) > 1 and 2 * sum(map(bool, found)) > len(files):
             for file, splits in zip(files, found, strict=True):
                 file.splits = splits
             return origin

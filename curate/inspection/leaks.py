@@ -6,7 +6,7 @@ from typing import Any
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from curate.common.names import subject_key
+from curate.common.names import loose_key, subject_key
 from curate.corpus.splits import SPLITS
 from curate.inspection.files import File
 from curate.inspection.results import Conflict, Leak
@@ -22,7 +22,8 @@ def grouped(files: list[File], keys: Callable[[File], Iterable[Hashable]]) -> di
 
 
 def subjects_of(file: File) -> set[str]:
-    return set(map(subject_key, file.subjects))
+    """As in the corpus's splits, 7 and 007 may be one person."""
+    return set(map(loose_key, file.subjects))
 
 
 def versions(files: list[File]) -> list[list[File]]:
@@ -35,7 +36,7 @@ def find_leaks(files: list[File]) -> list[Leak]:
         ("copies", None, g) for g in versions(files)
     ]
     for key, group in grouped(files, subjects_of).items():
-        name = min(name for name in group[0].subjects if subject_key(name) == key)
+        name = min(name for name in group[0].subjects if loose_key(name) == key)
         groups.append(("subject", name, group))
     leaks = []
     for kind, subject, group in groups:
@@ -68,7 +69,7 @@ def find_conflicts(files: list[File], catalogue: Catalogue) -> list[Conflict]:
     """A retouched version may rightly have other labels, but not another subject."""
     conflicts = []
     for group in versions(files):
-        if len(set().union(*map(subjects_of, group))) > 1:
+        if len({subject_key(name) for file in group for name in file.subjects}) > 1:
             conflicts.append(_conflict("subject", group, lambda file, _: file.subjects))
         for copies in grouped(group, lambda file: [file.photo]).values():
             conflicts += _of_labels(copies, catalogue)

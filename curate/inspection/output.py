@@ -1,6 +1,5 @@
 """Writing an inspection's page and tables."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,9 +12,9 @@ from curate.inspection.files import File, common_folder
 from curate.inspection.leaks import mended_splits
 from curate.inspection.results import Inspection
 from curate.inspection.sheets import Sheets
-from curate.reports.inspections import PAGE, TABLES
+from curate.reports.inspections import PAGE, inspection_files, seal, unedited_files
 from curate.tables.cells import write_csv
-from curate.workspace import DATABASE, Workspace, is_ours
+from curate.workspace import DATABASE, Workspace
 from data_manifests.errors import CurateError
 from periocular.storage import replacing
 
@@ -24,17 +23,16 @@ def require_replaceable(folder: Path) -> None:
     """Only an earlier inspection is replaced, and not once the user has edited its tables."""
     if not folder.parent.is_dir() or (folder.exists() and not folder.is_dir()):
         raise CurateError(f"{folder} cannot be made a folder. Name another with --output.")
-    if outer := next((p for p in folder.parent.parents if (p / DATABASE).exists()), None):
+    outer = next((parent for parent in folder.parents if (parent / DATABASE).exists()), None)
+    if outer not in (None, folder.parent):
         raise CurateError(
             f"{folder} lies deep in the workspace {outer}, where `forget` would miss its pictures. "
             "Name a folder elsewhere with --output."
         )
-    page = (folder / PAGE).read_bytes() if is_ours(folder / PAGE) else b""
-    foreign = [] if page else [folder / PAGE]
-    for table in filter(Path.exists, (folder / f"{name}.csv" for name in TABLES)):
-        foreign += [] if _seal(table.read_bytes()).encode() in page else [table]
-    if path := next(filter(Path.exists, foreign), None):
-        raise CurateError(f"{path} is yours, or you have changed it. Move it out of the way.")
+    if foreign := set(inspection_files(folder)) - set(unedited_files(folder)):
+        raise CurateError(
+            f"{min(foreign)} is yours, or you have changed it. Move it out of the way."
+        )
 
 
 def write_findings(
@@ -56,7 +54,7 @@ def write_findings(
             found=found,
             sheets=Sheets(workspace, files, found, top),
             is_corpus=folder.parent == workspace.root,
-            seals=list(map(_seal, tables.values())),
+            seals=list(map(seal, tables.values())),
         )
         # The page vouches for the tables, so none may be there without it, even after a kill.
         for path in tables:
@@ -65,10 +63,6 @@ def write_findings(
             with replacing(path) as file:
                 file.write(content)
     return replace(found, page=path_text(folder / PAGE), tables=list(map(path_text, tables)))
-
-
-def _seal(table: bytes) -> str:
-    return hashlib.sha256(table).hexdigest()
 
 
 def _tables(files: list[File], found: Inspection, top: str) -> dict[str, list[tuple]]:

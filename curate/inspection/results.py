@@ -129,7 +129,8 @@ class Inspection:
         unusable = f"{count(len(self.unusable) - held, 'file')}, and {held:,} held for a look."
         spare = sum(len(sources) - 1 for sources in self.copies)
         repeated = f"{count(len(self.copies), 'photo')} in {count(spare, 'spare file')}."
-        disagreeing = len({conflict.sources[0] for conflict in self.conflicts})
+        first = {source: sources[0] for sources in self.copies for source in sources}
+        disagreeing = len({first.get(own.sources[0], own.sources[0]) for own in self.conflicts})
         conflicts = f"{count(disagreeing, 'photo')} whose copies differ in a label or subject."
         return {
             "Leaks": (bool(self.leaks), self._of_leaks()),

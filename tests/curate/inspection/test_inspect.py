@@ -152,6 +152,14 @@ def test_one_file_in_the_tables_of_two_splits_is_a_leak_and_may_conflict(workspa
     assert [conflict["attribute"] for conflict in found["conflicts"]] == ["male"]
 
 
+def test_subjects_are_not_taken_for_splits_and_leak_however_they_are_spelt(workspace):
+    dataset({f"{name}/a.jpg": jpeg(n) for n, name in enumerate(("Val", "Test", "Al", "Bo"), 1)})
+    assert curate.inspect(workspace, "set").splits == {}
+    rows = [("Al/a.jpg", "007", "train"), ("Bo/a.jpg", "7", "test")]
+    found = curate.inspect(workspace, "set", labels=dataset({}, ("file", "subject", "split"), rows))
+    assert [leak.subject for leak in found.leaks] == ["007"]
+
+
 def test_an_archive_is_read_and_what_was_not_checked_is_said(cli, temporary):
     Path("set.zip").write_bytes(zipped({"a.jpg": jpeg(1), "b.jpg": encoded(face(1), quality=60)}))
     output = cli("inspect", "set.zip").stdout
@@ -204,7 +212,7 @@ def test_a_barred_face_leaves_every_page_in_the_workspace(workspace, bar):
     curate.add(workspace, "set")
     both = curate.inspect(workspace), curate.inspect(workspace, "set", output=workspace.root / "x")
     assert list(map(pictures_on, both)) == [2, 2]
-    own = save(workspace.root / "x/notes.csv", b"mine")
+    own = save(Path(both[1].tables.pop()), b"edited, and so mine")
     bar(workspace, "set/train/a.jpg")
     if bar is curate.forget:
         assert not any(Path(path).exists() for f in both for path in (f.page, *f.tables))
