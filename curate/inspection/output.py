@@ -30,9 +30,7 @@ def require_replaceable(folder: Path) -> None:
             "Name a folder elsewhere with --output."
         )
     if foreign := set(inspection_files(folder)) - set(unedited_files(folder)):
-        raise CurateError(
-            f"{min(foreign)} is yours, or you have changed it. Move it out of the way."
-        )
+        raise CurateError(f"{min(foreign)} is yours, or you have changed it. Move it elsewhere.")
 
 
 def write_findings(
