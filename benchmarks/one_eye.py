@@ -1,4 +1,4 @@
-"""MMU2's infrared images of one eye, whole and cut to four fifths at a random place."""
+"""MMU2's and CASIA's infrared images of one eye, whole and cut to four fifths at a random place."""
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,14 @@ def read_mmu2(folder):
     return rows.assign(role=np.where(rows.subject.duplicated(), "probe", "gallery"))
 
 
+def read_casia(folder):
+    """Eyes 1 to 54 in two folds, each enrolled by its first image. Their sides are not known."""
+    paths = [path for n in range(1, 55) for path in sorted((folder / str(n)).glob("*.jpg"))]
+    rows = pd.DataFrame({"path": paths, "subject": [path.parent.name for path in paths]})
+    rows = rows.assign(eye="right", fold=rows.subject.astype(int) % 2)
+    return rows.assign(role=np.where(rows.subject.duplicated(), "probe", "gallery"))
+
+
 def cut(rows, folder):
     random, paths = np.random.default_rng(0), []
     for number, path in enumerate(rows.path):
@@ -35,11 +43,8 @@ def cut(rows, folder):
     return rows.assign(path=paths)
 
 
-def main():
-    # The search for the iris and the crop were chosen on the people before `first`.
-    options, results = arguments(__doc__, "mmu2", first=41), []
-    rows = read_mmu2(options.mmu2)
-    rows = rows[rows.path.map(lambda path: int(path.parent.name)) >= options.first]
+def measure(rows):
+    results = []
     with scratch() as folder:
         workspace = curate.Workspace(folder / "workspace")
         for version in rows, cut(rows, folder):
@@ -55,6 +60,14 @@ def main():
             for whole, part in [[result.methods[name].conditions["all"] for result in results]]
         ),
     )
+
+
+def main():
+    # The search for the iris and the crop were chosen on MMU2's people before `first`.
+    options = arguments(__doc__, "mmu2", "casia", first=41)
+    rows = read_mmu2(options.mmu2)
+    measure(rows[rows.path.map(lambda path: int(path.parent.name)) >= options.first])
+    measure(read_casia(options.casia))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,11 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+import curate
+from benchmarks.common import scratch
+from curate.extraction import read_faces, stack
+from periocular.crops import Framing
+
 
 def read_london(folder):
     rows = pd.read_csv(folder / "protocol.csv", dtype=str)
@@ -35,6 +40,29 @@ def read_mfr2(folder):
     gallery = rows[bare].drop_duplicates("subject").assign(role="gallery", condition="bare")
     probes = rows[~bare].assign(role="probe", condition="masked")
     return pd.concat([gallery, probes]).drop(columns=["number", "mask"])
+
+
+def read_celeba(folder, fewest=3):
+    """Among images 1 to 10,000, the people who have at least this many."""
+    names = ["path", "subject"]
+    rows = pd.read_csv(folder / "identity_CelebA.txt", sep=r"\s+", names=names, dtype=str)
+    rows = rows[rows.path <= "010000.jpg"].sort_values(["subject", "path"])
+    rows = rows[rows.groupby("subject").path.transform("size") >= fewest]
+    return rows.assign(path=[folder / "images" / name for name in rows.path])
+
+
+def features_of(rows, descriptors, with_flawed=False, **framing):
+    """The rows whose main face `identify` would search for, and their features."""
+    with scratch() as folder:
+        workspace = curate.Workspace(folder)
+        photos, finder = curate.Capture().photos(rows.path), workspace.finder
+        found = read_faces(
+            workspace, photos, descriptors, Framing(**framing), finder, main_only=True
+        )
+        features, usable = stack(
+            (f.features if with_flawed or not f.flaw else None for (f,) in found), len(rows)
+        )
+    return rows.iloc[usable].reset_index(drop=True), features
 
 
 def trained_on(training, tested):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from curate.archives import read_file
 from curate.common.bars import Purpose
 from curate.common.workers import start_workers
 from curate.corpus.copies import Likeness
@@ -20,6 +21,8 @@ from data_manifests.model_files import locate_model
 from periocular.alignment import EYE, eye_distance
 from periocular.crops import (
     CLOSE_UP,
+    CLOSE_UP_IN_FORMAT_2,
+    SIDES,
     Eyes,
     Framing,
     Side,
@@ -31,10 +34,10 @@ from periocular.crops import (
 from periocular.descriptors.base import Descriptor
 from periocular.face import NO_FACE, FaceFinder, Location
 from periocular.finders import finder_named
-from periocular.image import Picture, UnreadableImageError, read_file
+from periocular.image import Picture, UnreadableImageError
 from periocular.lone_eye import LONE_EYE_MODEL, locate_lone_eye, picture_holds
 from periocular.matchers.base import Features
-from periocular.usability import find_close_up_flaw, find_flaw
+from periocular.usability import find_close_up_flaw, find_flaw, quality_of
 
 # Left, top, right and bottom, in the pixels of the upright photo.
 Box = tuple[int, int, int, int]
@@ -61,8 +64,14 @@ class Reading:
         What tells copies of this photo.
     flaw
         Why no decision on identity can rest on these eyes, although they have features.
+    quality
+        From 0 to 1, how well these eyes are likely to match.
+    frames
+        How many frames or pages the file has. Only the first is read.
     cut
         The result of the `cut` that `read_faces` was given.
+    mirrored
+        With `mirror`, what the same eye would give if the photo were a mirror image.
     """
 
     features: Features | None = None
@@ -70,7 +79,10 @@ class Reading:
     box: Box | None = None
     likeness: Likeness | None = None
     flaw: str | None = None
+    quality: float = 0
+    frames: int = 1
     cut: Any = None
+    mirrored: "Reading | None" = None
 
     @property
     def refusal(self) -> str | None:
@@ -87,6 +99,7 @@ class _Request:
     finder: str
     main_only: bool
     cut: Cut | None
+    mirror: bool
 
 
 def read_faces(
@@ -99,11 +112,13 @@ def read_faces(
     main_only: bool = False,
     cut: Cut | None = None,
     purpose: Purpose = Purpose.MATCH,
+    mirror: bool = False,
 ) -> Generator[list[Reading], None, None]:
     """For each photo, a reading of each face, the main one first.
 
     A photo with no face gets one reading, which holds the reason. The corpus's quality limits do
     not apply, but a copy of a photo that is barred from `purpose` gets only the reason.
+    `mirror` is for a framing of one eye.
     """
     if not framing.brows and any(photo.lone_eye for photo in photos):
         raise CurateError(
@@ -125,7 +140,7 @@ def read_faces(
         return Reading(reason=bar.reason, box=reading.box) if bar else reading
 
     batches = (map(_loaded, photos[n : n + _BATCH]) for n in range(0, len(photos), _BATCH))
-    request = _Request(descriptors, framing, finder, main_only, cut)
+    request = _Request(descriptors, framing, finder, main_only, cut, mirror)
     calls = ((list(batch), request) for batch in batches)
     with start_workers(workspace.scheduler, len(photos)) as workers:
         for done, faces in enumerate(chain.from_iterable(workers.map(_read_batch, calls)), 1):
@@ -169,6 +184,29 @@ def _loaded(photo: Photo) -> Photo | Reading:
 
 
 def _read_batch(photos: list[Photo | Reading], request: _Request) -> list[list[Reading]]:
+    given = _describe(photos, request)
+    if not request.mirror:
+        return given
+    other = SIDES[request.framing.eye == SIDES[0]]
+    photos = [
+        replace(p, lone_eye=other) if isinstance(p, Photo) and p.lone_eye else p for p in photos
+    ]
+    mirrored = _describe(photos, replace(request, framing=replace(request.framing, eye=other)))
+    return [
+        [replace(face, mirrored=_swapped(twin)) for face, twin in zip(faces, twins, strict=True)]
+        for faces, twins in zip(given, mirrored, strict=True)
+    ]
+
+
+def _swapped(reading: Reading) -> Reading:
+    """A left eye's crop is mirrored anyway, so mirroring the photo only swaps the eyes' values."""
+    if not reading.features:
+        return reading
+    features = {n: v[:, ::-1] if v.ndim == 3 else v for n, v in reading.features.items()}
+    return replace(reading, features=features)
+
+
+def _describe(photos: list[Photo | Reading], request: _Request) -> list[list[Reading]]:
     found = [
         _crop(photo, request) if isinstance(photo, Photo) else [(photo, None)] for photo in photos
     ]
@@ -201,10 +239,11 @@ def _crop_face(picture: Picture, location: Location, request: _Request) -> tuple
     eyes = eyes_of(picture, location, framing)
     with_brows = eyes if framing.brows else eyes_of(picture, location, Framing(framing.eye))
     crops = [crop for crop in with_brows.crops if crop is not None]
-    flaw = find_flaw(crops, eye_distance(location.eyes), location.yaw)
+    seen = crops, eye_distance(location.eyes), location.yaw
     likeness = Likeness.of(picture, location.eyes)
     cut = request.cut(picture, location) if request.cut else None
-    return Reading(box=_box(picture, location), likeness=likeness, flaw=flaw, cut=cut), eyes
+    box, flaw, quality = _box(picture, location), find_flaw(*seen), quality_of(*seen)
+    return Reading(None, None, box, likeness, flaw, quality, picture.frames, cut), eyes
 
 
 def _crop_lone_eye(
@@ -213,14 +252,16 @@ def _crop_lone_eye(
     given = None if pupils is None else np.array(pupils)
     if given is not None and not picture_holds(picture, given).any():
         raise UnreadableImageError(_OUTSIDE)
-    place = locate_lone_eye(picture, side == "left", given)
+    place = locate_lone_eye(picture, side == "left", given, format=framing.format)
     whole = crop_around(picture, place.centre, place.across, EYE)
-    close = (
-        crop_around(picture, place.centre, place.across, CLOSE_UP) if place.is_infrared else whole
+    frame = CLOSE_UP if framing.format > 2 else CLOSE_UP_IN_FORMAT_2
+    close = crop_around(picture, place.centre, place.across, frame) if place.is_infrared else whole
+    seen = [whole[:, ::-1] if side == "left" else whole], place.eye_distance
+    flaw = find_flaw(*seen) or find_close_up_flaw(close)
+    crop = close if framing.format > 1 else fill_frame(picture)
+    return Reading(flaw=flaw, quality=quality_of(*seen), frames=picture.frames), lone_eye(
+        crop, side
     )
-    flaw = find_flaw([whole[:, ::-1] if side == "left" else whole], place.eye_distance)
-    crop = close if framing.aligns_lone_eyes else fill_frame(picture)
-    return Reading(flaw=flaw or find_close_up_flaw(close)), lone_eye(crop, side)
 
 
 def _locate(

@@ -12,12 +12,15 @@ from periocular.matchers.cross_fitting import cross_fit
 USUAL_RATE = 0.001
 _FEWEST_PAIRS = 6
 _WIDEST, _NARROWEST = 0.2, 0.002
-# Between an exponential tail (1) and about a normal one (0.5). Chosen on CelebA.
-_POWER = 0.6
+# An exponential tail has the power 1, and a normal one about 0.5. Chosen on CelebA: for most
+# matchers, for those that discount common faces, and for the untrained one.
+_POWER, _LIGHT_POWER, UNTRAINED_POWER = 0.6, 0.45, 0.35
 # With this many pairs, a trained tail is raised by its slope. Chosen on small labs from CelebA.
 _PAIRS_FOR_CAUTION = 20
 # With this many pairs, what a gallery shows counts as much as what training showed.
 _PAIRS_FOR_LEVEL, _PAIRS_FOR_SLOPE = 0.5, 30
+# What `hedges` adds: so many slopes over the gallery's subjects, and this share of a rise.
+_DOUBT, _OVERSHOOT = 0.55, 0.3
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Tail:
     """The upper tail of impostor scores, taken to fall like a Weibull distribution's.
 
     A large gallery needs rates far below any that the training pairs can show, so the tail is
-    extrapolated. Some strangers look alike, which makes it heavier than a normal one.
+    extrapolated.
 
     Attributes
     ----------
@@ -40,6 +43,8 @@ class Tail:
         Each score was the best over about this many photos of one subject.
     margin
         How much higher strangers may score in photos that nothing is known about.
+    hedges
+        Whether it allows for what a gallery cannot show. Tails of formats 1 and 2 do not.
     """
 
     intercept: float
@@ -49,6 +54,7 @@ class Tail:
     photos: float
     power: float = 1
     margin: float = 0
+    hedges: bool = False
 
     @classmethod
     def of(
@@ -61,13 +67,18 @@ class Tail:
     ) -> "Tail":
         rates = np.geomspace(_WIDEST, np.clip(1 / len(scores), _NARROWEST, _WIDEST / 2), 20)
         slope, intercept = np.polyfit((-np.log(rates)) ** power, np.quantile(scores, 1 - rates), 1)
-        return cls(float(intercept), float(slope), pairs, ceiling, photos, power)
+        return cls(float(intercept), float(slope), pairs, ceiling, photos, power, 0, True)
 
     def threshold(self, false_match_rate: float) -> float:
         # The slope is itself uncertain, so the exponential depth becomes a Lomax distribution's.
         evidence = 4 * self.pairs
         depth = evidence * (false_match_rate ** (-1 / evidence) - 1)
         return float(min(self.intercept + self.slope * depth**self.power, self.ceiling))
+
+    @property
+    def sure_match(self) -> float:
+        """A score that hardly any stranger reaches, however alike the people are."""
+        return min(self.threshold(2 * USUAL_RATE) + self.margin, self.ceiling)
 
     def rate(self, score: float) -> float:
         """The share of impostors that reach this score: the inverse of `threshold`."""
@@ -98,16 +109,23 @@ class Tail:
         slope = max(self.slope + steeper, self.slope / 2)
         intercept = self.intercept + shift - start * (slope - self.slope)
         ceiling = max(self.ceiling, seen.ceiling)
-        return replace(
+        moved = replace(
             self, intercept=float(intercept), slope=slope, ceiling=ceiling, photos=seen.photos
         )
+        if not self.hedges:
+            return moved
+        # A few people show their level only roughly. And where people are more alike than
+        # expected, those who are not enrolled tend to be more alike still.
+        rise = max(moved.threshold(0.01) - self.threshold(0.01), 0)
+        hedge = _DOUBT * self.slope / (2 * seen.pairs) ** 0.5 + _OVERSHOOT * rise
+        return replace(moved, intercept=moved.intercept + hedge)
 
 
-# The untrained method's scores for strangers, as `Tail.of` fits them to people of CelebA.
-# The margin is what the 40 people of ORL need, who are much more alike.
+# The untrained method's scores for strangers, as `benchmarks/fit_untrained.py` prints them.
+# The margin is what the 40 people of ORL need, who are much more alike than those of CelebA.
 UNTRAINED_TAILS = {
-    eyes: Tail(intercept, 0.0764, pairs=1000, ceiling=0.98, photos=1, power=_POWER, margin=0.045)
-    for eyes, intercept in {4: 0.493, 3: 0.479, 2: 0.465}.items()
+    eyes: Tail(intercept, slope, 1000, 0.9, 1, UNTRAINED_POWER, margin=0.055, hedges=True)
+    for eyes, intercept, slope in ((4, 0.419, 0.142), (3, 0.399, 0.143), (2, 0.375, 0.153))
 }
 
 
@@ -150,8 +168,11 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
     if pairs < _FEWEST_PAIRS:
         return Calibration({}, None)
     photos = float(np.median(np.unique(subjects, return_counts=True)[1]))
+    power = _LIGHT_POWER if matcher.discounts_common_faces else _POWER
     tails = {
-        eyes: _cautious(Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])), photos))
+        eyes: _cautious(
+            Tail.of(np.concatenate(own), pairs, float(np.mean(ceilings[eyes])), photos, power)
+        )
         for eyes, own in impostors.items()
     }
     mated = np.concatenate(genuine[max(tails)]) if tails else np.empty(0)
@@ -163,7 +184,8 @@ def calibrate(matcher: Matcher, features: Features, subjects: np.ndarray) -> Cal
 
 def _cautious(tail: Tail) -> Tail:
     """A few pairs often hold no look-alikes at all, so their tail lies too low."""
-    return replace(tail, intercept=tail.intercept + tail.slope * _PAIRS_FOR_CAUTION / tail.pairs)
+    rise = tail.slope * tail.power / _POWER * _PAIRS_FOR_CAUTION / tail.pairs
+    return replace(tail, intercept=tail.intercept + rise)
 
 
 def best_of_other_subjects(scores: np.ndarray, subjects: np.ndarray) -> np.ndarray:

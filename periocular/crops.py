@@ -13,13 +13,15 @@ from periocular.alignment import BAND, EYE, EYE_WITHOUT_BROW, Frame, transform
 from periocular.face import LandmarkScheme, Location
 from periocular.frontal import frontal_crop, mend_far_eye
 from periocular.image import Picture
+from periocular.storage import FORMAT_VERSION
 
 Side = Literal["left", "right"]
 # The person's own sides, in the order in which a picture shows them.
 SIDES: tuple[Side, Side] = ("right", "left")
 
 # An infrared camera shows little more than the eye itself, so its crop is tighter.
-CLOSE_UP = Frame(241, 227, eye_distance=1000, eye_height=140)
+CLOSE_UP = Frame(241, 227, eye_distance=1100, eye_height=143)
+CLOSE_UP_IN_FORMAT_2 = Frame(241, 227, eye_distance=1000, eye_height=140)
 
 _STEEPEST_YAW = 45
 
@@ -78,14 +80,14 @@ class Framing:
     ----------
     eye
         The person's own left or right, or None for both.
-    aligns_lone_eyes
-        If false, an image of one eye is taken to be centred and is scaled to fill the crop, as it
-        was for the matchers of format 1.
+    format
+        That of the matcher. In format 1, an image of one eye is taken to be centred and is scaled
+        to fill the crop. In format 2, its eye is searched for at one scale.
     """
 
     eye: Side | None = None
     brows: bool = True
-    aligns_lone_eyes: bool = True
+    format: int = FORMAT_VERSION
 
     @property
     def is_whole(self) -> bool:

@@ -1,122 +1,109 @@
-"""The pupil and the iris of an infrared close-up, by the steps in tone across their rims."""
+"""The pupil and the iris of an infrared close-up, whatever their size and the camera's tones."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-import cv2
 import numpy as np
 
-from periocular.alignment import scaling, transform
-from periocular.image import Picture, grey
+from periocular.circles import (
+    IRIS_ARC,
+    PUPIL_ARC,
+    Circle,
+    at_width,
+    best_circle,
+    dark_discs,
+    is_grey,
+    log_tones,
+    places_around,
+    steady_rise,
+    tones_along,
+)
+from periocular.image import Picture
 
-_SEARCH_WIDTH = 160
-# The radii that are tried, in pixels at that width.
-_PUPIL_RADII = 4, 5, 7, 9, 12, 16
-_IRIS_RADII = np.geomspace(19, 60, 48)
-# Degrees below the horizontal. The lids hide the top of a pupil, and most of an iris's rim.
-_PUPIL_ARC, _IRIS_ARC = (-60, 85), (-10, 45)
-# Tones are logarithms. A step beyond these is no better evidence, since lashes have stronger ones.
-_CLEAR_PUPIL, _CLEAR_IRIS, _CLEARLY_DARKER = 0.5, 0.25, 0.6
-# In visible light the dark disc is a whole iris, and the best rim around it is weak or small.
-_LEAST_MERIT, _SMALLEST_IRIS = 0.25, 22
-
-
-class Circle(NamedTuple):
-    """`step` is how much lighter it is just outside than just inside, along most of its rim."""
-
-    step: float
-    centre: np.ndarray
-    radius: float
+_CANDIDATES = 5
+# Each candidate is looked at with this many pixels to its radius, so that no constant below
+# depends on the picture's size.
+_RADIUS = 11
+# An iris is this many times as wide as its pupil.
+_IRIS_OVER_PUPIL = np.geomspace(1.45, 5.2, 60)
+# In visible light the dark disc is a whole iris. Around it lie lids, and no even ring.
+_LEAST_MERIT = 0.6
+# An iris whose radius is under this share of the picture may be a pale one in a grey photo of a
+# face. It counts only if it is clear, and has as many pixels as a close-up's.
+_CLOSE_SHARE, _CLEAR_MERIT, _LEAST_PIXELS = 0.14, 1.1, 25
 
 
 def find_iris(picture: Picture, near: np.ndarray | None = None) -> Circle | None:
-    """The iris around its pupil's centre, if the image is grey and shows a dark pupil in it."""
-    scale = _SEARCH_WIDTH / max(picture.width, picture.height)
-    size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
-    pixels = picture.warp(scaling(scale), size)
-    if np.ptp(pixels[::4, ::4], axis=2).mean() > 6:
+    """The iris around its pupil's centre, if the image is grey and shows a dark pupil in it.
+
+    `near` is a point of the pupil, if one is known.
+    """
+    if not is_grey(at_width(picture, 160)):
         return None
-    tone, softer = _log_tones(pixels, 11, 0.8, 10), _log_tones(pixels, 7, 1.5, 60)
-    skin, found = float(np.percentile(tone, 70)), []
-    for centre, radius in _dark_discs(tone, None if near is None else near * scale):
-        pupil = _best_circle(tone, centre, radius * np.linspace(0.8, 1.3, 6), _PUPIL_ARC, 2)
-        radii = _IRIS_RADII[1.6 * pupil.radius < _IRIS_RADII]
-        iris = _best_circle(softer, pupil.centre, radii, _IRIS_ARC, 2)
-        found.append((_merit(tone, skin, pupil, iris), pupil, iris))
-    merit, pupil, iris = max(found, key=lambda candidate: candidate[0])
-    if merit < _LEAST_MERIT or iris.radius < _SMALLEST_IRIS:
-        return None
-    around = np.linspace(0.9, 1.1, 9)
-    pupil = _best_circle(tone, pupil.centre, around * pupil.radius, _PUPIL_ARC, 2, spacing=0.4)
-    return Circle(iris.step, transform(pupil.centre, scaling(1 / scale)), iris.radius / scale)
+    large = _CLOSE_SHARE * max(picture.width, picture.height)
+    found = [
+        (merit * (1 + shade), iris)
+        for merit, shade, iris in (
+            _iris_around(picture, d) for d in _candidates(dark_discs(picture, near))
+        )
+        if (iris.radius >= large and merit * (1 + shade) >= _LEAST_MERIT)
+        or (iris.radius >= _LEAST_PIXELS and merit >= _CLEAR_MERIT)
+    ]
+    return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def _log_tones(pixels: np.ndarray, glint: int, blur: float, floor: int) -> np.ndarray:
-    """Without the lamp's reflections, which are up to `glint` pixels wide."""
-    brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (glint, glint))
-    clean = cv2.morphologyEx(grey(pixels), cv2.MORPH_OPEN, brush).astype(np.float32)
-    return np.log(cv2.GaussianBlur(clean, (0, 0), blur) + floor)
+def _candidates(discs: list[Circle]) -> list[Circle]:
+    """The clearest discs, and some inside them: in a dark iris, the pupil is a faint disc."""
+    clearest = discs[:_CANDIDATES]
+    inner = [
+        disc
+        for disc in discs[_CANDIDATES:]
+        if any(np.hypot(*(disc.centre - big.centre)) + disc.radius < big.radius for big in clearest)
+    ]
+    return clearest + inner[:2]
 
 
-def _merit(tone: np.ndarray, skin: float, pupil: Circle, iris: Circle) -> float:
-    """High where both rims are clear, and the ring between is even and darker than the skin."""
-    between = np.linspace(1.3 * pupil.radius, 0.85 * iris.radius, 8)
-    ring = _tones(tone, pupil.centre[None], between, _IRIS_ARC)
-    if np.isnan(ring).all():
-        return 0
-    darker, lighter = np.nanpercentile(ring, (15, 85))
-    signs = pupil.step, iris.step, skin - lighter
-    evidence = np.clip(signs, 0, (_CLEAR_PUPIL, _CLEAR_IRIS, _CLEARLY_DARKER)).prod()
-    return float(evidence * pupil.radius / (lighter - darker + 0.15))
+def _iris_around(picture: Picture, disc: Circle) -> tuple[float, float, Circle]:
+    """The best iris that has this disc for its pupil, after their `_merits`."""
+    scale, reach = _RADIUS / disc.radius, 6.2 * disc.radius
+    corner = np.maximum(disc.centre - reach, 0)
+    far = np.minimum(disc.centre + reach, (picture.width - 1, picture.height - 1))
+    width, height = (np.maximum(far - corner, 0) * scale + 1).astype(int).tolist()
+    pixels = picture.warp(np.c_[scale * np.eye(2), -scale * corner], (width, height))
+    tone, softer = log_tones(pixels, 9, 0.8, 10), log_tones(pixels, 5, 1.3, 60)
+    rough = _RADIUS * np.geomspace(0.7, 1.4, 9)
+    pupil = best_circle(tone, (disc.centre - corner) * scale, rough, PUPIL_ARC, 1.3)
+    pupil = best_circle(tone, pupil.centre, pupil.radius * np.linspace(0.9, 1.1, 7), PUPIL_ARC, 0.4)
+    iris = _outer_rim(softer, pupil)
+    found = Circle(iris.step, pupil.centre / scale + corner, iris.radius / scale)
+    return *_merits(tone, pupil, iris), found
 
 
-def _dark_discs(tone: np.ndarray, near: np.ndarray | None) -> Iterator[tuple[np.ndarray, int]]:
-    """For each radius, the two places that are darkest against their surroundings."""
-    height, width = tone.shape
-    rows, columns = np.indices(tone.shape)
-    angles = np.radians([-45, 0, 45, 90, 135, 180, 225])
-    for radius in _PUPIL_RADII:
-        reach = round(1.4 * radius)
-        padded = np.pad(cv2.blur(tone, (3, 3)), reach, mode="edge")
-        corners = np.rint(reach * (1 + np.c_[np.cos(angles), np.sin(angles)])).astype(int)
-        around = np.min([padded[y : y + height, x : x + width] for x, y in corners], axis=0)
-        steps = around - cv2.blur(tone, (radius | 1, radius | 1))
-        if near is not None:
-            steps[np.hypot(columns - near[0], rows - near[1]) > radius] = -np.inf
-        for _ in range(2 if near is None else 1):
-            row, column = np.unravel_index(steps.argmax(), steps.shape)
-            yield np.array([column, row], float), radius
-            steps[np.hypot(columns - column, rows - row) < 2 * radius] = -np.inf
+def _outer_rim(tone: np.ndarray, pupil: Circle) -> Circle:
+    """Like `best_circle`, for a rim that may be fainter than the slope of tone inside the iris."""
+    centres, radii = places_around(pupil.centre, 0.5), pupil.radius * _IRIS_OVER_PUPIL
+    outside, inside, deeper = (
+        tones_along(tone, centres, radii + gap, IRIS_ARC) for gap in (2, -2, -6)
+    )
+    steps = steady_rise(outside - inside - np.maximum(inside - deeper, 0) / 2, fewest=8)
+    # A longer rim is less likely to be chance.
+    place, size = np.unravel_index((steps * np.sqrt(radii)).argmax(), steps.shape)
+    return Circle(float(steps[place, size]), centres[place], float(radii[size]))
 
 
-def _best_circle(
-    tone: np.ndarray,
-    centre: np.ndarray,
-    radii: np.ndarray,
-    arc: tuple[int, int],
-    slack: int,
-    spacing: float = 1,
-) -> Circle:
-    """Daugman's operator: the circle near `centre` across which the tone rises most."""
-    offsets = spacing * np.arange(-slack, slack + 1)
-    centres = centre + np.dstack(np.meshgrid(offsets, offsets)).reshape(-1, 2)
-    outside, inside = (_tones(tone, centres, radii + gap, arc) for gap in (2, -2))
-    rises = np.sort(outside - inside)  # What lies outside the picture is NaN, and comes last.
-    # The strongest quarter is left out, so that one sharp edge does not make a circle.
-    counted = 3 * np.isfinite(rises).sum(axis=2, keepdims=True) // 4
-    total = np.where(np.arange(rises.shape[2]) < counted, rises, 0).sum(axis=2)
-    steps = total / np.maximum(counted[..., 0], rises.shape[2] // 2)
-    place, size = np.unravel_index(steps.argmax(), steps.shape)
-    return Circle(float(steps.max()), centres[place], float(radii[size]))
+def _merits(tone: np.ndarray, pupil: Circle, iris: Circle) -> tuple[float, float]:
+    """How much the circles look like an eye, and from 0 to 2, how dark the ring between them is.
 
+    The first is high where the pupil's rim is sharp, and the pupil and the ring are even. Some
+    cameras show an iris nearly as light as the white, so its rim need only stand out from the
+    ring's own unevenness. A dark ring is further evidence, which helps where lashes hide the rest.
+    """
 
-def _tones(
-    tone: np.ndarray, centres: np.ndarray, radii: np.ndarray, arc: tuple[int, int]
-) -> np.ndarray:
-    """(centres, radii, 20): the tones along this arc on both sides of each circle."""
-    angles = np.radians(np.linspace(*arc, 10))
-    directions = np.c_[np.r_[np.cos(angles), -np.cos(angles)], np.tile(np.sin(angles), 2)]
-    points = centres[:, None, None] + radii[:, None, None] * directions
-    lookup = points.reshape(len(centres), -1, 2).astype(np.float32)
-    values = cv2.remap(tone, lookup, None, cv2.INTER_LINEAR, borderValue=(np.nan,))
-    return values.reshape(points.shape[:3])
+    def span(radii: np.ndarray, arc: tuple[int, int]) -> np.ndarray:
+        tones = tones_along(tone, pupil.centre[None], radii, arc)
+        seen = tones[np.isfinite(tones)]
+        return np.percentile(seen, (15, 85)) if len(seen) else np.array([0, np.inf])
+
+    inner = pupil.radius + 3
+    ring = span(np.linspace(inner, max(0.88 * iris.radius, inner), 8), (-10, 60))
+    inside = span(pupil.radius * np.array([0.3, 0.5, 0.7]), PUPIL_ARC)
+    has_rim = np.clip(iris.step / (0.3 * (np.ptp(ring) + 0.05)), 0, 1)
+    merit = pupil.step * has_rim / (np.ptp(ring) + np.ptp(inside) / 2 + 0.1)
+    return float(merit), float(np.interp(np.percentile(tone, 80) - ring[1], (0.2, 0.6), (0, 2)))

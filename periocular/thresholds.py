@@ -28,18 +28,16 @@ class Thresholds:
         """The score that this share of pairs of different people exceed."""
         return max((tail.threshold(rate) for tail in self._of_pair(eyes)), default=None)
 
-    def for_search(self, probe_eyes: int, rate: float) -> float | None:
-        """The score that this share of strangers exceed with someone in the gallery."""
+    def for_search(self, probe_eyes: int, rate: float, tries: float = 1) -> float | None:
+        """The score that this share of strangers exceed with someone enrolled, in so many tries."""
         tails = self._of_search(probe_eyes)
-        return max((tail.search_threshold(rate, chances) for tail, chances in tails), default=None)
+        return max((tail.search_threshold(rate, tries * n) for tail, n in tails), default=None)
 
     def chance_in_pair(self, eyes: int, score: float) -> float:
         return max(tail.rate(score) for tail in self._of_pair(eyes))
 
-    def chance_in_search(self, probe_eyes: int, score: float) -> float:
-        return max(
-            tail.search_rate(score, chances) for tail, chances in self._of_search(probe_eyes)
-        )
+    def chance_in_search(self, probe_eyes: int, score: float, tries: float = 1) -> float:
+        return max(tail.search_rate(score, tries * n) for tail, n in self._of_search(probe_eyes))
 
     def _of_pair(self, eyes: int) -> list[Tail]:
         """A pair need not be like the gallery's photos, so they can only move its tail up.
@@ -57,9 +55,7 @@ class Thresholds:
         photos, found = self._gallery.photos_by_subject, []
         for case in cases:
             trained, adapted = self._tails[case], self._adapted[case]
-            # Subjects with fewer photos than in training give strangers fewer chances. That counts
-            # once the gallery is large enough to speak for itself, and never in format 1.
-            least = 1 if trained.power == 1 else min(1, FEWEST_SUBJECTS / len(photos)) ** 0.5
+            least = _least_chances(trained, len(photos))
             found += [(trained, trained.chances(photos, least)), (adapted, adapted.chances(photos))]
         return found
 
@@ -87,3 +83,14 @@ class Thresholds:
         photos = float(np.median(np.unique(subjects, return_counts=True)[1]))
         seen = Tail.of(impostor, pairs, ceiling, photos, expected.power)
         return {eyes: tail.moved(expected, seen) for eyes, tail in self._tails.items()}
+
+
+def _least_chances(tail: Tail, subjects: int) -> float:
+    """Subjects with fewer photos than in training give strangers fewer chances, down to this.
+
+    That counts once the gallery is large enough to speak for itself: sooner if its own tail is
+    hedged, and never in format 1.
+    """
+    if tail.hedges:
+        return min(1, FEWEST_SUBJECTS / 2 / subjects) ** 1.5
+    return 1 if tail.power == 1 else min(1, FEWEST_SUBJECTS / subjects) ** 0.5

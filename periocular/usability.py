@@ -29,6 +29,8 @@ _MIN_OVER_SKIN, _MIN_SHAPES = 1.3, 0.7
 _BOTH_EYES_SEEN = 20  # Degrees of yaw.
 # The `sharpness` of a close-up's crop at half its size. Only noise has more.
 _CLOSE_UP_SHARPNESS = 0.22, 0.8
+# Beyond these, matching gets no better. Chosen on CelebA.
+_GOOD_DISTANCE, _GOOD_SHARPNESS, _GOOD_CONTRAST = 60, 0.35, 2.5
 _BLURRED = "blurred: the eye region has too little detail"
 _NOISY = "no detail: the eyes are lost in noise"
 
@@ -55,8 +57,8 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
             f"too small: it has {int(eye_distance)} pixels from eye to eye, "
             f"and needs {MIN_EYE_DISTANCE}"
         )
-    eyes = [cv2.resize(grey(crop), _SIZE, interpolation=cv2.INTER_AREA) for crop in crops]
-    region = np.hstack([eyes[0][_EYE_AND_BROW], eyes[-1][_EYE_AND_BROW][:, ::-1]])
+    eyes = _reduced(crops)
+    region = _eyes_and_brows(eyes)
     shadows, highlights = np.percentile(region, (1, 99))
     if highlights - shadows < _MIN_RANGE:
         return "blank: there is nothing to see where the eyes should be"
@@ -64,9 +66,9 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
         return "too dark: the eye region needs more light"
     if (region >= 250).mean() > _MAX_WASHED_OUT:
         return "too bright: most of the eye region is washed out"
-    if sharpness(cv2.resize(region, None, fx=5 / 6, fy=5 / 6)) < _MIN_SHARPNESS:
+    if _sharpness(region) < _MIN_SHARPNESS:
         return _BLURRED
-    tones = [np.log(cv2.GaussianBlur(eye.astype(np.float32), (0, 0), 1) + 8) for eye in eyes]
+    tones = [_log_tones(eye) for eye in eyes]
     contrasts, shades = np.array([(_eye_contrast(tone), _shade(tone)) for tone in tones]).T
     is_dim = (contrasts - shades).mean() < _MIN_VISIBILITY
     is_tinted = len(eyes) == 2 and shades.min() > _MAX_SHADE
@@ -75,6 +77,39 @@ def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) 
     if abs(yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
         return "eyes hidden: one is covered, so match on the other eye alone"
     return _false_detail(crops, eyes) if len(eyes) == 2 else None
+
+
+def quality_of(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) -> float:
+    """From 0 to 1, how well these eyes are likely to match. The parameters are `find_flaw`'s.
+
+    It falls where the eyes are small, blurred, faint, turned away or unevenly lit.
+    """
+    eyes = _reduced(crops)
+    tones = [_log_tones(eye) for eye in eyes]
+    merits = (
+        eye_distance / _GOOD_DISTANCE,
+        _sharpness(_eyes_and_brows(eyes)) / _GOOD_SHARPNESS,
+        min(map(_eye_contrast, tones)) / _GOOD_CONTRAST,
+        np.cos(np.radians(yaw)),
+        np.exp(-np.abs(tones[0] - tones[-1]).mean()),
+    )
+    return float(np.clip(merits, 0, 1).prod())
+
+
+def _reduced(crops: Sequence[np.ndarray]) -> list[np.ndarray]:
+    return [cv2.resize(grey(crop), _SIZE, interpolation=cv2.INTER_AREA) for crop in crops]
+
+
+def _eyes_and_brows(eyes: list[np.ndarray]) -> np.ndarray:
+    return np.hstack([eyes[0][_EYE_AND_BROW], eyes[-1][_EYE_AND_BROW][:, ::-1]])
+
+
+def _sharpness(region: np.ndarray) -> float:
+    return sharpness(cv2.resize(region, None, fx=5 / 6, fy=5 / 6))
+
+
+def _log_tones(eye: np.ndarray) -> np.ndarray:
+    return np.log(cv2.GaussianBlur(eye.astype(np.float32), (0, 0), 1) + 8)
 
 
 def find_close_up_flaw(crop: np.ndarray) -> str | None:

@@ -9,7 +9,7 @@ from attributes.models import AttributeModels
 from data_manifests.errors import CurateError
 from periocular.descriptors import builtin as descriptors
 from periocular.descriptors import network
-from periocular.matchers.base import Matcher
+from periocular.matchers.base import Matcher, Wrapper
 from periocular.matchers.cohort import CohortNormalised
 from periocular.matchers.distance import ChiSquare, Euclidean, Keypoints
 from periocular.matchers.fusion import LearntSum, MinMaxSum, WeightedSum
@@ -17,6 +17,7 @@ from periocular.matchers.pose import UNTRAINED_ALLOWANCE, PoseAllowance
 from periocular.matchers.subspace import Lda, NetworkLda, PaperLda
 from periocular.matchers.untrained import Untrained
 from periocular.matchers.weighted_lbp import Mslbp, SembLbp
+from periocular.storage import FORMAT_VERSION
 
 DEFAULT_METHOD = "fused"
 UNTRAINED_METHOD = "untrained"
@@ -52,9 +53,8 @@ def _fused(radii: Radii, models: AttributeModels | None) -> Matcher:
 
 
 def _fused_in_format_1(radii: Radii, models: AttributeModels | None) -> Matcher:
-    """It is only ever restored, with the weights that it learnt."""
     seen = descriptors.umlbp(radii), descriptors.GIST, descriptors.EDGES, descriptors.SPOTS
-    return WeightedSum([*map(Lda, seen), *([AttributeMatcher(models)] if models else [])])
+    return LearntSum([*map(Lda, seen), *([AttributeMatcher(models)] if models else [])])
 
 
 def _attributes(_: Radii, models: AttributeModels | None) -> Matcher:
@@ -118,12 +118,19 @@ def method_named(name: str) -> str:
 
 
 def build_matcher(
-    method: str, radii: Radii, models: AttributeModels | None, *, format_1: bool = False
+    method: str, radii: Radii, models: AttributeModels | None, *, format: int = FORMAT_VERSION
 ) -> Matcher:
-    """A matcher that has not been trained. With `format_1`, it has the parts that it had then."""
-    if format_1 and method == DEFAULT_METHOD:
+    """A matcher that has not been trained. It has the parts that it had in that `format`."""
+    if format == 1 and method == DEFAULT_METHOD:
         return _fused_in_format_1(radii, models)
-    return METHODS[method](radii, models) if method in METHODS else _plug_in(method)
+    if method not in METHODS:
+        return _plug_in(method)
+    core = matcher = METHODS[method](radii, models)
+    while isinstance(core, Wrapper | WeightedSum):
+        core = core.inner if isinstance(core, Wrapper) else core.parts[0]
+    if format < 3 and isinstance(core, Untrained):
+        core.restore({})
+    return matcher
 
 
 def fall_back_to_untrained(matcher: Matcher) -> bool:

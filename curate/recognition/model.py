@@ -4,7 +4,11 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
 from attributes.models import AttributeModels
-from curate.db.migrations.model_files import load_model_file, untrained_in_format_1
+from curate.db.migrations.model_files import (
+    load_model_file,
+    untrained_in_format_1,
+    untrained_in_format_2,
+)
 from curate.photos import Capture
 from curate.recognition.methods import UNTRAINED_METHOD, build_matcher
 from curate.workspace import Workspace
@@ -13,7 +17,7 @@ from periocular.calibration import UNTRAINED_TAILS, Tail
 from periocular.crops import Framing
 from periocular.gallery import Gallery
 from periocular.matchers.base import Matcher
-from periocular.storage import State, checksum, save_state
+from periocular.storage import FORMAT_VERSION, State, checksum, save_state
 
 _TRAIN_AGAIN = "Run `curate train-matcher DIR` and `curate enroll DIR` again."
 
@@ -51,6 +55,7 @@ class Model:
         attributes: AttributeModels | None = None,
     ) -> "Model":
         recipe = {
+            "format": FORMAT_VERSION,
             "method": method,
             "finder": finder,
             "descriptors": _versions(matcher),
@@ -75,7 +80,7 @@ class Model:
         return self.recipe["eye_only"] in (None, capture.eye_only)
 
     def framing(self, capture: Capture) -> Framing:
-        return Framing(capture.side, self.recipe["brows"], self.recipe.get("format") != 1)
+        return Framing(capture.side, self.recipe["brows"], self.recipe["format"])
 
     def save(self, workspace: Workspace, learnt_from: dict[str, list]) -> None:
         tails = {str(eyes): asdict(tail) for eyes, tail in self.tails.items()}
@@ -86,22 +91,20 @@ class Model:
 def load_model(workspace: Workspace, enrolling: Collection[str] = ()) -> Model:
     """The trained matcher or, until there is one, the untrained one.
 
-    Without a trained matcher, a gallery keeps the finder that made it, unless all its subjects are
-    among those now `enrolling`. Then nobody is lost by moving to the workspace's finder.
+    Without a trained matcher, a gallery keeps the finder and the version of the method that made
+    it, unless all its subjects are among those now `enrolling`. Then nobody is lost by moving on.
     """
     if workspace.matcher_file.exists():
         return _trained(workspace, load_model_file(workspace.matcher_file))
     gallery = Gallery.as_stored(workspace.gallery_file)
-    can_move = set(gallery.subjects) <= set(enrolling)
-    if not gallery.subjects or (can_move and gallery.finder != workspace.finder):
+    if set(gallery.subjects) <= set(enrolling):
         return _untrained(workspace.finder)
     radii = list(workspace.settings.matcher.radii)
-    earlier = untrained_in_format_1(radii, build_matcher("umlbp", radii, None).state())
-    return (
-        _trained(workspace, earlier)
-        if gallery.model == earlier["id"]
-        else _untrained(gallery.finder)
-    )
+    format_1 = untrained_in_format_1(radii, build_matcher("umlbp", radii, None).state())
+    for earlier in format_1, untrained_in_format_2(gallery.finder):
+        if gallery.model == earlier["id"]:
+            return _trained(workspace, earlier)
+    return _untrained(gallery.finder)
 
 
 def _trained(workspace: Workspace, state: State) -> Model:
@@ -111,8 +114,7 @@ def _trained(workspace: Workspace, state: State) -> Model:
             f"The matcher uses {', '.join(sorted(disabled))}, which is now in disabled_attributes. "
             + _TRAIN_AGAIN
         )
-    format_1 = state["format"] == 1
-    matcher = build_matcher(state["method"], state["radii"], attributes, format_1=format_1)
+    matcher = build_matcher(state["method"], state["radii"], attributes, format=state["format"])
     versions = _versions(matcher)
     if versions != (state["descriptors"] or dict.fromkeys(versions, 1)):
         raise CurateError(

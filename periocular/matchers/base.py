@@ -27,6 +27,15 @@ class Matcher(ABC):
     # Whether templates are points of one space, so that their scatter means something.
     has_vector_templates = True
 
+    @property
+    def discounts_common_faces(self) -> bool:
+        """Whether a face that resembles many people scores lower for it.
+
+        Strangers' scores then have a lighter tail. And the mean of several photos' features can
+        be searched for, although a mean resembles more people than any one photo does.
+        """
+        return False
+
     def fit(self, features: Features, subjects: np.ndarray) -> None:  # noqa: B027
         """Learn from these photos, forgetting any earlier ones."""
 
@@ -77,6 +86,10 @@ class Wrapper(Matcher):
 
     def __init__(self, inner: Matcher) -> None:
         self.inner, self.descriptors = inner, inner.descriptors
+
+    @property
+    def discounts_common_faces(self) -> bool:
+        return self.inner.discounts_common_faces
 
     def state(self) -> State:
         return super().state() | {"inner": self.inner.state()}

@@ -28,6 +28,10 @@ class WeightedSum(Matcher):
         self.descriptors = tuple({d.name: d for part in parts for d in part.descriptors}.values())
         self.needs_training = any(part.needs_training for part in parts)
 
+    @property
+    def discounts_common_faces(self) -> bool:
+        return self.parts[0].discounts_common_faces
+
     def fit(self, features: Features, subjects: np.ndarray) -> None:
         for part in self.parts:
             part.fit(features, subjects)

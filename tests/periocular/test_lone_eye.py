@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -46,3 +47,25 @@ def test_given_points_decide(right_eye):
 def test_an_image_of_nothing_still_gets_a_place(shape):
     place = locate_lone_eye(Picture.from_pixels(np.zeros(shape, np.uint8)), False)
     assert np.isfinite([*place.centre, place.eye_distance]).all()
+
+
+@pytest.mark.parametrize("pale", [False, True])
+@pytest.mark.parametrize(("margin", "zoom"), [(-1, 3), (-1, 0.7), (0, 1), (400, 0.6)])
+def test_an_infrared_eye_is_found_at_any_scale(margin, zoom, pale):
+    pixels = np.asarray(infrared_eye(160, 120, 54))
+    if pale:
+        pixels = np.interp(pixels, (0, 20, 85, 255), (30, 40, 160, 210)).astype(np.uint8)
+    pixels = pixels[55:175, 85:220] if margin < 0 else np.pad(pixels, margin, mode="edge")
+    pupil = np.array((75, 65) if margin < 0 else (160 + margin, 120 + margin))
+    place = locate_lone_eye(Picture.from_pixels(cv2.resize(pixels, None, fx=zoom, fy=zoom)), False)
+    assert place.is_infrared
+    assert place.eye_distance / zoom == pytest.approx(10.6 * 54, rel=0.06)
+    assert place.centre / zoom == pytest.approx(np.add(pupil, (0, 0.33 * 54)), abs=4)
+
+
+def test_a_small_eye_in_visible_light_is_found_but_not_for_older_matchers(right_eye):
+    picture = Picture.from_pixels(np.pad(right_eye, ((40, 260), (330, 30), (0, 0)), mode="mean"))
+    place = locate_lone_eye(picture, False)
+    assert place.centre == pytest.approx((450, 176), abs=12)
+    assert place.eye_distance == pytest.approx(241, rel=0.2)
+    assert locate_lone_eye(picture, False, format=2).eye_distance != place.eye_distance

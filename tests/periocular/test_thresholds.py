@@ -10,6 +10,7 @@ from periocular.matchers.untrained import Untrained
 from periocular.thresholds import Thresholds
 
 MATCHER = Untrained()
+MATCHER.restore({})  # One minus the distance, with no corrections.
 
 
 def people(count, spread, seed):

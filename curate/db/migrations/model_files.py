@@ -34,6 +34,32 @@ def untrained_in_format_1(radii: list[int], matcher: State) -> State:
     return _matcher(dict(zip(_FORMAT_1_RECIPE, values, strict=True)) | {"tails": {}})
 
 
+def untrained_in_format_2(finder: str) -> State:
+    """Likewise. It compared the network's embeddings as they are, and had its tails in the code."""
+    recipe = {
+        "method": "untrained",
+        "finder": finder,
+        "descriptors": {"network": 1, "turn": 1},
+        "radii": [],
+        "brows": True,
+        "eye_only": False,
+        "matcher": {"allowance_": 0.05, "inner": {}},
+        "attributes": None,
+    }
+    tail = {
+        "slope": 0.0764,
+        "pairs": 1000,
+        "ceiling": 0.98,
+        "photos": 1,
+        "power": 0.6,
+        "margin": 0.045,
+    }
+    tails = {
+        eyes: tail | {"intercept": own} for eyes, own in {4: 0.493, 3: 0.479, 2: 0.465}.items()
+    }
+    return recipe | {"format": 2, "id": f"untrained-{checksum(recipe)[:12]}", "tails": tails}
+
+
 def uid_of(state: State) -> str:
     """Of attribute models that were stored without one."""
     return checksum({key: state[key] for key in ("names", "weights")})[:32]

@@ -115,7 +115,7 @@ def test_two_different_eyes_have_no_score(features):
 
 def test_a_damaged_or_newer_file_is_refused(tmp_path, monkeypatch):
     path = tmp_path / "model.npz"
-    monkeypatch.setattr("periocular.storage.FORMAT_VERSION", 2)
+    monkeypatch.setattr("periocular.storage.FORMAT_VERSION", 99)
     save_state(path, {"weights": np.arange(3)})
     assert list(load_state(path)["weights"]) == [0, 1, 2]
     monkeypatch.undo()
