@@ -85,15 +85,19 @@ class Gallery:
         kept.outdated[:] = [name for name in self.outdated if name not in subjects]
         return kept
 
-    def search(self, matcher: Matcher, template: np.ndarray, top: int) -> list[Candidate]:
-        """The best subjects, each by their best photo."""
-        names, members = self._people
-        best = np.full(len(names), -np.inf, np.float32)
-        scores = matcher.compare(template[None], self.templates)[0]
-        np.maximum.at(best, members, np.nan_to_num(scores, nan=-np.inf).astype(np.float32))
-        leaders = np.argpartition(-best, min(top, len(best)) - 1)[:top]
-        ranked = sorted(leaders, key=lambda index: (-best[index], index))
-        return [Candidate(str(names[i]), float(best[i])) for i in ranked if np.isfinite(best[i])]
+    def scores(self, matcher: Matcher, templates: np.ndarray) -> np.ndarray:
+        """(templates, subjects): the score with each subject's best photo, or NaN."""
+        order, starts = self._grouped
+        return np.fmax.reduceat(
+            matcher.compare(templates, self.templates)[:, order], starts, axis=1
+        )
+
+    def ranked(self, scores: np.ndarray, top: int) -> list[Candidate]:
+        """The best subjects by one row of `scores`."""
+        names, leaders = self._people[0], np.argsort(-scores, kind="stable")[:top]
+        return [
+            Candidate(str(names[i]), float(scores[i])) for i in leaders if np.isfinite(scores[i])
+        ]
 
     def sample(self, most: int, most_each: int) -> tuple[np.ndarray, np.ndarray]:
         """Some templates and their subjects' numbers, from as many subjects as fit."""
@@ -110,6 +114,12 @@ class Gallery:
     @cached_property
     def _people(self) -> tuple[np.ndarray, np.ndarray]:
         return np.unique(self.subjects, return_inverse=True)
+
+    @cached_property
+    def _grouped(self) -> tuple[np.ndarray, np.ndarray]:
+        """The photos in the order of their subjects, and where each subject's begin."""
+        sizes = self.photos_by_subject
+        return np.argsort(self._people[1], kind="stable"), np.cumsum(sizes) - sizes
 
     def _keeping(self, rows: list[bool]) -> "Gallery":
         return Gallery(

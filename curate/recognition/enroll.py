@@ -12,6 +12,7 @@ from curate.extraction import only_face, read_faces
 from curate.photos import Capture
 from curate.recognition.consent import Portrait, consenting_portraits, usable_gallery
 from curate.recognition.model import load_model
+from curate.recognition.suspects import Misfiled, SamePerson, doubts_in_gallery
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import eye_counts
@@ -50,11 +51,18 @@ class Enrolment(Roster):
         How many photos were enrolled now, and the reason for each that was left out.
     earlier
         For the folder's subjects, how many of their photos in the gallery the folder lacks.
+    passed_over
+        Enrolled photos that also show a much smaller face, which was taken for a bystander's.
+    same_person, misfiled
+        Pairs of subjects that look like one person, and photos that look like another's.
     """
 
     enrolled: int
     skipped: dict[str, str]
     earlier: dict[str, int]
+    passed_over: list[str]
+    same_person: list[SamePerson]
+    misfiled: list[Misfiled]
 
 
 def enroll(
@@ -90,11 +98,14 @@ def enroll(
         _refuse_renaming(gallery, portraits)
         photos, framing = [p.photo for p in portraits], model.framing(capture)
         readings = read_faces(workspace, photos, model.matcher.descriptors, framing, model.finder)
-        entries = []
-        for portrait, reading in zip(portraits, map(only_face, readings), strict=True):
+        entries, passed_over = [], []
+        for portrait, faces in zip(portraits, readings, strict=True):
+            reading = only_face(faces)
             if reading.features is None or reading.flaw:
                 skipped[portrait.photo.name] = str(reading.refusal)
                 continue
+            if len(faces) > 1:
+                passed_over.append(portrait.photo.name)
             fingerprint = reading.likeness.fingerprint.hex() if reading.likeness else ""
             eyes, template = (
                 int(eye_counts(reading.features)[0]),
@@ -114,7 +125,17 @@ def enroll(
         if subject in subjects and photo not in hashes
     )
     roster = vars(list_gallery(workspace))
-    return Enrolment(**roster, enrolled=len(entries), skipped=skipped, earlier=dict(earlier))
+    sources = {str(p.sha256): p.photo.name for p in portraits}
+    tails = model.tails if model.knows(capture) else {}
+    doubts = doubts_in_gallery(model.matcher, tails, usable_gallery(workspace, model.id), sources)
+    return Enrolment(
+        **roster,
+        enrolled=len(entries),
+        skipped=skipped,
+        earlier=dict(earlier),
+        passed_over=passed_over,
+        **vars(doubts),
+    )
 
 
 def list_gallery(workspace: Workspace) -> Roster:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from curate.extraction import Box, Reading, only_face, read_faces
+from curate.extraction import Box, Reading, only_face, read_faces, stack
 from curate.photos import Capture, Photo, PhotoInput, PhotoInputs, list_photos
 from curate.recognition.consent import Consent, usable_gallery
 from curate.recognition.model import Model, load_model
@@ -14,7 +14,9 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import USUAL_RATE, eye_counts
 from periocular.gallery import Candidate, Gallery
+from periocular.matchers.base import Features
 from periocular.matchers.cross_fitting import FEWEST_SUBJECTS
+from periocular.search import search
 from periocular.thresholds import Thresholds
 
 UNCALIBRATED = (
@@ -24,7 +26,7 @@ UNCALIBRATED = (
 
 @dataclass(frozen=True)
 class Identification:
-    """The answer for one face.
+    """The answer for one face, or for several photos of one person.
 
     Attributes
     ----------
@@ -36,6 +38,12 @@ class Identification:
         The face's left, top, right and bottom in the photo, or None if there is no face.
     stranger_chance
         The estimated share of strangers whose best candidate would score at least as high.
+    also_passed
+        Other subjects who score above `threshold` too, so that `match` is in doubt.
+    skipped
+        Of photos that were given together, the reason for each that was left out.
+    frames
+        How many frames or pages the file has. Only the first is read.
     """
 
     source: str
@@ -45,6 +53,9 @@ class Identification:
     reason: str | None = None
     box: Box | None = None
     stranger_chance: float | None = None
+    also_passed: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    frames: int = 1
 
 
 @dataclass(frozen=True)
@@ -77,6 +88,7 @@ def identify(
     top: int = 5,
     false_identification_rate: float = 0.01,
     capture: Capture | None = None,
+    together: bool = False,
 ) -> list[Identification]:
     """Search the gallery for each face in each photo.
 
@@ -92,12 +104,15 @@ def identify(
     false_identification_rate : float
         About the largest share of strangers that may get a name.
     capture : Capture, optional
+        With one eye, each photo is also tried as if it were mirrored.
+    together : bool
+        The photos all show one person, and get one answer.
 
     Returns
     -------
     list of Identification
         One for each face, in the photos' order and with each photo's main face first. A photo with
-        no face gets one too.
+        no face gets one too. With `together`, there is one in all.
 
     Examples
     --------
@@ -115,34 +130,44 @@ def identify(
         raise CurateError(f"The gallery {cause}. Enrol its subjects{again}: `curate enroll DIR`.")
     thresholds = _thresholds(model, gallery, capture, in_search=True)
 
-    def search(photo: Photo, face: Reading) -> Identification:
-        if face.features is None or face.flaw:
-            return Identification(photo.name, reason=face.refusal, box=face.box)
-        candidates = gallery.search(model.matcher, model.matcher.encode(face.features)[0], top)
-        eyes = int(eye_counts(face.features)[0])
-        threshold = thresholds.for_search(eyes, false_identification_rate)
-        match = reason = chance = None
-        if not candidates:
+    def decide(faces: list[Reading]) -> Identification:
+        views = _views(faces)
+        found, eyes = search(model.matcher, gallery, views), int(eye_counts(views[0])[0])
+        threshold = thresholds.for_search(eyes, false_identification_rate, found.tries)
+        answer = Identification("", None, gallery.ranked(found.scores, top), threshold)
+        if not answer.candidates:
             reason = "not comparable: no enrolled photo shows the eyes that it needs"
-        elif threshold is None:
-            reason = UNCALIBRATED
-        else:
-            chance = thresholds.chance_in_search(eyes, candidates[0].score)
-            if candidates[0].score > threshold:
-                match = candidates[0].subject
-            elif eyes not in gallery.eyes:
-                kinds = ("one eye", "both eyes")[:: 1 if eyes == 1 else -1]
-                reason = f"no match: this uses {kinds[0]}, and the gallery was made of {kinds[1]}"
-            else:
-                reason = "no match: nobody enrolled is close enough"
-        return Identification(photo.name, match, candidates, threshold, reason, face.box, chance)
+            return replace(answer, reason=reason)
+        if threshold is None:
+            return replace(answer, reason=UNCALIBRATED)
+        chance = thresholds.chance_in_search(eyes, answer.candidates[0].score, found.tries)
+        answer = replace(answer, stranger_chance=chance)
+        passed = gallery.ranked(found.scores, int((found.scores > threshold).sum()))
+        if len(faces) > 1 and (people := _different_people(gallery, found.by_photo, threshold)):
+            return replace(answer, reason=f"no match: the photos show {' and '.join(people)}")
+        if passed:
+            others = [candidate.subject for candidate in passed[1:]]
+            return replace(answer, match=passed[0].subject, also_passed=others)
+        if eyes not in gallery.eyes:
+            kinds = ("one eye", "both eyes")[:: 1 if eyes == 1 else -1]
+            reason = f"no match: this uses {kinds[0]}, and the gallery was made of {kinds[1]}"
+            return replace(answer, reason=reason)
+        return replace(answer, reason="no match: nobody enrolled is close enough")
+
+    def answer_for(source: str, faces: list[Reading]) -> Identification:
+        usable = [face for face in faces if _is_usable(face)]
+        first = (usable or faces)[0]
+        answer = decide(usable) if usable else Identification("", reason=first.refusal)
+        box, frames = first.box if len(faces) == 1 else None, max(f.frames for f in faces)
+        return replace(answer, source=source, box=box, frames=frames)
 
     photos = list_photos(workspace, paths, capture)
-    return [
-        search(photo, face)
-        for photo, faces in zip(photos, _read(workspace, model, photos, capture), strict=True)
-        for face in faces
-    ]
+    read = zip(photos, _read(workspace, model, photos, capture, together), strict=True)
+    if not together:
+        return [answer_for(photo.name, [face]) for photo, faces in read for face in faces]
+    each = {photo.name: face for photo, (face,) in read}
+    skipped = {name: str(face.refusal) for name, face in each.items() if not _is_usable(face)}
+    return [replace(answer_for(", ".join(each), list(each.values())), skipped=skipped)]
 
 
 def verify(
@@ -183,23 +208,55 @@ def verify(
     if any(len(list_photos(workspace, given, Capture())) > 1 for given in (first, second)):
         raise CurateError("Give one photo for each side of the pair, not a folder or a batch.")
     photos = list_photos(workspace, [first, second], capture)
-    templates, eyes = [], []
-    for photo, faces in zip(photos, list(_read(workspace, model, photos, capture)), strict=True):
-        face = only_face(faces)
-        if face.features is None or face.flaw:
+    faces = [face for (face,) in _read(workspace, model, photos, capture, one_each=True)]
+    for photo, face in zip(photos, faces, strict=True):
+        if not _is_usable(face):
             raise CurateError(f"{photo.name} cannot be compared ({face.refusal}).")
-        templates.append(model.matcher.encode(face.features))
-        eyes.append(int(eye_counts(face.features)[0]))
-    score = float(model.matcher.compare(templates[0], templates[1])[0, 0])
+    # Mirroring both photos would compare the other eye, so only the second is.
+    firsts, seconds = (_views([face]) for face in faces)
+    pairs = [(firsts[0], view) for view in seconds]
+    encode = model.matcher.encode
+    score = float(
+        np.fmax.reduce([model.matcher.compare(encode(a), encode(b))[0, 0] for a, b in pairs])
+    )
     if np.isnan(score):
         raise CurateError(f"The method {model.method} needs both eyes, so it cannot use just one.")
     gallery = usable_gallery(workspace, model.id)
-    thresholds, in_pair = _thresholds(model, gallery, capture), sum(eyes)
-    threshold = thresholds.for_pair(in_pair, false_match_rate)
+    thresholds = _thresholds(model, gallery, capture)
+    in_pair = sum(int(eye_counts(view)[0]) for view in pairs[0])
+    threshold = thresholds.for_pair(in_pair, false_match_rate / len(pairs))
     if threshold is None:
         return Verification(None, score, None, false_match_rate, None)
-    chance = thresholds.chance_in_pair(in_pair, score)
+    chance = min(len(pairs) * thresholds.chance_in_pair(in_pair, score), 1)
     return Verification(score > threshold, score, threshold, false_match_rate, chance)
+
+
+def _is_usable(face: Reading) -> bool:
+    return not face.refusal or bool(face.mirrored and not face.mirrored.refusal)
+
+
+def _views(faces: list[Reading]) -> list[Features]:
+    """The features of those faces that can bear a decision: as given, and then mirrored.
+
+    A photo that is given twice counts once.
+    """
+    views = []
+    for readings in faces, [face.mirrored for face in faces]:
+        # Features vary in their last digits with the batch, but the measures of the crop do not.
+        distinct = {(r.box, r.quality): r.features for r in readings if r and not r.refusal}
+        if distinct:
+            views.append(stack(distinct.values(), len(distinct))[0])
+    return views
+
+
+def _different_people(gallery: Gallery, by_photo: np.ndarray, threshold: float) -> list[str]:
+    """Two subjects, if some photos pass only as the one and others only as the other."""
+    passed = by_photo > threshold
+    passed, scores = passed[passed.any(axis=1)], by_photo[passed.any(axis=1)]
+    if not len(passed) or passed.all(axis=0).any():
+        return []
+    best = {gallery.ranked(row, 1)[0].subject for row in scores}
+    return sorted(best) if len(best) > 1 else []
 
 
 def _thresholds(
@@ -216,16 +273,23 @@ def _thresholds(
 
 
 def _read(
-    workspace: Workspace, model: Model, photos: list[Photo], capture: Capture
+    workspace: Workspace, model: Model, photos: list[Photo], capture: Capture, one_each: bool
 ) -> Iterator[list[Reading]]:
-    """Each photo's faces. A photo that may not be matched is not even read."""
+    """Each photo's faces or, with `one_each`, the one person that it must show.
+
+    A photo that may not be matched is not even read.
+    """
     consent = Consent(workspace)
     objections = [consent.objection(photo.sha256()) for photo in photos]
     allowed = [photo for photo, objection in zip(photos, objections, strict=True) if not objection]
     descriptors, framing = model.matcher.descriptors, model.framing(capture)
-    with closing(read_faces(workspace, allowed, descriptors, framing, model.finder)) as readings:
+    # A selfie is often mirrored, and then shows the other eye in this one's place.
+    mirror = bool(framing.eye) and framing.format > 2
+    found = read_faces(workspace, allowed, descriptors, framing, model.finder, mirror=mirror)
+    with closing(found) as readings:
         for objection in objections:
-            yield [Reading(reason=objection)] if objection else next(readings)
+            faces = [Reading(reason=objection)] if objection else next(readings)
+            yield [only_face(faces)] if one_each else faces
 
 
 def _require_rate(rate: float) -> None:

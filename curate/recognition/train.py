@@ -27,6 +27,7 @@ from curate.recognition.methods import (
     uses_attributes,
 )
 from curate.recognition.model import Model
+from curate.recognition.suspects import Misfiled, SamePerson, doubts_about, with_judge
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.calibration import UNTRAINED_TAILS, Calibration, calibrate
@@ -53,6 +54,10 @@ class MatcherTraining:
         The reason for each photo that was left out.
     outdated
         Enrolled subjects, who must be enrolled again with the new matcher.
+    passed_over
+        Photos that also show a much smaller face, which was taken for a bystander's.
+    same_person, misfiled
+        Pairs of subjects that look like one person, and photos that look like another's.
     """
 
     method: str
@@ -64,6 +69,9 @@ class MatcherTraining:
     recognised: float | None
     skipped: dict[str, str]
     outdated: list[str]
+    passed_over: list[str]
+    same_person: list[SamePerson]
+    misfiled: list[Misfiled]
 
 
 def train_matcher(
@@ -109,11 +117,16 @@ def train_matcher(
     photos = [portrait.photo for portrait in portraits]
     require_training_set(np.array([portrait.subject for portrait in portraits]))
 
+    passed_over = []
+
     def usable() -> Iterator[Features | None]:
-        readings = read_faces(workspace, photos, matcher.descriptors, framing, finder)
-        for photo, reading in zip(photos, map(only_face, readings), strict=True):
+        readings = read_faces(workspace, photos, with_judge(matcher.descriptors), framing, finder)
+        for photo, faces in zip(photos, readings, strict=True):
+            reading = only_face(faces)
             if reading.refusal:
                 skipped[photo.name] = reading.refusal
+            elif len(faces) > 1:
+                passed_over.append(photo.name)
             yield None if reading.refusal else reading.features
 
     workspace.require_replaceable(workspace.matcher_file)
@@ -122,6 +135,10 @@ def train_matcher(
         used = [portraits[row] for row in rows]
         subjects = np.array([portrait.subject for portrait in used])
         require_training_set(subjects, skipped)
+        doubts = doubts_about(
+            features, subjects, [p.photo.name for p in used], not capture.eye_only
+        )
+        features = {d.name: features[d.name] for d in matcher.descriptors}
         workspace.progress("Training", 0, 2)
         matcher.fit(features, subjects)
         workspace.progress("Training", 1, 2)
@@ -157,6 +174,9 @@ def train_matcher(
         calibration.recognised,
         skipped,
         outdated,
+        passed_over,
+        doubts.same_person,
+        doubts.misfiled,
     )
 
 
