@@ -5,6 +5,17 @@ from collections.abc import Iterable
 import numpy as np
 
 _MISSES_TO_TRUST = 20
+_MOST_THRESHOLDS = 500
+
+
+def supports(trials: int, rate: float) -> bool:
+    """Whether a rate can be told from so many trials. With fewer, even one error exceeds it."""
+    return trials * rate >= 1 - 1e-9
+
+
+def threshold_at(impostor: np.ndarray, rate: float) -> float:
+    """The lowest threshold that at most this share of the scores lie above."""
+    return np.sort(impostor)[-1 - int(rate * len(impostor) + 1e-9)] if len(impostor) else np.inf
 
 
 def error_curve(genuine: np.ndarray, impostor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,10 +64,7 @@ def named_rightly(
 
     Each probe stands in for a stranger too, by leaving its own subject out of the gallery.
     """
-    strangers = np.sort(best_other[~np.isnan(best_other)])[::-1]
-    threshold = (
-        strangers[int(false_identification_rate * len(strangers))] if len(strangers) else np.inf
-    )
+    threshold = threshold_at(best_other[~np.isnan(best_other)], false_identification_rate)
     return int(((mated > threshold) & ~(best_other >= mated)).sum())
 
 
@@ -81,6 +89,54 @@ def subject_interval(hits: np.ndarray, subjects: np.ndarray) -> tuple[float, flo
     low = betaincinv(count * rate, count * (1 - rate) + 1, 0.025) if rate > 0 else 0
     high = betaincinv(count * rate + 1, count * (1 - rate), 0.975) if rate < 1 else 1
     return float(low), float(high)
+
+
+def paired_interval(gains: np.ndarray, subjects: np.ndarray) -> tuple[tuple[float, float], float]:
+    """A 95% interval for the mean of `gains`, which are 1, 0 or -1, and the p-value of its being 0.
+
+    The variance is the cluster-robust one, by subject. As Bonett and Price do, it counts one more
+    gain and one more loss, or two methods that agree on a few probes would seem surely equal.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    members = np.unique(subjects, return_inverse=True)[1]
+    people, mean = members.max() + 1, gains.mean()
+    if people < 2:
+        return (-1.0, 1.0), 1.0
+    residuals = np.bincount(members, gains - mean)
+    error = np.sqrt(people / (people - 1) * (residuals**2).sum() + 2) / len(gains)
+    low, high = np.clip(mean + stdtrit(people - 1, [0.025, 0.975]) * error, -1, 1).tolist()
+    return (low, high), float(2 * stdtr(people - 1, -abs(mean) / error))
+
+
+def resampled_eers(
+    scores: np.ndarray, is_mate: np.ndarray, members: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The EER for each row of `weights`, which says how often each subject's probes are counted.
+
+    `scores` and `is_mate` are (probes, gallery), and `members` gives each probe's subject. A row
+    that leaves no pair of one kind gives NaN.
+    """
+    scored = ~np.isnan(scores)
+    # The rate of misses changes only at a genuine score, so thresholds on both sides of each
+    # find the crossing exactly.
+    steps = np.unique(scores[scored & is_mate])
+    steps = steps[:: -(-len(steps) // _MOST_THRESHOLDS)]
+    thresholds = np.r_[-np.inf, np.c_[steps, np.nextafter(steps, np.inf)].ravel(), np.inf]
+
+    def share_below(pairs: np.ndarray) -> np.ndarray:
+        places = np.searchsorted(thresholds, scores[pairs], side="right")
+        cells = members[np.nonzero(pairs)[0]] * len(thresholds) + places
+        counts = np.bincount(cells, minlength=weights.shape[1] * len(thresholds))
+        below = weights.astype(float) @ counts.reshape(-1, len(thresholds)).cumsum(
+            axis=1, dtype=float
+        )
+        return below / np.where(below[:, -1:], below[:, -1:], np.nan)
+
+    misses, false_matches = share_below(scored & is_mate), 1 - share_below(scored & ~is_mate)
+    pairs = zip(misses, false_matches, strict=True)
+    found = np.array([np.interp(0, missed - matched, missed) for missed, matched in pairs])
+    return np.where(np.isnan(false_matches[:, 0]), np.nan, found)
 
 
 def scatter(templates: np.ndarray, subjects: np.ndarray) -> tuple[float, float]:

@@ -74,6 +74,9 @@ def identify(
     fpir: Annotated[
         float, Option(metavar="RATE", help="The share of strangers who may get a name.")
     ] = 0.01,
+    together: Annotated[
+        bool, Option("--together", help="The photos show one person, and get one answer.")
+    ] = False,
     eye: EyeOption = None,
     eye_only: EyeOnlyOption = False,
     eye_positions: PositionsOption = None,
@@ -81,7 +84,12 @@ def identify(
     """Search the gallery for each face in each photo."""
     capture = curate.Capture(eye, eye_only, eye_positions)
     found = curate.identify(
-        session.workspace, paths, top=top, false_identification_rate=fpir, capture=capture
+        session.workspace,
+        paths,
+        top=top,
+        false_identification_rate=fpir,
+        capture=capture,
+        together=together,
     )
     session.show(found, views.identifications)
     stale_notice(session.workspace, "matcher")
@@ -110,7 +118,9 @@ def verify(
 @command(app, distributed=True)
 def evaluate(
     session: Session,
-    protocol: Annotated[Path, Argument(help="A protocol table, or a folder of SUBJECT/photo.")],
+    protocol: Annotated[
+        Path, Argument(help="A protocol table, a folder of SUBJECT/photo, or a run's folder.")
+    ],
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help="Default: fused. Repeatable.")
     ] = None,
@@ -128,8 +138,15 @@ def evaluate(
         list[Path] | None,
         Option(metavar="TABLE", help="Your own model's scores, as one more method. Repeatable."),
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Also give figures for each of its values. Repeatable."),
+    ] = None,
+    photos: Annotated[
+        Path | None, Option(metavar="DIR", help="Where an earlier run's photos are now.")
+    ] = None,
 ) -> None:
-    """Measure matchers by cross-validation."""
+    """Measure matchers by cross-validation, or repeat a run."""
     evaluation = curate.evaluate(
         session.workspace,
         protocol,
@@ -140,6 +157,8 @@ def evaluate(
         seed=seed,
         embeddings=_by_stem(embeddings or []),
         scores=_by_stem(scores or []),
+        by=by or (),
+        photos=photos,
     )
     session.show(evaluation, views.evaluation)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curate.cli.text import left_out, say, table
+from curate.cli.text import left_out, say, some_lines, table
 from curate.common.formatting import count, percent
 
 if TYPE_CHECKING:
@@ -65,11 +66,16 @@ def identifications(result: list[Identification]) -> None:
     for entry in result:
         place = f", face at {entry.box}" if faces[entry.source] > 1 else ""
         say(f"{entry.source}{place}: {entry.match or entry.reason}")
+        if entry.also_passed:
+            say(f"  Caution: the threshold is also passed by {_some(entry.also_passed)}.")
+        if entry.frames > 1:
+            say(f"  Only the first of {entry.frames:,} frames was read.")
         if entry.candidates:
             limit = "" if entry.threshold is None else f" (threshold {entry.threshold:.3f})"
             say(f"  {', '.join(f'{c.subject} {c.score:.3f}' for c in entry.candidates)}{limit}")
         if entry.stranger_chance is not None:
             say(f"  {_meaning(entry.stranger_chance, 'strangers')}")
+        left_out(entry.skipped)
 
 
 def verification(result: Verification) -> None:
@@ -116,19 +122,10 @@ def evaluation(result: Evaluation) -> None:
     method_table(result)
     for caution in result.cautions:
         say(f"Caution: {caution}")
-    say()
-    first = next(iter(result.conditions.values()))
-    rates = [
-        f"{name} at {100 * float(rate):g}%"
-        for name, limits in (("FNMR", first.fnmr), ("Open set", first.open_set))
-        for rate in limits
-    ]
-    rows = []
-    for method, own in result.methods.items():
-        for name, f in own.conditions.items():
-            shown = map(percent, (*f.fnmr.values(), *f.open_set.values()))
-            rows.append((method, name, f.d_prime, *shown, f.unscored, own.scatter_ratio))
-    table(("Method", "Condition", "d'", *rates, "Unscored", "Scatter"), rows)
+    _doubts(result)
+    _error_rates(result)
+    _differences(result)
+    _groups(result)
     for method, own in result.methods.items():
         if len(own.by_gallery) > 1:
             say()
@@ -149,11 +146,106 @@ def evaluation(result: Evaluation) -> None:
         say(f"  {number:,} {cause}: scored here, but `enroll` and `identify` would refuse")
     if result.withdrawn:
         say(f"{count(result.withdrawn, 'row')} left out: forgotten earlier.")
+    if result.reproduced:
+        say("The figures are those of the earlier run.")
     say(f"Tables, plots, scores and settings: {result.folder}")
+    say(f"The worst errors, photo by photo: {Path(result.folder, 'errors.html')}")
+
+
+def _error_rates(result: Evaluation) -> None:
+    first = next(iter(result.conditions.values()))
+    header = [f"FNMR at FMR {100 * float(rate):g}%" for rate in first.fnmr]
+    header += [f"FNIR at FPIR {100 * float(rate):g}%" for rate in first.fnir]
+    rows, has_gaps = [], False
+    for method, own in result.methods.items():
+        for name, f in own.conditions.items():
+            rates = *f.fnmr.values(), *f.fnir.values(), f.failure_to_acquire, f.failure_to_enrol
+            rows.append((method, name, *map(percent, rates), f.d_prime, own.scatter_ratio))
+            has_gaps |= None in rates
+    say()
+    table(("Method", "Condition", *header, "FTA", "FTE", "d'", "Scatter"), rows)
+    say("FTA and FTE are the failures to acquire a probe, and to enrol a subject.")
+    if has_gaps:
+        say("A rate is left out where a fold has too few probes or pairs for it: 1% takes 100.")
+
+
+def _differences(result: Evaluation) -> None:
+    """Only those from the first method, since all pairs of many methods would fill the screen."""
+
+    def points(value: float | None, interval: tuple[float, float] | None) -> str:
+        if value is None or interval is None:
+            return "-"
+        return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * n for n in (value, *interval)))
+
+    first = next(iter(result.methods))
+    if own := [d for d in result.differences if d.method == first]:
+        say()
+        say(f"{first} less each other method, in points, with 95% intervals by subject")
+        table(
+            ("Against", "Condition", "Rank-1", "EER"),
+            (
+                (
+                    d.against,
+                    d.condition,
+                    points(d.rank1, d.rank1_interval),
+                    points(d.eer, d.eer_interval),
+                )
+                for d in own
+            ),
+        )
+
+
+def _groups(result: Evaluation) -> None:
+    for column in dict.fromkeys(group.column for group in result.groups):
+        say()
+        say(f"By {column}. FNMR and FMR are at the threshold for an overall FMR of 1%")
+        table(
+            (
+                "Method",
+                "Group",
+                "Subjects",
+                "Probes",
+                "Rank-1",
+                "95% interval",
+                "FNMR",
+                "FMR",
+                "FTA",
+            ),
+            (
+                (
+                    g.method,
+                    g.group,
+                    g.subjects,
+                    g.probes,
+                    *map(percent, (g.rank1, g.rank1_interval, g.fnmr, g.fmr, g.failure_to_acquire)),
+                )
+                for g in result.groups
+                if g.column == column
+            ),
+        )
+
+
+def _doubts(result: Evaluation | MatcherTraining | Enrolment) -> None:
+    if result.same_person:
+        say("These subjects look like one person:")
+        some_lines([" and ".join(pair.subjects) for pair in result.same_person])
+    if result.misfiled:
+        say("These photos look misfiled:")
+        some_lines(
+            [
+                f"{photo.source}: not like {photo.subject}"
+                + f", but like {photo.resembles}" * bool(photo.resembles)
+                for photo in result.misfiled
+            ]
+        )
 
 
 def _caveats(result: MatcherTraining | Enrolment) -> None:
     left_out(result.skipped)
+    if result.passed_over:
+        say("These also show a much smaller face. If that is the subject's, crop the photo to it:")
+        some_lines(result.passed_over)
+    _doubts(result)
     if not result.calibrated:
         say(f"This matcher only ranks candidates. {_uncalibrated()}")
     outdated_notice(result.outdated)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from curate.common.formatting import count
-from curate.evaluation.outside import OutsideEmbeddings, OutsideScores
 from curate.evaluation.protocol import BOTH, Row
 from curate.recognition.train import require_training_set
 from data_manifests.errors import CurateError
@@ -32,6 +32,11 @@ class Scores:
     values: np.ndarray
     # Between and within the subjects, for a method whose templates are points of one space.
     scatter: tuple[float, float] | None = None
+
+
+class OutsideModel(Protocol):
+    def compare(self, probes: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        """(probes, gallery) scores of the samples with these numbers."""
 
 
 class Experiment:
@@ -117,7 +122,7 @@ class Experiment:
         complete = templates[:, np.isfinite(templates).all(axis=0)]
         return Scores(fold, values, scatter(complete, self.subjects[usable[tested]]))
 
-    def score_outside(self, name: str, model: OutsideEmbeddings | OutsideScores) -> list[Scores]:
+    def score_outside(self, name: str, model: OutsideModel) -> list[Scores]:
         """Each fold's scores. The model may have failed on a photo, but must skip no other pair."""
         folds = []
         for fold in self.folds:

@@ -1,4 +1,4 @@
-"""CMC and DET curves, with a panel for each probe condition."""
+"""CMC, DET and error-versus-discard curves, with a panel for each probe condition."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -34,12 +34,24 @@ def cmc(methods: Methods, file_format: str = "png") -> bytes:
 
 def det(methods: Methods, file_format: str = "png") -> bytes:
     def draw(axes: Axes, figures: dict[str, Any], **style: Any) -> None:
-        misses = np.clip(figures["det"], _LOWEST, 1 - _LOWEST)
+        misses = np.clip(np.array(figures["det"], float), _LOWEST, 1 - _LOWEST)
         axes.plot(ndtri(DET_RATES[: len(misses)]), ndtri(misses), **style)
         for axis in axes.xaxis, axes.yaxis:
             axis.set_ticks(ndtri(_TICKS), [f"{100 * tick:g}" for tick in _TICKS])
-        axes.set(xlabel="False matches (%)", ylabel="False non-matches (%)")
+        axes.set(xlabel="False match rate (%)", ylabel="False non-match rate (%)")
         axes.set(xlim=ndtri([_LOWEST, 0.5]), ylim=ndtri([0.8 * _LOWEST, 0.9]))
+
+    return _panels(methods, draw, file_format)
+
+
+def edc(methods: Methods, file_format: str = "png") -> bytes:
+    """Error against the share of probes that are rejected for their quality."""
+
+    def draw(axes: Axes, figures: dict[str, Any], **style: Any) -> None:
+        points = [(point["rejected"], point["rank1_error"]) for point in figures["by_quality"]]
+        axes.plot(*100 * np.transpose(points), marker=".", clip_on=False, **style)
+        axes.set(xlabel="Probes rejected for quality (%)", ylabel="Rank-1 error of the rest (%)")
+        axes.set_ylim(0, max(1.08 * axes.dataLim.y1, 1))
 
     return _panels(methods, draw, file_format)
 

@@ -2,13 +2,17 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from curate.archives import is_file
 from curate.common.names import absolute, path_text
+from curate.discovery import content_hash, find_photos
 from curate.photos import Capture, Photo
 from curate.recognition.consent import (
     Consent,
@@ -27,14 +31,17 @@ from periocular.crops import SIDES
 
 # The role of each photo of a folder: in turn the probe, and otherwise in the gallery.
 BOTH = "both"
-_ROLES = ("gallery", "probe", "train")
+_ROLES = ("gallery", "probe", "train", BOTH)
 _OPTIONAL = ("fold", "session", "eye", "pair")
 _FOLDS = 4
 
 
 @dataclass(frozen=True)
 class Row:
-    """`fold` is empty for a row that trains every fold. Rows with one `pair` are one sample."""
+    """`fold` is empty for a row that trains every fold. Rows with one `pair` are one sample.
+
+    `written` holds the table's cells, the user's own columns included.
+    """
 
     portrait: Portrait
     role: str
@@ -42,11 +49,32 @@ class Row:
     fold: str
     session: str = ""
     pair: str = ""
+    written: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    @cached_property
+    def cells(self) -> dict[str, str]:
+        """The row's columns, as they were understood."""
+        own = {
+            name: getattr(self, name) for name in ("role", "condition", "fold", "session", "pair")
+        }
+        side = self.portrait.photo.lone_eye or ""
+        return {**self.written, "subject": self.portrait.subject, **own, "eye": side}
 
 
-def read_protocol(workspace: Workspace, path: Path, capture: Capture, seed: int) -> list[Row]:
-    """A table's rows or, for a folder, the first paper's four subject-disjoint folds."""
-    rows = _of_folder(workspace, path, capture, seed) if path.is_dir() else _of_table(path, capture)
+def read_protocol(
+    workspace: Workspace, path: Path, capture: Capture, seed: int, photos: Path | None = None
+) -> list[Row]:
+    """A table's rows or, for a folder, the first paper's four subject-disjoint folds.
+
+    With `photos`, each row's file is the one in that folder that has the row's `sha256`.
+    """
+    if path.is_dir() and photos:
+        raise CurateError("--photos says where a run's photos are now, so name a run's folder.")
+    if path.is_dir():
+        rows = _of_folder(workspace, path, capture, seed)
+    else:
+        moved = {content_hash(p): p for p in find_photos(workspace, photos)} if photos else None
+        rows = _of_table(path, capture, moved)
     refuse_shared_photos(row.portrait for row in rows)
     _refuse_leaks(rows)
     return [
@@ -85,9 +113,9 @@ def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) 
     return [Row(portrait, BOTH, "all", folds.get(portrait.subject, "")) for portrait in portraits]
 
 
-def _of_table(path: Path, capture: Capture) -> list[Row]:
+def _of_table(path: Path, capture: Capture, moved: Mapping[str | None, Path] | None) -> list[Row]:
     table = read_table(path, ("path",), PATH_ALIASES)
-    table.require(("subject", "role"))
+    table.require(("subject", "role", *["sha256"] * (moved is not None)))
     if not table.grid:
         raise CurateError(f"{path_text(path)} has no rows under its header.")
     rows: dict[Row, None] = {}  # A row that is typed twice counts once.
@@ -110,14 +138,25 @@ def _of_table(path: Path, capture: Capture) -> list[Row]:
             raise CurateError(f"{place}: its subject {fault}. Name the person, or remove the row.")
         if not fold and role != "train" and "fold" in table.columns:
             raise CurateError(f"{place}: its fold is empty.")
-        file = _photo(path, cells["path"], place)
+        saved = cells["sha256"].lower() if re.fullmatch(r"[0-9a-fA-F]{64}", cells["sha256"]) else ""
+        if moved is None or not saved:
+            file = _photo(path, [cells["relative_path"], cells["path"]], place, bool(saved))
+        elif saved in moved:
+            file = absolute(moved[saved])
+        else:
+            raise CurateError(f"{place}: {cells['path']} is not among --photos, or has changed.")
         photo = Photo(path_text(file), file, side or capture.lone_eye, pupils_in(cells, place))
         portrait = Portrait(photo, subject, photo.sha256())
+        if saved and saved != portrait.sha256:
+            raise CurateError(
+                f"{place}: {photo.name} has changed since this protocol was saved, so the figures "
+                "would not be those of the same experiment. Put the original back."
+            )
         fold = fold or ("" if role == "train" else "0")
         condition = cells["condition"] or "all"
-        rows[Row(portrait, role, condition, fold, _key(cells["session"]), _key(cells["pair"]))] = (
-            None
-        )
+        session, pair = _key(cells["session"]), _key(cells["pair"])
+        kept = {column: cells[column] for column in written}
+        rows[Row(portrait, role, condition, fold, session, pair, kept)] = None
     return _one_spelling(_with_positions(list(rows), capture), path)
 
 
@@ -129,12 +168,17 @@ def _key(text: str) -> str:
     return text.casefold()
 
 
-def _photo(table: Path, written: str, place: str) -> Path:
-    for spelling in (written, written.replace("\\", "/")):
+def _photo(table: Path, paths: list[str], place: str, has_hash: bool) -> Path:
+    for spelling in (text for path in paths if path for text in (path, path.replace("\\", "/"))):
         with suppress(OSError, ValueError):  # A cell may be too long for a path, or hold a NUL.
-            if (path := absolute(table.parent / spelling)).is_file():
+            if is_file(path := absolute(table.parent / spelling)):
                 return path
-    raise CurateError(f"{place}: there is no file {written!r}. Paths are relative to the protocol.")
+    remedy = (
+        "Say where it is now with --photos DIR"
+        if has_hash
+        else "Paths are relative to the protocol"
+    )
+    raise CurateError(f"{place}: there is no file {paths[-1]!r}. {remedy}.")
 
 
 def _with_positions(rows: list[Row], capture: Capture) -> list[Row]:

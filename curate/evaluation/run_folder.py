@@ -1,10 +1,13 @@
-"""The record of an evaluation. Only `protocol.csv` and the score files name people."""
+"""The record of an evaluation, and how people are taken out of it."""
 
 from __future__ import annotations
 
 import csv
+import io
 import json
 import math
+import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +17,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from curate.tables.cells import plain, write_csv
+from curate.common.names import digest
+from curate.tables.cells import plain, printable, write_csv
 from curate.tables.positions import COLUMNS
 from curate.workspace import Workspace
 from periocular.storage import replacing
@@ -23,7 +27,10 @@ if TYPE_CHECKING:
     from curate.evaluation.folds import Experiment, Scores
     from curate.evaluation.protocol import Row
 
+PROTOCOL, RESULTS, PROBES, PAGE = "protocol.csv", "results.json", "probes.csv", "errors.html"
 _PROTOCOL = ("path", "subject", "role", "condition", "fold", "session", "eye", "pair", *COLUMNS)
+_RECORD = ("sha256", "failure", "relative_path")
+_CASE = re.compile(r'<li data-photos="([^"]*)">.*?</li>\n', re.DOTALL)
 _PROBE = ("probe", "subject", "condition")
 _DRAFT = ".unfinished"
 
@@ -49,6 +56,9 @@ def discard_draft(workspace: Workspace) -> None:
 
 
 def write_protocol(folder: Path, rows: list[Row], reasons: Mapping[Row, str]) -> None:
+    """The rows as used. A photo's `relative_path` finds it when both have moved together."""
+    own_columns = [name for name in rows[0].cells if name not in (*_PROTOCOL, *_RECORD)]
+
     def cells(row: Row) -> tuple:
         photo = row.portrait.photo
         pupils = [*photo.pupils[0], *photo.pupils[1]] if photo.pupils else [None] * 4
@@ -60,10 +70,23 @@ def write_protocol(folder: Path, rows: list[Row], reasons: Mapping[Row, str]) ->
             *pupils,
             row.portrait.sha256,
             reasons.get(row),
+            _relative(photo.name, folder),
+            *(row.cells[name] for name in own_columns),
         )
 
-    table = write_csv((*_PROTOCOL, "sha256", "failure"), map(cells, rows))
-    (folder / "protocol.csv").write_bytes(table)
+    table = write_csv((*_PROTOCOL, *_RECORD, *own_columns), map(cells, rows))
+    (folder / PROTOCOL).write_bytes(table)
+
+
+def _relative(path: str, folder: Path) -> str | None:
+    try:
+        return os.path.relpath(path, folder.resolve()).replace(os.sep, "/")
+    except ValueError:  # On Windows, it may be on another drive.
+        return None
+
+
+def score_prefix(method: str, fold: str) -> str:
+    return "scores/" + quote(f"{method}-{fold}", safe="+")
 
 
 def write_scores(folder: Path, method: str, experiment: Experiment, scores: Scores) -> None:
@@ -76,16 +99,16 @@ def write_scores(folder: Path, method: str, experiment: Experiment, scores: Scor
         + [None if math.isnan(value) else float(f"{value:.8g}") for value in values.tolist()]
         for row, values in zip(probes, scores.values, strict=True)
     )
-    path = folder / "scores" / (quote(f"{method}-{scores.fold.name}", safe="+") + ".csv")
+    path = folder / f"{score_prefix(method, scores.fold.name)}.csv"
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(write_csv([*_PROBE, *(row.portrait.photo.name for row in gallery)], rows))
 
 
 def write_results(folder: Path, results: dict[str, Any], tables: Mapping[str, bytes]) -> None:
-    from curate.evaluation.plots import PLOTS  # Matplotlib is slow to import.
+    from curate.evaluation.plots import PLOTS, edc  # Matplotlib is slow to import.
 
-    (folder / "results.json").write_text(json.dumps(results, indent=1))
-    for (name, plot), file_format in product(PLOTS.items(), ("png", "pdf")):
+    (folder / RESULTS).write_text(json.dumps(results, indent=1))
+    for (name, plot), file_format in product((PLOTS | {"edc": edc}).items(), ("png", "pdf")):
         (folder / f"{name}.{file_format}").write_bytes(plot(results["methods"], file_format))
     (folder / "tables").mkdir()
     for name, content in tables.items():
@@ -93,41 +116,106 @@ def write_results(folder: Path, results: dict[str, Any], tables: Mapping[str, by
 
 
 def latest_results(workspace: Workspace) -> dict[str, Any] | None:
-    paths = [run / "results.json" for run in _finished_runs(workspace)]
+    paths = [run / RESULTS for run in _finished_runs(workspace)]
     return json.loads(paths[-1].read_text()) if paths else None
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / PROTOCOL).is_file() and (folder / RESULTS).is_file()
 
 
 def _finished_runs(workspace: Workspace) -> list[Path]:
     """Oldest first. The user may keep folders of their own in a folder called `runs`."""
     header = ",".join((*_PROTOCOL, "sha256")).encode()
     runs = []
-    for protocol in sorted(workspace.runs.glob("[!.]*/protocol.csv"), key=lambda p: p.parent.name):
-        with protocol.open("rb") as file:
-            if file.read(len(header)) == header and (protocol.parent / "results.json").exists():
-                runs.append(protocol.parent)
+    for run in filter(is_run, sorted(workspace.runs.glob("[!.]*"))):
+        with (run / PROTOCOL).open("rb") as file:
+            if file.read(len(header)) == header:
+                runs.append(run)
     return runs
 
 
 def listed_photos(workspace: Workspace) -> Iterator[tuple[Path, str, str, str]]:
     """The run, path, subject and content hash of every photo of every run."""
     for run in _finished_runs(workspace):
-        for row in _read(run / "protocol.csv")[1:]:
+        for row in read_rows(run / PROTOCOL)[1:]:
             yield run, plain(row[0]), plain(row[1]), row[len(_PROTOCOL)]
 
 
+def photo_mark(path: str) -> str:
+    """How the page of errors refers to a photo."""
+    return digest(printable(path)).hex()[:16]
+
+
 def strike_out(run: Path, paths: set[str]) -> None:
-    """Remove these photos' rows and columns. The protocol goes last, so this can be resumed."""
-    for file in (*run.glob("scores/*.csv"), run / "protocol.csv"):
-        table = _read(file)
-        columns = [place for place, name in enumerate(table[0]) if plain(name) not in paths]
-        rows = ([row[place] for place in columns] for row in table if plain(row[0]) not in paths)
-        with (
-            replacing(file) as new,
-            open(new.fileno(), "w", encoding="utf-8", newline="", closefd=False) as text,
-        ):
-            csv.writer(text).writerows(rows)
+    """Remove these photos, and the subjects who have no other, from all of a run's files.
+
+    Figures over many people stay. The protocol goes last, so this can be resumed.
+    """
+    for file in run.glob("scores/*.csv"):
+        _strike_table(file, paths)
+    if (run / PROBES).exists():  # Runs of formats 1 and 2 name people nowhere else.
+        _strike_table(run / PROBES, paths)
+        _strike_page(run / PAGE, set(map(photo_mark, paths)))
+        _strike_results(run, paths)
+    _strike_table(run / PROTOCOL, paths)
 
 
-def _read(path: Path) -> list[list[str]]:
+def _strike_table(file: Path, paths: set[str]) -> None:
+    header, *rows = read_rows(file)
+    rows = [row for row in rows if plain(row[0]) not in paths]
+    for rival in (place for place, name in enumerate(header) if name.endswith(" rival_photo")):
+        for row in rows:
+            if plain(row[rival]) in paths:
+                row[rival : rival + 3] = [""] * 3
+    columns = [place for place, name in enumerate(header) if plain(name) not in paths]
+    text = io.StringIO()
+    csv.writer(text).writerows([row[place] for place in columns] for row in (header, *rows))
+    _replace(file, text.getvalue().encode())
+
+
+def _strike_page(file: Path, marks: set[str]) -> None:
+    def unless_marked(case: re.Match[str]) -> str:
+        return case[0] if marks.isdisjoint(case[1].split()) else ""
+
+    if file.exists():
+        _replace(file, _CASE.sub(unless_marked, file.read_text(encoding="utf-8")).encode())
+
+
+def _strike_results(run: Path, paths: set[str]) -> None:
+    from curate.evaluation.tables import group_table
+
+    results = json.loads((run / RESULTS).read_text())
+    staying = [row for row in read_rows(run / PROTOCOL)[1:] if plain(row[0]) not in paths]
+    subjects = {None, *(plain(row[1]) for row in staying)}
+    header, *probes = read_rows(run / PROBES)
+    groups = {
+        (column, plain(row[header.index(column)]))
+        for column in results["settings"]["by"]
+        for row in probes
+    }
+    results["same_person"] = [
+        pair
+        for pair in results["same_person"]
+        if subjects.issuperset(map(printable, pair["subjects"]))
+    ]
+    results["misfiled"] = [
+        photo | {"resembles": photo["resembles"] if photo["resembles"] in subjects else None}
+        for photo in results["misfiled"]
+        if printable(photo["source"]) not in paths
+    ]
+    results["groups"] = [g for g in results["groups"] if (g["column"], g["group"]) in groups]
+    for name, content in group_table(results["groups"]).files("groups").items():
+        if (run / "tables" / name).exists():
+            _replace(run / "tables" / name, content)
+    _replace(run / RESULTS, json.dumps(results, indent=1).encode())
+
+
+def _replace(file: Path, content: bytes) -> None:
+    with replacing(file) as new:
+        new.write(content)
+
+
+def read_rows(path: Path) -> list[list[str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))

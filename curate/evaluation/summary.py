@@ -1,4 +1,4 @@
-"""From the folds' scores to the figures of a method."""
+"""From the folds' scores to the figures of a method. Their names are those of ISO/IEC 19795-1."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 
 from curate.common.formatting import count
 from curate.evaluation.folds import Experiment, Scores
+from curate.evaluation.groups import Rejection, by_quality
+from curate.evaluation.trials import Trial, parts, pooled
 from periocular import metrics
 
 FALSE_MATCH_RATES = (0.01, 0.001)
@@ -22,9 +24,21 @@ _SMALL_GALLERY = 20
 class Figures:
     """One probe condition. Ranks are pooled; rates of pairs are means over the folds.
 
-    `gallery` is the most subjects enrolled in a fold. `unscored` probes had no face or no enrolled
-    mate, and count as misses. `fnmr` is keyed by the false match rate, and `open_set`, the share
-    named rightly, by the share of strangers named. `det` is the FNMR at each of `DET_RATES`.
+    A rate is None where some fold has too few pairs or probes to set its threshold.
+
+    Attributes
+    ----------
+    fnmr, fnir
+        The false non-match rate by false match rate, and the false negative identification rate
+        by false positive identification rate. `open_set` is 1 - `fnir`.
+    failure_to_acquire, failure_to_enrol
+        The share of probes, and of the gallery's subjects, that gave no score.
+    unscored
+        The probes that had no face or no enrolled mate. They count as misses.
+    gallery
+        The most subjects enrolled in a fold.
+    det
+        The FNMR at each of `DET_RATES`.
     """
 
     rank1: float
@@ -32,12 +46,16 @@ class Figures:
     eer: float | None
     d_prime: float | None
     fnmr: dict[str, float | None]
+    fnir: dict[str, float | None]
     open_set: dict[str, float | None]
+    failure_to_acquire: float
+    failure_to_enrol: float
     probes: int
     unscored: int
     gallery: int
     cmc: list[float]
-    det: list[float]
+    det: list[float | None]
+    by_quality: list[Rejection]
 
 
 @dataclass(frozen=True)
@@ -51,39 +69,32 @@ class MethodResult:
     scatter_within: float | None
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """Some of a fold's probes against some of its gallery."""
-
-    subjects: np.ndarray
-    ranks: np.ndarray
-    mated: np.ndarray
-    best_other: np.ndarray
-    genuine: np.ndarray
-    impostor: np.ndarray
-    enrolled: int
-    # The probes whose subject has a gallery row, usable or not. The others are strangers.
-    known: int
+def conditions_of(experiment: Experiment, role: str) -> dict[str, np.ndarray]:
+    """For each condition of the `probes` or of the `gallery`, a mask over all samples."""
+    samples = np.concatenate([getattr(fold, role) for fold in experiment.folds])
+    names = sorted(set(experiment.conditions[samples].tolist()))
+    return {name: experiment.conditions == name for name in names}
 
 
-def summarise(experiment: Experiment, folds: list[Scores]) -> MethodResult:
-    def conditions_of(role: str) -> list[str]:
-        samples = np.concatenate([getattr(scores.fold, role) for scores in folds])
-        return sorted(set(experiment.conditions[samples].tolist()))
+def summarise(
+    experiment: Experiment, folds: list[Scores], trials: list[Trial], quality: np.ndarray
+) -> MethodResult:
+    """`quality` is that of each sample."""
 
-    def trials(probe: str, gallery: str | None = None) -> list[_Trial]:
-        found = (_trial(experiment, scores, probe, gallery) for scores in folds)
-        return [trial for trial in found if len(trial.ranks)]
-
-    def cell(some: list[_Trial]) -> dict[str, float | None]:
-        rank1 = float((np.concatenate([trial.ranks for trial in some]) == 1).mean())
+    def cell(some: list[Trial]) -> dict[str, float | None]:
+        rank1 = float((pooled(some, "ranks") == 1).mean())
         return {"rank1": rank1, "eer": _over_folds(metrics.equal_error_rate, some)}
 
     scatters = [scores.scatter for scores in folds if scores.scatter and scores.scatter[1] > 0]
-    probed = conditions_of("probes")
+    probed = conditions_of(experiment, "probes")
     return MethodResult(
-        {probe: _figures(trials(probe)) for probe in probed},
-        {g: {probe: cell(trials(probe, g)) for probe in probed} for g in conditions_of("gallery")},
+        {name: _figures(parts(trials, probes), quality) for name, probes in probed.items()},
+        {
+            enrolled: {
+                name: cell(parts(trials, probes, gallery)) for name, probes in probed.items()
+            }
+            for enrolled, gallery in conditions_of(experiment, "gallery").items()
+        },
         _mean([between / within for between, within in scatters]),
         _mean([between for between, _ in scatters]),
         _mean([within for _, within in scatters]),
@@ -101,69 +112,52 @@ def cautions(conditions: dict[str, Figures]) -> list[str]:
     ]
 
 
-def _trial(experiment: Experiment, scores: Scores, probe: str, gallery: str | None) -> _Trial:
-    fold = scores.fold
-    rows = experiment.conditions[fold.probes] == probe
-    columns = (experiment.conditions[fold.gallery] == gallery) | (gallery is None)
-    values = scores.values[np.ix_(rows, columns)]
-    searched, listed = (
-        experiment.subjects[fold.probes[rows]],
-        experiment.subjects[fold.gallery[columns]],
-    )
-    names = np.unique(listed)
-    best = np.full((len(searched), len(names)), np.nan, values.dtype)
-    for column, name in enumerate(names):
-        best[:, column] = np.fmax.reduce(values[:, listed == name], axis=1)
-    is_own = searched[:, None] == names
-    own, others = np.where(is_own, best, np.nan), np.where(is_own, np.nan, best)
-    mated, best_other = (np.fmax.reduce(part, axis=1, initial=np.nan) for part in (own, others))
-    same, scored = searched[:, None] == listed, ~np.isnan(values)
-    enrolled = int((~np.isnan(best)).any(axis=0).sum())
-    ranks = metrics.ranks(mated, others)
-    return _Trial(
-        searched,
-        ranks,
-        mated,
-        best_other,
-        values[same & scored],
-        values[~same & scored],
-        enrolled,
-        int(is_own.any(axis=1).sum()),
-    )
-
-
-def _figures(trials: list[_Trial]) -> Figures:
-    ranks, subjects, genuine, impostor = (
-        np.concatenate([getattr(trial, name) for trial in trials])
-        for name in ("ranks", "subjects", "genuine", "impostor")
-    )
+def _figures(trials: list[Trial], quality: np.ndarray) -> Figures:
+    ranks, genuine, impostor = (pooled(trials, name) for name in ("ranks", "genuine", "impostor"))
     gallery = max(trial.enrolled for trial in trials)
     det = (
         metrics.miss_rates_at(genuine, impostor, DET_RATES)
         if len(genuine) and len(impostor)
         else []
     )
+    named = {str(rate): _open_set(trials, rate) for rate in FALSE_IDENTIFICATION_RATES}
     return Figures(
         rank1=float((ranks == 1).mean()),
-        rank1_interval=metrics.subject_interval(ranks == 1, subjects),
+        rank1_interval=metrics.subject_interval(ranks == 1, pooled(trials, "searched")),
         eer=_over_folds(metrics.equal_error_rate, trials),
         d_prime=_over_folds(metrics.d_prime, trials),
-        fnmr={
-            str(rate): _over_folds(partial(_miss_rate, rate), trials) for rate in FALSE_MATCH_RATES
-        },
-        open_set={str(rate): _open_set(trials, rate) for rate in FALSE_IDENTIFICATION_RATES},
+        fnmr={str(rate): _fnmr(trials, rate) for rate in FALSE_MATCH_RATES},
+        fnir={rate: None if share is None else 1 - share for rate, share in named.items()},
+        open_set=named,
+        failure_to_acquire=sum(int(np.isnan(t.values).all(axis=1).sum()) for t in trials)
+        / len(ranks),
+        failure_to_enrol=float(
+            np.average([t.unenrolled for t in trials], weights=[len({*t.listed}) for t in trials])
+        ),
         probes=len(ranks),
         unscored=int(np.isinf(ranks).sum()),
         gallery=gallery,
         cmc=metrics.cumulative_match(ranks, min(gallery, _CMC_DEPTH)),
-        det=det,
+        det=[
+            misses if metrics.supports(len(impostor), rate) else None
+            for rate, misses in zip(DET_RATES, det, strict=False)
+        ],
+        by_quality=by_quality(trials, quality),
     )
 
 
-def _open_set(trials: list[_Trial], rate: float) -> float | None:
-    named = sum(metrics.named_rightly(trial.mated, trial.best_other, rate) for trial in trials)
+def _open_set(trials: list[Trial], rate: float) -> float | None:
     known = sum(trial.known for trial in trials)
-    return named / known if known else None
+    strangers = min(int(np.isfinite(trial.best_other).sum()) for trial in trials)
+    if not (known and metrics.supports(strangers, rate)):
+        return None
+    return sum(metrics.named_rightly(t.mated, t.best_other, rate) for t in trials) / known
+
+
+def _fnmr(trials: list[Trial], rate: float) -> float | None:
+    if not all(metrics.supports(len(t.impostor), rate) for t in trials if t.has_pairs):
+        return None
+    return _over_folds(partial(_miss_rate, rate), trials)
 
 
 def _miss_rate(false_match_rate: float, genuine: np.ndarray, impostor: np.ndarray) -> float:
@@ -171,11 +165,9 @@ def _miss_rate(false_match_rate: float, genuine: np.ndarray, impostor: np.ndarra
 
 
 def _over_folds(
-    metric: Callable[[np.ndarray, np.ndarray], float], trials: list[_Trial]
+    metric: Callable[[np.ndarray, np.ndarray], float], trials: list[Trial]
 ) -> float | None:
-    return _mean(
-        [metric(t.genuine, t.impostor) for t in trials if len(t.genuine) and len(t.impostor)]
-    )
+    return _mean([metric(t.genuine, t.impostor) for t in trials if t.has_pairs])
 
 
 def _mean(values: Sequence[float]) -> float | None:

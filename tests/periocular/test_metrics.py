@@ -86,3 +86,30 @@ def test_fewer_misses_never_lower_the_interval(probes_each):
     order = np.random.default_rng(0).permutation(len(subjects))
     lows = [metrics.subject_interval(order >= misses, subjects)[0] for misses in range(4)]
     assert lows == sorted(lows, reverse=True)
+
+
+def test_the_paired_interval_is_the_t_tests_on_subjects_where_there_are_many_differences():
+    random = np.random.default_rng(0)
+    gains = np.clip(random.normal(0.1, 0.5, (200, 1)) + random.normal(0, 0.5, (200, 6)), -1, 1)
+    theirs = stats.ttest_1samp(gains.round().mean(axis=1), 0)
+    interval, p = metrics.paired_interval(gains.round().ravel(), np.arange(200).repeat(6))
+    assert interval == pytest.approx(tuple(theirs.confidence_interval()), abs=2e-4)
+    assert p == pytest.approx(theirs.pvalue, rel=0.05)
+
+
+@pytest.mark.parametrize("wins", range(9))
+def test_a_few_wins_count_as_in_mcnemars_exact_test(wins):
+    (low, high), _ = metrics.paired_interval((np.arange(300) < wins).astype(int), np.arange(300))
+    assert (low > 0) == bool(wins and stats.binomtest(wins, wins).pvalue < 0.05)
+    assert high > 0
+
+
+@given(st.integers(0, 1000))
+def test_a_resampled_eer_is_that_of_the_repeated_probes(seed):
+    random, members = np.random.default_rng(seed), np.arange(18) // 3
+    is_mate = members[:, None] == np.arange(6)
+    table = (random.normal(size=(18, 6)) + is_mate).round(1).astype(np.float32)
+    weights = random.multinomial(6, [1 / 6] * 6)
+    rows = np.arange(18).repeat(weights[members])
+    plain = metrics.equal_error_rate(table[rows][is_mate[rows]], table[rows][~is_mate[rows]])
+    assert metrics.resampled_eers(table, is_mate, members, weights[None]) == pytest.approx([plain])

@@ -177,11 +177,11 @@ def test_a_gallery_photo_in_another_format_is_no_probe(cli):
 
 
 def test_the_open_set_rate_counts_faceless_probes_but_not_strangers(cli):
-    rows = rows_of(range(21, 25), (1, 2)) + rows_of([25], [2])
+    rows = [[*row[:4], 0] for row in rows_of(range(21, 33), (1, 2)) + rows_of([33], [2])]
     for subject in 22, 24:
         save(Path(f"s{subject}/2.jpg"), Image.new("RGB", (70 + subject, 99)))
-    figures = cli.json("evaluate", protocol(rows), "--method", "gist")["conditions"]["photo 2"]
-    assert (figures["rank1"], figures["open_set"]["0.1"]) == (2 / 5, 2 / 4)
+    figures = cli.json("evaluate", protocol(rows), "--method", "untrained")["conditions"]["photo 2"]
+    assert (figures["rank1"], figures["open_set"]) == (10 / 13, {"0.01": None, "0.1": 10 / 12})
 
 
 @pytest.mark.parametrize("missing", ["NA", "nan", "?", "-1"])
