@@ -121,6 +121,8 @@ def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
             found.metadata.append(other)
         elif _UNREAD_PACKING.search(other.name):
             found.skipped[path_text(other)] = _UNREAD_REASON
+        elif other.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl"):
+            found.skipped[path_text(other)] = "not an image; if it has labels or ages, use --labels"
         elif not (is_shard or archives.is_archive(other)):
             found.skipped[path_text(other)] = "not an image"
         elif photos:  # It may well be a backup, or what these photos were unpacked from.

@@ -12,6 +12,7 @@ class Ages(BaseModel):
     young_until: int
     old_from: int
     doubtful_heading: str
+    flag_heading: str
     date_heading: str
     range_as_date: str
     other_headings: set[str]

@@ -59,7 +59,10 @@ def preview(result: Preview) -> None:
         table(
             ["Column", "Read as"],
             [
-                [c.heading, c.role + (f" (yes/no: {'/'.join(c.codes)})" if c.codes else "")]
+                [
+                    c.heading,
+                    c.role + (f" ({'/'.join(c.meanings)}: {'/'.join(c.codes)})" if c.codes else ""),
+                ]
                 for c in used
             ],
         )

@@ -3,6 +3,7 @@
 Nothing here changes a workspace, and no picture is decoded.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,6 +24,9 @@ from curate.tables.roles import AGE_ROLES, Column, ColumnOptions, given_columns,
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
+
+# A table's flag for its codes. In a pattern of names, they go into the braces.
+_CODES = re.compile(r"--column (\w+)=\w+(:[^`]+)")
 
 
 @dataclass
@@ -213,5 +217,7 @@ def _names_table(pattern: NamePattern, photos: Sequence[Path], catalogue: Catalo
             unclear = Row(number, name, {}, Provenance(), True, None, age_unclear=True)
             labels.rows += [unclear] * gives_age
     names = list(values)
-    labels.problems[:] = [Problem(names[p.line], 0, p.message) for p in labels.problems]
+    labels.problems[:] = [
+        Problem(names[p.line], 0, _CODES.sub(r"{\1\2}", p.message)) for p in labels.problems
+    ]
     return labels

@@ -86,6 +86,6 @@ def _table(table: LabelTable, sources: dict[int, str] | None) -> TablePreview:
 
 
 def _row(row: Row, source: str | None) -> RowPreview:
-    age = None if row.is_minor is None else f"{age_in(row).value} ({row.age})"
+    age = None if row.is_minor is None else age_in(row).value + f" ({row.age})" * bool(row.age)
     said = row.provenance
     return RowPreview(path_text(row.name), source, row.claims, age, said.subject, said.split)

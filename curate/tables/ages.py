@@ -8,7 +8,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from itertools import product
 
-from curate.tables.answers import is_unknown, normalised, number_in
+from curate.tables.answers import class_names, is_unknown, normalised, number_in
 from data_manifests.label_tables import table_mappings
 
 _AGES = table_mappings().ages
@@ -79,6 +79,11 @@ def parse_age(text: str, unit: str = "") -> Age | None:
     if not 0 <= low <= min(high, _OLDEST) or _OLDEST < high < math.inf:
         raise ValueError(text)
     return Age(low - rough * _ROUGHLY, high + rough * _ROUGHLY)
+
+
+def names_a_child(text: str) -> bool:
+    """Whether one of the classes in a cell is `child`, `teen` or the like."""
+    return any(A_CHILD.fullmatch(name.lstrip(" ['\"")) for name in class_names(text))
 
 
 def units_in_a_year(unit: str) -> float:

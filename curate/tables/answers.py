@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from data_manifests.attributes import Catalogue, slug
 
@@ -25,6 +26,10 @@ def parse_answer(text: str) -> bool | None:
     raise ValueError(text)
 
 
+def is_answer(text: str) -> bool:
+    return number_in(text) in (1, 0, -1) or slug(text) in _WORDS
+
+
 def is_unknown(text: str) -> bool:
     return normalised(text) in ("", "?", "-") or slug(text) in _UNKNOWN
 
@@ -41,16 +46,21 @@ def normalised(text: str) -> str:
     return " ".join(text.split()).removeprefix("'")
 
 
-def coded(text: str, yes: str, no: str) -> bool | None:
-    """The answer in a column that has its own two words or numbers. Any other is unknown."""
-    cell, *codes = (normalised(t) if (n := number_in(t)) is None else n for t in (text, yes, no))
-    return cell == codes[0] if cell in codes else None
+def decoded(text: str, codes: Sequence[str], meanings: Sequence[str]) -> str:
+    """What a cell means in a column that has its own words or numbers. Any other is unknown."""
+    cell, *keys = (normalised(t) if (n := number_in(t)) is None else n for t in (text, *codes))
+    return meanings[keys.index(cell)] if cell in keys else ""
+
+
+def class_names(text: str) -> list[str]:
+    """The classes in a cell, which may be a list as Python or Label Studio writes one."""
+    return re.split("[,;|]", text.removeprefix('{"choices":'))
 
 
 def class_claims(catalogue: Catalogue, text: str) -> dict[str, bool]:
     """The attributes that names of classes affirm or deny: glasses, with_glasses, no_glasses."""
     claims = {}
-    for part in map(slug, re.split("[,;|]", text)):
+    for part in map(slug, class_names(text)):
         rest, is_denied = re.subn("^(without|non|not|no)_?", "", part)
         if name := catalogue.find(part):
             claims[name] = True

@@ -59,7 +59,7 @@ class Table:
             raise self.overlong_error(overlong[0])
 
     def overlong_error(self, line: int) -> CurateError:
-        advice = "Put quotes around values that hold the separator."
+        advice = "Put quotes around values that hold the separator, or in R, set row.names=FALSE."
         return CurateError(f"{self.place(line)} has more cells than the header. {advice}")
 
     def overlong_lines(self, *, even_if_empty: bool = False) -> list[int]:
@@ -114,8 +114,8 @@ def bare_table(document: Document, key: re.Pattern[str]) -> Table | None:
             grids = [list(_records(document.path, [t.rstrip(" \n") for t in lines], 1, separator))]
             break
     for sheet, grid in zip(document.sheets or [""], grids, strict=False):
-        for n, (_, cells) in enumerate(grid[:HEADER_WITHIN]):
-            if any(map(key.search, cells)):
+        for n, (number, cells) in enumerate(grid[:HEADER_WITHIN]):
+            if number and any(map(key.search, cells)):  # Line 0 has the keys of JSON.
                 above = [r for r in grid[:n] if r[1][1:] and _width(r[1]) >= _width(cells) - 1]
                 # pandas gives its index no heading. Otherwise the last row above is the header.
                 above = [row for row in above if not row[1][0]][:1] or above

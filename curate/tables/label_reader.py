@@ -9,7 +9,13 @@ from curate.common.names import is_url
 from curate.common.sources import Provenance
 from curate.tables import ages
 from curate.tables.ages import ADULT, CHILD, Age, Dates
-from curate.tables.answers import ACCEPTED_ANSWERS, class_claims, coded, is_unknown, parse_answer
+from curate.tables.answers import (
+    ACCEPTED_ANSWERS,
+    class_claims,
+    is_answer,
+    is_unknown,
+    parse_answer,
+)
 from curate.tables.cells import Table, plain
 from curate.tables.columns import heading_words
 from curate.tables.credits import CREDITS, credits_in
@@ -26,6 +32,7 @@ SPLITS = {word: split for split, words in table_mappings().splits.items() for wo
 # What a yes and a no say of the age.
 _FLAGS = {"minor": (CHILD, ADULT), "adult": (ADULT, CHILD), "child": (CHILD, None)}
 _RANGE, _RANGE_AS_DATE = re.compile(r"\d+ ?- ?\d+"), re.compile(table_mappings().ages.range_as_date)
+_GENDER = Column("gender", "gender")
 _HELD = "It may be a child's, so the photo is held"
 
 
@@ -51,6 +58,7 @@ class LabelReader:
         self._own = [c for c in columns if c.role == "label" or c.role in catalogue]
         self._claims, self._split = cache(self._read_claims), cache(self._read_split)
         self._has_ranges = cache(lambda name: any(map(_RANGE.fullmatch, table.cells_of(name))))
+        self._has_words = cache(lambda name: any(map(ages.names_a_child, table.cells_of(name))))
         self._units = {column.name: self._unit_of(column) for column in self._ages}
 
     def read(self, keys: Sequence[str]) -> None:
@@ -103,7 +111,7 @@ class LabelReader:
         is_minor, is_unclear, age, claims = self._age(line, cells, dates)
         # An attribute's own column comes last, and so outranks what age or gender implies.
         for column in (*self._general, *own):
-            said = self._claims(column.role, column.codes, cells[column.name])
+            said = self._claims(column, cells[column.name])
             claims |= said or {}
             if said is None:
                 self._report(line, _unreadable(column, cells[column.name]))
@@ -139,21 +147,20 @@ class LabelReader:
             age_unclear=is_unclear,
         )
 
-    def _read_claims(self, role: str, codes: tuple[str, str] | None, text: str) -> Claims | None:
+    def _read_claims(self, column: Column, text: str) -> Claims | None:
         """None if the cell cannot be read."""
-        if is_unknown(text) and not codes:
+        role, text = column.role, column.read(text)
+        if is_unknown(text):
             return {}
         if role == "label":
             claims = class_claims(self._catalogue, text)
-            genders = (
-                self._read_claims("gender", None, name) for name, yes in claims.items() if yes
-            )
+            genders = (self._read_claims(_GENDER, name) for name, yes in claims.items() if yes)
             return (next(filter(None, genders), {}) | claims) or None
         if values := _CATEGORIES.get(role):
             named = values.get(slug(text))
             return None if named is None else {n: n in named for ns in values.values() for n in ns}
         try:
-            yes = coded(text, *codes) if codes else parse_answer(text)
+            yes = parse_answer(text)
         except ValueError:
             yes = class_claims(self._catalogue, text).get(role)
             if yes is None:
@@ -171,7 +178,7 @@ class LabelReader:
             text = cells[column.name]
             try:
                 if column.role == "maybe_child":
-                    hints += [column.name] if _hints_at_a_child(column, text) else []
+                    hints += [column.name] if self._hints_at_a_child(column, text) else []
                 elif age := self._read_age(column, cells, dates):
                     found[column.name] = age
             except ValueError:
@@ -203,7 +210,7 @@ class LabelReader:
         if column.role == "born":
             return ages.age_from_birth(text, dates)
         if column.role in _FLAGS:
-            yes = coded(text, *column.codes) if column.codes else parse_answer(text)
+            yes = parse_answer(column.read(text))
             return None if yes is None else _FLAGS[column.role][not yes]
         if _RANGE_AS_DATE.fullmatch(text) and self._has_ranges(column.name):
             return CHILD
@@ -217,17 +224,20 @@ class LabelReader:
         return next(filter(ages.units_in_a_year, units), "")
 
     def _read_split(self, text: str) -> str | None:
-        if text not in SPLITS and not is_unknown(text):
+        column = next((column for column in self._columns if column.role == "split"), None)
+        if column and (text := column.read(text)) not in SPLITS and not is_unknown(text):
             raise CurateError(
-                f"{self._table.path}: the split {text[:40]!r} is not train, val or test. "
-                f"Rename it, or give `{flag('ignore', self._of_role['split'][0])}`."
+                f"{self._table.path}: the split {text[:40]!r} is not train, val or test. Say which "
+                f"is which, as in `{flag('split', f'{column.heading}:0/1/2')}` or, with no val, "
+                f"`:0/1`. Or give `{flag('ignore', column.heading)}`."
             )
         return SPLITS.get(text)
 
-
-def _hints_at_a_child(column: Column, text: str) -> bool:
-    is_yes = coded(text, *column.codes) if column.codes else text.lower() in ("1", "yes", "true")
-    return bool(ages.A_CHILD.fullmatch(text) or (is_yes and ages.A_CHILD.fullmatch(column.heading)))
+    def _hints_at_a_child(self, column: Column, text: str) -> bool:
+        """A column names classes, or else says yes and no."""
+        if self._has_words(column.name) and not column.codes:
+            return ages.names_a_child(text)
+        return is_answer(text := column.read(text)) and bool(parse_answer(text))
 
 
 def _unreadable(column: Column, text: str) -> str:
@@ -237,4 +247,7 @@ def _unreadable(column: Column, text: str) -> str:
         "born": ages.ACCEPTED_DATES,
         "label": "an attribute, such as glasses or no_glasses",
     }.get(column.role, ACCEPTED_ANSWERS)
-    return f"{column.name} has the unreadable value {text[:80]!r} (accepted: {accepted})"
+    problem = f"{column.name} has the unreadable value {text[:80]!r} (accepted: {accepted})"
+    if column.role == "gender" and text.isdigit():
+        return f"{problem}. Give its codes by `{flag('gender', f'{column.heading}:MALE/FEMALE')}`"
+    return problem

@@ -90,17 +90,14 @@ def _photo_table(document: Document, keys: Sequence[str], told: Sequence[Column]
         return table
     headings = table.headings.copy()
     place = next(n for n, cell in enumerate(table.grid[0][1]) if IMAGE_SUFFIX.search(cell))
-    if table.header_line and slug(headings[place]) not in (
-        "",
-        "index",
-        "unnamed_0",
-        "index_level_0",
-    ):
+    has_header = table.header_line or headings[0] != "1"  # The keys of JSON are on no line.
+    if has_header and slug(headings[place]) not in ("", "index", "unnamed_0", "index_level_0"):
+        table.require(())
         raise CurateError(
             f"{table.place(table.header_line)} has no column named {' or '.join(keys)}. If "
             f"{headings[place]!r} names the photos, give `{flag('file', headings[place])}`."
         )
-    if not (table.header_line or any(column.heading in headings for column in told)):
+    if not (has_header or any(column.heading in headings for column in told)):
         raise CurateError(
             f"{table.path} has no header row. Add one, or say by its number what each column is, "
             f"as in `--column subject={2 - bool(place)}`."

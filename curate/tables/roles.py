@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from curate.common.names import listed
-from curate.tables.ages import A_CHILD, ACCEPTED_DATES, is_date, units_in_a_year
-from curate.tables.answers import class_claims, is_unknown, number_in
+from curate.tables.ages import ACCEPTED_DATES, ADULT, is_date, names_a_child, units_in_a_year
+from curate.tables.answers import class_claims, decoded, is_answer, is_unknown, number_in
 from curate.tables.cells import Table
 from curate.tables.columns import ALIASES, column_names, heading_words, unspaced
 from curate.tables.file_names import IMAGE_SUFFIX
@@ -24,6 +24,12 @@ _EXPECTED = {*map(unspaced, (*_MAPPINGS.unused, *MANIFEST_COLUMNS))} | {
     unspaced(alias) for alias, role in ALIASES.items() if role not in ("subject", "gender")
 }
 _SIGNS = str.maketrans({"+": " plus ", "<": " under ", ">": " over ", "≥": " over "})
+_RANGE = re.compile(r"\W?(\d\d?) ?(?:-|to|, ) ?(\d\d?)\W?")
+# What the codes after a heading stand for, in order. Any other column's are its yes and no.
+_CODED: dict[str, list[tuple[str, ...]]] = {
+    "gender": [("male", "female")],
+    "split": [("train", "test"), ("train", "val", "test")],
+}
 _TOTAL = re.compile(r"(grand )?totals?\b|sum\b|count\b|$", re.IGNORECASE)
 
 # What `--column` takes: "ROLE=HEADING", several of them, or a mapping of role to heading.
@@ -34,15 +40,24 @@ ColumnOptions = str | Iterable[str] | Mapping[str, str]
 class Column:
     """`role` is one of `_ROLES`, or an attribute. `name` is the column's key in the table's rows.
 
-    With `codes`, these two values are its yes and no, and any other is unknown. `note` tells the
-    user why a column is not read.
+    With `codes`, these values have the `meanings`, and any other is unknown.
+    `note` tells the user why a column is not read.
     """
 
     heading: str
     role: str
     name: str = ""
-    codes: tuple[str, str] | None = None
+    codes: tuple[str, ...] | None = None
     note: str = ""
+
+    @property
+    def meanings(self) -> tuple[str, ...]:
+        """What each of `codes` stands for."""
+        fitting = (each for each in _CODED.get(self.role, ()) if len(each) == len(self.codes or ()))
+        return next(fitting, ("yes", "no"))
+
+    def read(self, text: str) -> str:
+        return decoded(text, self.codes, self.meanings) if self.codes else text
 
 
 def given_columns(options: ColumnOptions, catalogue: Catalogue) -> list[Column]:
@@ -51,16 +66,21 @@ def given_columns(options: ColumnOptions, catalogue: Catalogue) -> list[Column]:
         options = [f"{role}={heading}" for role, heading in options.items()]
     columns = []
     for text in listed(options):
-        parts = re.fullmatch(r"([^=]+)=(.+?)(?::([^:/]+)/([^:/]+))?", text)
+        parts = re.fullmatch(r"([^=]+)=(.+?)(?::([^:/]+(?:/[^:/]+)+))?", text)
         role = parts and (slug(parts[1]) if slug(parts[1]) in _ROLES else catalogue.find(parts[1]))
         if not (parts and role):
             raise CurateError(
                 f"{text!r} names no role and heading. Write ROLE=HEADING, where ROLE is an "
                 f"attribute or one of: {', '.join(_ROLES)}."
             )
-        if parts[3] and role in _ROLES and role not in AGE_ROLES[3:]:
-            raise CurateError(f"{text!r}: only a column of yes and no takes YES/NO.")
-        columns.append(Column(parts[2], role, codes=(parts[3], parts[4]) if parts[3] else None))
+        codes = tuple(parts[3].split("/")) if parts[3] else None
+        is_yes_or_no = role not in _ROLES or role in AGE_ROLES[3:]
+        if codes and len(codes) not in ([2] if is_yes_or_no else map(len, _CODED.get(role, ()))):
+            raise CurateError(
+                f"{text!r}: only a column of yes and no takes YES/NO. `gender` takes MALE/FEMALE, "
+                "and `split` TRAIN/TEST or TRAIN/VAL/TEST."
+            )
+        columns.append(Column(parts[2], role, codes=codes))
     return columns
 
 
@@ -126,6 +146,8 @@ def assign_roles(table: Table, catalogue: Catalogue, given: Sequence[Column]) ->
                 f"{table.place(table.header_line)}: the column {column.heading!r} {doubt[1]}. "
                 f"Give `{read}` to read it as that, or `{ignore}`."
             )
+    classes = [c for c in columns if c.role == "label" and _has_children(table, c)]
+    columns += (replace(column, role="maybe_child") for column in classes)
     return [c if c.role else _unknown(table, c, is_expected=bool(published)) for c in columns]
 
 
@@ -135,6 +157,9 @@ def _doubt(table: Table, column: Column, roles: set[str]) -> tuple[str, str] | N
         return None
     ages, words = _MAPPINGS.ages, heading_words(column.heading)
     cells = [cell for cell in table.cells_of(column.name) if not is_unknown(cell)]
+    heading = " ".join(words) if ages.other_headings.isdisjoint(words) else ""
+    may_be_age = re.search(ages.doubtful_heading, heading)
+    may_be_flag = may_be_age or re.search(ages.flag_heading, heading)
     if column.role == "age":
         numbers = [number for number in map(number_in, cells) if number is not None]
         in_groups = re.search("gr|range|band|class|cat|bin|bracket", slug(column.heading))
@@ -145,9 +170,10 @@ def _doubt(table: Table, column: Column, roles: set[str]) -> tuple[str, str] | N
             return "born", f"should be a date of birth, but no cell is {ACCEPTED_DATES}"
     elif "age" in roles and "unit" in column.name and any(map(units_in_a_year, cells)):
         return "age_unit", "may give the unit of the age"
-    elif ages.other_headings.isdisjoint(words) and re.search(
-        ages.doubtful_heading, " ".join(words)
-    ):
+    elif may_be_flag and cells and all(map(is_answer, cells)):
+        # Read as years, 0 and 1 would make infants of everyone.
+        return "maybe_child", "holds yes and no, and a yes may mark a child"
+    elif may_be_age or _are_age_groups(cells):
         is_birth = any(map(is_date, cells))
         return ("born", "may be a date of birth") if is_birth else ("age", "may be the face's age")
     elif re.search(ages.date_heading, " ".join(words)) and roles & {"born", "taken"} == {"born"}:
@@ -155,8 +181,19 @@ def _doubt(table: Table, column: Column, roles: set[str]) -> tuple[str, str] | N
     return None
 
 
+def _are_age_groups(cells: Sequence[str]) -> bool:
+    """Whether most are ranges such as 3-9 and 20-29, on both sides of adulthood."""
+    ranges = [(int(r[1]), int(r[2])) for cell in cells if (r := _RANGE.fullmatch(cell))]
+    years = [year for low, high in ranges if low < high for year in (low, high)]
+    return len(years) >= len(cells) > 0 and min(years) < ADULT.low <= max(years)
+
+
+def _has_children(table: Table, column: Column) -> bool:
+    return any(map(names_a_child, table.cells_of(column.name)))
+
+
 def _unknown(table: Table, column: Column, is_expected: bool) -> Column:
-    if "name" not in column.name and any(map(A_CHILD.fullmatch, table.cells_of(column.name))):
+    if "name" not in column.name and _has_children(table, column):
         return replace(column, role="maybe_child")
     note = f"the column {column.name} matches no attribute. `--column` can say what it is"
     return replace(column, role="ignore", note="" if is_expected else note)

@@ -157,7 +157,7 @@ def test_adult_ages_that_disagree_claim_only_what_they_share(read):
     ("cells", "role"),
     [
         ({"age at onset": "12"}, "age"),
-        ({"Aged_30_plus": "1"}, "age"),
+        ({"Aged_30_plus": "1"}, "maybe_child"),
         ({"predicted age": "30"}, "age"),
         ({"age_class": "3"}, "age"),
         ({"mother born": THIS_YEAR}, "born"),
