@@ -38,6 +38,9 @@ def parquet_grid(path: Path, file: IO[bytes]) -> tuple[Grid, tuple[str, ...]]:
         leaves = [column.path for column in shard.parquet.schema]
         parts = pq.ParquetFile(file, read_dictionary=leaves, pre_buffer=False)
         columns = {name: shard.cells.get(name, []) for name in schema.names}
+        for name in inner.values():  # A struct gives way to its fields.
+            if (struct := name.partition(".")[0]) not in wanted:
+                columns.pop(struct, None)
         info = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {})
         classes = dict(_class_names(info.get("features", {})))
         for number in range(metadata.num_row_groups):

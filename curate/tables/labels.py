@@ -8,7 +8,7 @@ from pathlib import Path
 from curate.formats.grids import Grid
 from curate.tables.ages import is_date, parse_age
 from curate.tables.cells import Table, bare_table, find_table, no_table_error
-from curate.tables.columns import ALIASES, unspaced
+from curate.tables.columns import ALIASES, column_names, unspaced
 from curate.tables.documents import Document, open_document
 from curate.tables.file_names import IMAGE_SUFFIX
 from curate.tables.label_reader import LabelReader
@@ -90,8 +90,14 @@ def _photo_table(document: Document, keys: Sequence[str], told: Sequence[Column]
         return table
     headings = table.headings.copy()
     place = next(n for n, cell in enumerate(table.grid[0][1]) if IMAGE_SUFFIX.search(cell))
+    (known_key,) = column_names([headings[place]], ALIASES)
     has_header = table.header_line or headings[0] != "1"  # The keys of JSON are on no line.
-    if has_header and slug(headings[place]) not in ("", "index", "unnamed_0", "index_level_0"):
+    named = {column.heading for column in told if column.role in keys}
+    if has_header and (headings[place] in named or known_key in keys):
+        # Only spaces part the columns, and a space in a heading or a value would shift them.
+        if line := next((n for n, cells in table.grid if len(cells) != len(headings)), None):
+            raise CurateError(f"{table.place(line)} does not fit the header. Save it as CSV.")
+    elif has_header and slug(headings[place]) not in ("", "index", "unnamed_0", "index_level_0"):
         table.require(())
         raise CurateError(
             f"{table.place(table.header_line)} has no column named {' or '.join(keys)}. If "

@@ -135,3 +135,10 @@ def test_a_region_gives_no_label_but_may_show_a_child(read, kind):
 def test_row_names_from_r_are_named_as_the_cause(read):
     with pytest.raises(CurateError, match=r"row\.names"):
         read('"file" "age"\n"1" "a.jpg" 12\n"2" "b.jpg" 44\n')
+
+
+@pytest.mark.parametrize(("heading", "told"), [("file", ()), ("Bild", ("file=Bild",))])
+def test_spaces_part_columns_only_if_every_row_fits(read, heading, told):
+    assert ages(read(f'"{heading}" "age"\n"a b.jpg" 12\n"b.jpg" 44\n', *told)) == [MINOR, ADULT]
+    with pytest.raises(CurateError, match="line 2 does not fit"):
+        read(f"{heading} subject no age\na.jpg 3 12\n", *told)
