@@ -1,5 +1,7 @@
 """`add` against a plain script, and the cost of the hash search."""
 
+import os
+import time
 import tracemalloc
 
 import dlib
@@ -7,7 +9,7 @@ import imagehash
 import numpy as np
 from PIL import Image
 
-from benchmarks.common import comparing, parser_of, run_python, scratch, table, timed
+from benchmarks.common import CURRENT, comparing, parser_of, run_python, scratch, table, timed
 from benchmarks.variations import write_variations
 from curate.duplicates.index import HashIndex
 from curate.ingest.analysis import analyse
@@ -26,7 +28,7 @@ print(json.dumps([reason, time.perf_counter() - started]))
 
 
 def plain(paths):
-    """The plain script's seconds for all the photos, from its time on about fifty of them."""
+    """The plain script's seconds and CPU seconds for all the photos, from about fifty of them."""
     detector = dlib.get_frontal_face_detector()
     predictor = dlib.shape_predictor(str(locate_model("dlib_landmarks")))
 
@@ -37,12 +39,15 @@ def plain(paths):
         for box in detector(pixels, 0):
             predictor(pixels, box)
 
-    return len(paths) * np.mean([timed(read, path) for path in paths[:: len(paths) // 50 + 1]])
+    started = time.process_time()
+    seconds = [timed(read, path) for path in paths[:: len(paths) // 50 + 1]]
+    return len(paths) / len(seconds) * np.array([sum(seconds), time.process_time() - started])
 
 
 def search(paths):
     """A million hashes whose bits are as lopsided as real faces', which crowds them together."""
-    real = [analyse(path.read_bytes(), DEFAULT_FINDER).face.fingerprint for path in paths[:200]]
+    faces = [analyse(path.read_bytes(), DEFAULT_FINDER).face for path in paths[:200]]
+    real = [face.fingerprint for face in faces]
     odds = (
         np.unpackbits(np.frombuffer(b"".join(real), np.uint8)).reshape(len(real), -1).mean(axis=0)
     )
@@ -57,7 +62,7 @@ def search(paths):
     index.candidates(real[0])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    searching = np.median([timed(index.candidates, fingerprint) for fingerprint in real])
+    searching = np.median([timed(index.candidates, f.fingerprint, f.stretched) for f in faces])
     decoding = np.median([timed(lambda p: Picture(p.read_bytes()), path) for path in paths[:60]])
     reading = np.median(
         [timed(lambda p: analyse(p.read_bytes(), DEFAULT_FINDER), path) for path in paths[:60]]
@@ -76,15 +81,19 @@ def main():
     with scratch() as folder:
         originals = sorted(options.london.glob("subjects/*/*.jpg"))[: options.photos]
         paths = write_variations(originals, folder / "photos", options.photos, options.side)
-        theirs, rows = plain(paths), []
-        for version in options.versions:
-            run = version.run(folder / version.name, "add", folder / "photos")
-            work = f"{version.name}: `add` of {len(paths):,}, keeping {run.result['kept']:,}"
-            rows.append((work, f"{run.seconds:.1f} s, {theirs / run.seconds:.1f} times as fast"))
+        (theirs, their_cpu), rows = plain(paths), []
+        jobs = [(version, "add") for version in options.versions] + [(CURRENT, "add --adults")]
+        for number, (version, command) in enumerate(jobs):
+            before = sum(os.times()[2:4])
+            run = version.run(folder / str(number), *command.split(), folder / "photos")
+            busy = sum(os.times()[2:4]) - before
+            work = f"{version.name}: `{command}` of {len(paths):,}, keeping {run.result['kept']:,}"
+            speed = f"{run.seconds:.1f} s, {theirs / run.seconds:.1f} times as fast"
+            rows.append((work, f"{speed}; {busy:.1f} CPU s, {their_cpu / busy:.1f} times less"))
         Image.new("1", (30_000, 30_000)).save(folder / "huge.png")
         reason, seconds = run_python("-c", _OVERSIZED, folder / "huge.png", DEFAULT_FINDER).result
         rows += [
-            ("The plain script", f"{theirs:.1f} s"),
+            ("The plain script", f"{theirs:.1f} s; {their_cpu:.1f} CPU s"),
             *search(paths),
             ("900 megapixels under a 2 GB cap", f"{reason.partition(':')[0]}, in {seconds:.2f} s"),
         ]

@@ -112,7 +112,8 @@ class Version:
 
     def records(self, workspace, *paths):
         """Add these files or folders, and give the workspace's records by their sources."""
-        self.run(workspace, "add", *paths)
+        # The sets are of adults, and the screen is measured on its own.
+        self.run(workspace, "add", *paths, *["--adults"] * (self is CURRENT))
         return {record["source"]: record for record in self.run(workspace, "list").result}
 
 

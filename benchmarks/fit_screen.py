@@ -18,10 +18,11 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import screen_sets as sets
 from benchmarks.common import table
 from curate.duplicates.registration import decoded
+from curate.ingest.analysis import analyse_picture
 from curate.workflows.orl import orl_faces
 from periocular import screen
 from periocular.alignment import FACE, eye_distance
-from periocular.finders import DEFAULT_FINDER, finder_named
+from periocular.finders import DEFAULT_FINDER
 from periocular.finders.mediapipe.detection import detect
 from periocular.finders.mediapipe.mesh import MARGIN, fit_mesh, refine
 from periocular.finders.mediapipe.networks import FAR_DETECTOR, NEAR_DETECTOR, Square
@@ -30,6 +31,7 @@ from periocular.image import Picture
 _FOLDS = 4
 # The share of FairFace's adults that lie over each limit.
 _ADULTS_OVER = {"child": 0.001, "young": 0.039, "artwork": 0.005, "animal": 0.001}
+_MOST_OF_A_GROUP = 0.05
 # What is fitted for each range of ages. It does not matter how old an adult is.
 _YEARS, _ADULT_YEARS = {0: 6, 3: 6, 10: 15}, 25
 _RIDGE, _LOGISTIC_C = 1e4, 1e-3
@@ -75,9 +77,9 @@ def animal_faces(photos, found):
 
 def orl_pixels():
     for _, _, photo in orl_faces():
-        picture = Picture.from_pixels(photo)
-        if face := finder_named(DEFAULT_FINDER).find(picture):
-            yield FACE.crop(picture, face.eyes)
+        analysis = analyse_picture(Picture.from_pixels(photo), DEFAULT_FINDER, screened=False)
+        if analysis.face:
+            yield decoded(analysis.thumbnail)
 
 
 def spread_of(values):
@@ -89,10 +91,10 @@ def spread_of(values):
 def fit_youth(values, ages, groups, is_counted, adults):
     """The weights, and each face's score by the fold that left it out.
 
-    It is a ridge regression of age. Alone it holds far more adults of some groups than of others,
-    so each group's ages are shifted until the same share of its adults is held. The groups are
-    only needed here: the score never asks which one a face is of. `adults` are more faces,
-    which are fitted and not scored.
+    It is a ridge regression of age. Alone it holds 9% of one group's adults, so the ages of such
+    groups are raised until none has more than its share held. None is lowered, which would only
+    hold more adults. The groups are needed here alone: the score never asks which one a face is of.
+    `adults` are more faces, which are fitted and not scored.
     """
     mean, spread = values.mean(axis=(0, 1)), spread_of(values[:, 0])
     values, folds = (values - mean) / spread, np.arange(len(values)) % _FOLDS
@@ -113,10 +115,14 @@ def fit_youth(values, ages, groups, is_counted, adults):
         weights = solve(gram - grams[fold], total - sums[fold], assume_a="pos")
         scores[folds == fold] = values[folds == fold, 0] @ weights
     mix = np.r_[1.0, np.zeros(members.shape[1])]
-    for _ in range(30):
-        by_group = (scores[own & is_counted & (ages >= 20)] @ mix for own in members.T)
-        youngest = np.array([np.quantile(own, _ADULTS_OVER["young"]) for own in by_group])
-        mix[1:] -= 0.7 * (youngest - youngest.mean())
+    is_adult = is_counted & (ages >= 20)
+    for _ in range(80):
+        years = scores @ mix
+        limit = np.quantile(years[is_adult], _ADULTS_OVER["young"])
+        at_most = np.array(
+            [np.quantile(years[own & is_adult], _MOST_OF_A_GROUP) for own in members.T]
+        )
+        mix[1:] = np.maximum(mix[1:] + 0.7 * (limit - at_most), 0)
     weights = -solve(gram, total, assume_a="pos") @ mix / spread
     return weights, weights @ mean - scores @ mix
 
@@ -168,7 +174,7 @@ def main():
     _, ages, groups = map(np.array, zip(*(people[path] for path in faces), strict=True))
     is_usable = np.array([face.is_usable for face in faces.values()])
     values = described(pixels(faces), 1, hiding=True)
-    orl = described(orl_pixels(), 3)
+    orl = described(orl_pixels(), 5)
     others = described(pixels(portraits), 1, hiding=True)
     others = np.concatenate([part[:, :, 1].reshape(-1, orl.shape[-1]) for part in (others, orl)])
 

@@ -71,7 +71,7 @@ def find_faces(paths, cache=None):
 
 
 def _find(path):
-    analysis = analyse(path.read_bytes(), DEFAULT_FINDER)
+    analysis = analyse(path.read_bytes(), DEFAULT_FINDER, screened=False)
     if isinstance(analysis, str) or not analysis.face:
         return None
     measures = analysis.face.measures

@@ -42,7 +42,7 @@ def prepare(folder):
     kept, forgotten, minors = (curate.Workspace(folder / n) for n in ("kept", "gone", "minors"))
     for workspace in kept, forgotten:
         curate.add(workspace, originals, adults=True)
-    curate.forget(forgotten, originals)
+    curate.forget(forgotten, list(originals.iterdir()))
     ages = folder / "ages.csv"
     ages.write_text("file,age\n" + "".join(f"{path},9\n" for path in originals.iterdir()))
     curate.add(minors, originals, labels=ages, adults=True)

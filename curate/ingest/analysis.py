@@ -11,6 +11,7 @@ from curate.duplicates.choice import edge_map
 from curate.duplicates.fingerprint import fingerprint, whole_view
 from curate.duplicates.hash_check import stretched_hashes
 from curate.duplicates.merit import merit
+from curate.duplicates.registration import decoded
 from curate.web.opt_out import forbids_mining
 from periocular.alignment import FACE, scaling
 from periocular.face import Face
@@ -73,24 +74,22 @@ def analyse_picture(
     if face is None and pupils is not None:
         location = finder_named(finder).locate_pupils(picture, pupils)
         face = Face(location.scheme, location.landmarks, confidence=0, fit_error=0, rival=0)
-    if face is None:
-        shown, found = _whole(picture), None
-    else:
-        shown = FACE.crop(picture, face.eyes)
+    shown = FACE.crop(picture, face.eyes) if face else _whole(picture)
+    jpeg, found = io.BytesIO(), None
+    Image.fromarray(shown).save(jpeg, "JPEG", quality=90)
+    if face:
         measures = measure(picture, face, shown)
         whole = whole_view(picture)
-        worth = merit(picture, face.eyes, measures, shown, whole)
         found = FaceAnalysis(
             face.to_bytes(),
             measures,
             fingerprint(shown, whole),
-            worth,
+            merit(picture, face.eyes, measures, shown, whole),
             edge_map(whole),
             stretched_hashes(shown),
-            look_at(shown) if screened else Finding(Look.SKIPPED),
+            # The screen sees the thumbnail, so that a face fares the same if it is screened later.
+            look_at(decoded(jpeg.getvalue())) if screened else Finding(Look.SKIPPED),
         )
-    jpeg = io.BytesIO()
-    Image.fromarray(shown).save(jpeg, "JPEG", quality=90)
     return Analysis(
         picture.format,
         picture.width,
