@@ -13,7 +13,7 @@ class Cause(StrEnum):
     MARKED = "marked for removal"
     AGE_UNCLEAR = "age unclear"
     YOUNG = "looks young"
-    NO_PHOTO = "may be no photo of a person"
+    NO_PHOTO = "may be no person"
     UNSCREENED = "not screened yet"
     EXCLUDED = "excluded"
     NO_RECORD = "replaced"

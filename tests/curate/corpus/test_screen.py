@@ -39,7 +39,7 @@ def test_doubted_faces_are_held_and_the_user_is_told_what_to_do(cli, workspace):
     assert (named(workspace, "held"), named(workspace, "kept")) == ("1234", "5")
     for text in said, cli("status").stdout:
         assert "2 looks young" in text
-        assert "2 may be no photo of a person" in text
+        assert "2 may be no person" in text
         assert "4 faces are held" in text
         assert "curate browse" in text
     assert "--adults" in said
