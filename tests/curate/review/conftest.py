@@ -45,6 +45,11 @@ def colleague(label_studio):
     return Annotator(label_studio)
 
 
+@pytest.fixture(scope="session")
+def newcomer(label_studio):
+    return Annotator(label_studio)
+
+
 @pytest.fixture
 def use_foreign_server(corpus, label_studio, monkeypatch):
     """Call it to treat the server as one that the user runs, which records no earlier saves."""

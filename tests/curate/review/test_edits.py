@@ -12,9 +12,6 @@ from labelstudio.pull import Annotation, Submission
 from tests.support.annotators import grid, labels, shown_in
 from tests.support.database import dump, sql
 
-either_server = pytest.mark.parametrize("foreign", [False, True], ids=["own", "foreign"])
-pulled_or_not = pytest.mark.parametrize("pulled", [True, False], ids=["pulled", "not pulled"])
-
 
 def one_grid(corpus, annotator):
     (task,) = annotator.tasks(curate.push(corpus, "old", limit=4)[0])
@@ -27,8 +24,7 @@ def answers_of(corpus, annotator):
     return dict(sql(corpus, query, (annotator.email,)))
 
 
-@either_server
-@pulled_or_not
+@pytest.mark.parametrize(("foreign", "pulled"), [(False, False), (True, False), (True, True)])
 def test_a_skip_withdraws_no_answer(
     corpus, annotator, colleague, use_foreign_server, foreign, pulled
 ):

@@ -1,12 +1,13 @@
 """The forms, in real browsers."""
 
+import time
 from itertools import combinations
 
 import pytest
 
 import curate
 from tests.support.annotators import choices, grid, labels, shown_in
-from tests.support.browsers import await_screen, laptop, saving, start_labelling
+from tests.support.browsers import PATIENCE, await_screen, laptop, saving, start_labelling
 
 EYES = ".tiles label:has([name^=yes]) img"
 PARTS = ".task, .drawing, .confirm, .tiles b, .tiles button:not([popover])"
@@ -21,9 +22,14 @@ def boxes(page, selector):
     return page.evaluate(f"{found}.map(element => element.getBoundingClientRect().toJSON())")
 
 
-def submit_the_last_screen(page):
+def submit(page, annotator, batch):
+    """The form goes before the answer is sent, so only the server can say when it has arrived."""
     page.keyboard.press("Control+Enter")
-    page.wait_for_function("!document.querySelector('.curate')")
+    deadline = time.monotonic() + PATIENCE
+    while not any(task["annotations"] for task in annotator.tasks(batch)):
+        assert time.monotonic() < deadline
+        page.evaluate("0")  # Playwright lets requests through only while it is being called.
+        time.sleep(0.3)
 
 
 def overlaps(parts):
@@ -38,6 +44,18 @@ def overlaps(parts):
 def mark_on(page, position):
     tile = f"document.querySelector('.lsf-choice:has([name=yes-{position}])')"
     return page.evaluate(f"getComputedStyle({tile}, '::after').content").strip('"')
+
+
+def assert_zooms(page):
+    """More zoom makes the faces larger, and covers nothing."""
+    for zoom, least in (0.67, 220), (1.5, 220), (2, 440), (3, 420):
+        width = round(1366 / zoom)
+        page.set_viewport_size({"width": width, "height": round(640 / zoom)})
+        page.wait_for_function(f"innerWidth == {width}")
+        eyes = boxes(page, EYES)
+        assert min(box["width"] for box in eyes) * zoom > least
+        assert max(box["right"] for box in boxes(page, PARTS)) <= width
+        assert not overlaps(eyes + boxes(page, PARTS))
 
 
 def assert_fits(page, zoom):
@@ -74,7 +92,9 @@ def test_a_grid_fits_a_laptop_and_needs_no_mouse(
         assert boxes(page, "[alt='Face 2, enlarged']")[0]["height"] == 0
         page.keyboard.press("Tab")
         assert page.evaluate(FOCUS) == ["Face 3, whole", "solid"]
-        submit_the_last_screen(page)
+        if browser == "chromium":
+            assert_zooms(page)
+        submit(page, annotator, batch)
     assert [removal.source for removal in curate.pull(corpus).removals] == [shown.pop(3)]
     answers = labels(corpus, "thick_eyebrows")
     expected = dict.fromkeys(shown, False) | {1: True, 4: None, 11: True}
@@ -106,21 +126,6 @@ def test_three_questions_fit_one_screen_and_each_has_its_keys(
     given = {p: answers[p // 1000][source] for p, source in shown.items() if p % 1000 != 7}
     marks = {0: True, 2000: True, 1004: True, 2004: None, 2008: True}
     assert (len(given), given) == (24, dict.fromkeys(given, False) | marks)
-
-
-def test_more_zoom_makes_faces_larger_and_covers_nothing(corpus, annotator, label_studio, tmp_path):
-    (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
-    with laptop("chromium", label_studio, annotator) as page:
-        start_labelling(page, batch)
-        for zoom, least in (0.67, 220), (1.5, 220), (2, 440), (3, 420):
-            width = round(1366 / zoom)
-            page.set_viewport_size({"width": width, "height": round(640 / zoom)})
-            page.wait_for_function(f"innerWidth == {width}")
-            page.screenshot(path=tmp_path / f"zoom-{zoom}.png")
-            eyes = boxes(page, EYES)
-            assert min(box["width"] for box in eyes) * zoom > least
-            assert max(box["right"] for box in boxes(page, PARTS)) <= width
-            assert not overlaps(eyes + boxes(page, PARTS))
 
 
 def test_a_submitted_grid_is_corrected_and_survives_a_skip(
@@ -189,10 +194,9 @@ def test_a_face_that_was_marked_in_another_project_leaves_a_note(
     corpus, annotator, label_studio, tmp_path
 ):
     (batch,) = curate.push(corpus, "thick_eyebrows", limit=12, overlap=0)
-    (other,) = curate.push(corpus, "eyeglasses", limit=30, form="face", overlap=0)
     shown = shown_in(corpus, annotator.tasks(batch)[0])
-    gone = shown.pop(5)
-    (task,) = (task for task in annotator.tasks(other) if shown_in(corpus, task)[0] == gone)
+    (other,) = curate.push(corpus, "eyeglasses", faces=shown.pop(5), form="face")
+    (task,) = annotator.tasks(other)
     annotator.submit(task, [choices("answer", "face", ["remove"])])
     curate.pull(corpus)
     with laptop("chromium", label_studio, annotator) as page:
@@ -201,7 +205,7 @@ def test_a_face_that_was_marked_in_another_project_leaves_a_note(
         assert page.get_by_text("This face was taken off the screen").is_visible()
         assert not overlaps(boxes(page, f"{EYES}, {PARTS}, .tiles i"))
         page.keyboard.press("m")
-        submit_the_last_screen(page)
+        submit(page, annotator, batch)
     assert curate.pull(corpus).changed == 11
     assert {labels(corpus, "thick_eyebrows")[source] for source in shown.values()} == {False}
 
@@ -217,5 +221,5 @@ def test_the_one_face_form_says_what_remove_does(corpus, annotator, label_studio
         )
         parts = boxes(page, ".curate .picture, .curate .side, .lsf-bottombar")
         assert not overlaps(parts)
-        submit_the_last_screen(page)
+        submit(page, annotator, batch)
     assert curate.pull(corpus).removed == 1

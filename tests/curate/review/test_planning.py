@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -9,9 +11,20 @@ from tests.support.database import sql
 from tests.support.faces import subject_folders
 
 
+@pytest.fixture(scope="module")
+def _forty_faces(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planning")
+    built = curate.Workspace(folder / "workspace")
+    photos = subject_folders(folder / "photos", range(1, 41), [1])
+    for start in "s0", "s1", "s2", "s3", "s4":  # In parts, which is quicker than starting workers.
+        curate.add(built, photos.glob(f"{start}*"))
+    built.close()
+    return built.root
+
+
 @pytest.fixture
-def images(workspace, tmp_path):
-    curate.add(workspace, [subject_folders(tmp_path / "photos", range(1, 41), [1])])
+def images(_forty_faces, workspace):
+    shutil.copytree(_forty_faces, workspace.root)
     return [row[0] for row in sql(workspace, "SELECT id FROM images WHERE kept_id = id")]
 
 

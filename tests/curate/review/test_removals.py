@@ -134,8 +134,9 @@ def declare_minor(corpus, source, table):
 
 
 def test_a_face_declared_a_minor_later_leaves_the_server(corpus, annotator, label_studio, tmp_path):
-    batches = curate.push(corpus, "old") + curate.push(corpus, "male", limit=30, form="face")
+    batches = curate.push(corpus, "old", limit=2)
     source = shown_in(corpus, annotator.tasks(batches[0])[0])[0]
+    batches += curate.push(corpus, "male", faces=source, form="face")
     name = name_of(corpus, source)
     assert [sum(name in f for f in uploads_of(label_studio, batch)) for batch in batches] == [2, 1]
     assert declare_minor(corpus, source, tmp_path / "ages.csv").left_behind == []

@@ -11,7 +11,6 @@ from curate.review.link import open_link
 from labelstudio.forms import LAYOUT, Question, label_config
 from labelstudio.projects import KEY
 from tests.support.annotators import (
-    Annotator,
     choices,
     grid,
     key_of,
@@ -152,7 +151,7 @@ def test_answers_outlive_a_deletion_that_comes_before_the_pull(
 
 
 def test_a_deleted_project_or_a_lost_server_erases_no_answer(corpus, annotator, cli):
-    (batch,) = curate.push(corpus, "old")
+    (batch,) = curate.push(corpus, "old", limit=4)
     annotator.answer(corpus, batch, odd)
     curate.pull(corpus)
     before = labels(corpus)
@@ -163,8 +162,8 @@ def test_a_deleted_project_or_a_lost_server_erases_no_answer(corpus, annotator, 
     assert labels(corpus) == before
 
 
-def test_consensus_disputes_and_exclusion(corpus, label_studio, cli):
-    careful, also_careful, contrary = (Annotator(label_studio) for _ in range(3))
+def test_consensus_disputes_and_exclusion(corpus, annotator, colleague, newcomer, cli):
+    careful, also_careful, contrary = annotator, colleague, newcomer
     (batch,) = curate.push(corpus, "old")
     careful.answer(corpus, batch, odd)
     contrary.answer(corpus, batch, even)

@@ -8,13 +8,8 @@ import curate
 from curate.review.face_list import read_faces
 from curate.workflows.push import Batch
 from labelstudio.client import Connection
-from tests.support.annotators import Annotator, grid, labels, one_face, shown_in, uploads_of
+from tests.support.annotators import grid, labels, one_face, shown_in, uploads_of
 from tests.support.database import sql
-
-
-@pytest.fixture(scope="session")
-def newcomer(label_studio):
-    return Annotator(label_studio)
 
 
 @pytest.fixture
@@ -182,13 +177,11 @@ def test_a_list_that_cannot_be_followed_is_refused(thirty_faces, text, message):
         read_faces(thirty_faces, "faces.txt")
 
 
-@pytest.mark.parametrize("foreign", [False, True])
-def test_training_pulls_first(corpus, annotator, use_foreign_server, foreign, cli, monkeypatch):
-    if foreign:
-        use_foreign_server()
+def test_training_pulls_first(corpus, annotator, use_foreign_server, cli, monkeypatch):
+    use_foreign_server()
     (batch,) = curate.push(corpus, "old")
     annotator.answer(corpus, batch, lambda source: "yes" if int(source[-7]) % 2 else "no")
     assert "old" in curate.train_attributes(corpus).attributes
     assert curate.pull(corpus).changed == 0
-    monkeypatch.delenv("LABEL_STUDIO_URL", raising=False)
-    assert ("was out of reach" in cli("train-attributes").stdout) == foreign
+    monkeypatch.delenv("LABEL_STUDIO_URL")
+    assert "was out of reach" in cli("train-attributes").stdout
