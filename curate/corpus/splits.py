@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from curate.common.names import digest, loose_key
 from curate.corpus.folders import person_folders
 from curate.db import Row
@@ -89,6 +87,8 @@ def _first(sides: Iterable[str]) -> str:
 
 def _people(workspace: Workspace) -> dict[int, str]:
     """By subject or else by folder. Two names for the copies of one photo are one person."""
+    from scipy.cluster.hierarchy import DisjointSet  # Slow to load, and few adds need it.
+
     owners = workspace.db.images.owners()
     # 7 and 007, or S1 and s1, may well be one person, and then must not be on two sides.
     spellings = defaultdict(set)
