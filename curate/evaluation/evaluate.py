@@ -188,7 +188,10 @@ def evaluate(
     models = attributes_for(workspace, framing) if wanted else None
     _record(settings, models, outside, labels, needs_same_models=wanted and bool(earlier))
     matchers = {
-        name: build_matcher(name, settings.radii, models, format=settings.format) for name in names
+        name: build_matcher(
+            name, settings.radii, models, format=settings.format, lone_eyes=not has_faces
+        )
+        for name in names
     }
     if untrained and (needy := [name for name in names if matchers[name].needs_training]):
         raise CurateError(

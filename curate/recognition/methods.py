@@ -27,6 +27,8 @@ WITH_ATTRIBUTES = "+attributes"
 # The parts' relative weights, from which `fused` starts when it learns its own. Chosen on CelebA.
 _NETWORK_WORTHS = 0.5, 1, 1, 1
 _HISTOGRAM_WORTH, _ATTRIBUTES_WORTH = 1 / 3, 0.15
+# Those weights suit faces. In a close-up the fine texture counts most, so they hardly bind.
+_LONE_EYE_CAUTION = 0.001
 
 Radii = Sequence[int]
 Builder = Callable[[Radii, AttributeModels | None], Matcher]
@@ -118,15 +120,25 @@ def method_named(name: str) -> str:
 
 
 def build_matcher(
-    method: str, radii: Radii, models: AttributeModels | None, *, format: int = FORMAT_VERSION
+    method: str,
+    radii: Radii,
+    models: AttributeModels | None,
+    *,
+    format: int = FORMAT_VERSION,
+    lone_eyes: bool = False,
 ) -> Matcher:
-    """A matcher that has not been trained. It has the parts that it had in that `format`."""
+    """A matcher that has not been trained. It has the parts that it had in that `format`.
+
+    `lone_eyes` says that it will be trained on images of one eye.
+    """
     if format == 1 and method == DEFAULT_METHOD:
         return _fused_in_format_1(radii, models)
     if method not in METHODS:
         return _plug_in(method)
     core = matcher = METHODS[method](radii, models)
     while isinstance(core, Wrapper | WeightedSum):
+        if lone_eyes and format > 2 and isinstance(core, LearntSum):
+            core.caution = _LONE_EYE_CAUTION
         core = core.inner if isinstance(core, Wrapper) else core.parts[0]
     if format < 3 and isinstance(core, Untrained):
         core.restore({})

@@ -112,7 +112,7 @@ def train_matcher(
     framing, finder = Framing(capture.side, brows), workspace.finder
     models = attributes_for(workspace, framing) if attributes and uses_attributes(method) else None
     radii = list(workspace.settings.matcher.radii)
-    matcher = build_matcher(method, radii, models)
+    matcher = build_matcher(method, radii, models, lone_eyes=capture.eye_only)
     portraits, skipped = consenting_portraits(workspace, folder, capture)
     photos = [portrait.photo for portrait in portraits]
     require_training_set(np.array([portrait.subject for portrait in portraits]))

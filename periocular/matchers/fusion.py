@@ -96,6 +96,8 @@ class LearntSum(WeightedSum):
     their share only as the training set grows.
     """
 
+    caution = _CAUTION
+
     def __init__(
         self,
         parts: Sequence[Matcher],
@@ -110,7 +112,7 @@ class LearntSum(WeightedSum):
         if self._first_is_pretrained:
             shares[1:] *= len(subjects) ** 2 / (len(subjects) ** 2 + _PHOTOS_TO_LEARN**2)
         self.shares = (shares / shares.sum()).tolist()
-        caution = _CAUTION * (1 + (_SUBJECTS_TO_WEIGH / people) ** 3)
+        caution = self.caution * (1 + (_SUBJECTS_TO_WEIGH / people) ** 3)
         genuine, impostor = [], []
         for held_out, same, distinct in cross_fit(self, features, subjects):
             templates = self.encode(held_out)
