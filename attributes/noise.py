@@ -16,11 +16,13 @@ _SLIPS, _SLIPS_WORTH = 0.02, 50
 _WORTH_A_LOOK = 0.4
 
 
-def likely_wrong(scores: np.ndarray, target: np.ndarray, is_keyword: np.ndarray) -> np.ndarray:
-    """Which labels the scores speak against, whoever gave them."""
+def likely_wrong(
+    scores: np.ndarray, target: np.ndarray, is_keyword: np.ndarray, least: float = _WORTH_A_LOOK
+) -> np.ndarray:
+    """Which labels the scores speak against. A slip must have a chance above `least`."""
     wrong = chance_wrong(scores, target, is_keyword) > 0.5
     if not is_keyword.all():
-        wrong |= ~is_keyword & (_chance_of_a_slip(scores, target, is_keyword) > _WORTH_A_LOOK)
+        wrong |= ~is_keyword & (_chance_of_a_slip(scores, target, is_keyword) > least)
     return wrong & (is_keyword | ((scores > 0) != target))
 
 

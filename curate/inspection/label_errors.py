@@ -19,6 +19,9 @@ from curate.workspace import Workspace
 
 # Of yes, and of no. More would cost time and memory, and find no more.
 _MOST_TO_LEARN = 3000
+# Lower than `audit`'s, since a dataset is inspected once. Here as many errors are missed as labels
+# are wrongly doubted, on CelebA's photos 2,001 to 4,000 with a twentieth of their labels flipped.
+_WORTH_A_LOOK = 0.25
 
 
 def check_labels(
@@ -87,5 +90,5 @@ def _doubts(
     scores[~learnt] = [v[columns] @ classifier.coef_ + classifier.intercept_ for v in vectors]
     return [
         Doubt(int(images[row]), name, bool(labels[row]), "", float(scores[row]))
-        for row in np.flatnonzero(likely_wrong(scores, labels, is_keyword))
+        for row in np.flatnonzero(likely_wrong(scores, labels, is_keyword, _WORTH_A_LOOK))
     ]
