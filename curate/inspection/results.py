@@ -128,7 +128,7 @@ class Inspection:
         held = sum(entry.status == "held" for entry in self.unusable)
         unusable = f"{count(len(self.unusable) - held, 'file')}, and {held:,} held for a look."
         spare = sum(len(sources) - 1 for sources in self.copies)
-        repeated = f"{count(len(self.copies), 'photo')} in {count(spare, 'spare file')}."
+        repeated = f"{count(spare, 'extra file')}, repeating {count(len(self.copies), 'photo')}."
         first = {source: sources[0] for sources in self.copies for source in sources}
         disagreeing = len({first.get(own.sources[0], own.sources[0]) for own in self.conflicts})
         conflicts = f"{count(disagreeing, 'photo')} whose copies differ in a label or subject."
@@ -143,7 +143,7 @@ class Inspection:
 
     def _of_leaks(self) -> str:
         if len(self.splits) < 2:
-            return "Not checked: that takes a `split` column, or folders such as train and test."
+            return "Not checked: that takes a split column, or folders such as train and test."
         photos = sum(leak.kind == "copies" for leak in self.leaks)
         if not self.subjects:
             found = f"{count(photos, 'photo')} in more than one split." if photos else "None."

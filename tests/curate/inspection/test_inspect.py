@@ -164,7 +164,7 @@ def test_an_archive_is_read_and_what_was_not_checked_is_said(cli, temporary):
     Path("set.zip").write_bytes(zipped({"a.jpg": jpeg(1), "b.jpg": encoded(face(1), quality=60)}))
     output = cli("inspect", "set.zip").stdout
     assert re.search("Leaks: +Not checked", output)
-    assert re.search("Copies: +1 photo in 1 spare file", output)
+    assert re.search("Copies: +1 extra file, repeating 1 photo", output)
     assert not any(temporary.iterdir())
 
 
