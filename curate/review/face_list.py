@@ -59,11 +59,11 @@ def _records_in(workspace: Workspace, path: Path) -> Iterable[Row]:
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """Each line's number, and the names that it gives one face."""
     document = open_document(path)
-    if table := find_table(document, _COLUMNS):
+    if (suspects := _suspects(path)) is not None:
+        rows = suspects
+    elif table := find_table(document, _COLUMNS):
         table.require(())
         rows = [(line, [cells.get(name, "") for name in _COLUMNS]) for line, cells in table.rows()]
-    elif find_table(document, ("suspects",)):
-        rows = _suspects(path)
     elif document.text is None or "\0" in document.text:
         raise CurateError(
             f"{path} is no list of faces. Give one id, file or URL on each line, or a table with "
@@ -78,9 +78,10 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _suspects(path: Path) -> list[tuple[int, list[str]]]:
+def _suspects(path: Path) -> list[tuple[int, list[str]]] | None:
+    """None unless it is what `curate audit --json` writes."""
     try:
         suspects = json.loads(path.read_bytes())["suspects"]
         return [(number, [str(suspect["id"])]) for number, suspect in enumerate(suspects, 1)]
-    except (ValueError, KeyError, TypeError) as error:
-        raise CurateError(f"{path} is not what `curate audit --json` writes.") from error
+    except (ValueError, KeyError, TypeError):
+        return None

@@ -49,7 +49,13 @@ def test_a_crawl_that_is_stopped_with_a_download_stalled_ends_as_a_clean_one(hos
 
     hits = [Hit(host.put(f"/{n}.jpg", jpeg(n % 30 + 1))) for n in range(36)]
     offer(host, [Hit(host.put("/stall.jpg", stall)), *hits])
-    process = subprocess.Popen([*COMMAND, "crawl", "glasses"], stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [*COMMAND, "crawl", "glasses"],
+        stderr=subprocess.PIPE,
+        text=True,
+        # Tests that a shell runs in the background would pass on that Ctrl-C is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     wait_for(lambda: any(curate.Workspace().originals.glob("*/*")))
     workers = psutil.Process(process.pid).children(recursive=True)
     assert "Another curate command" in cli.error("filter")
