@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any, TypedDict, Unpack
 
 from curate.common.names import listed, subject_key
@@ -14,6 +15,7 @@ _PREDICTION = re.compile(
     r"(?P<name>[^=<>]+)(?:=\s*(?P<answer>yes|no)|(?P<sign>[<>])\s*(?P<limit>[-+]?\d*\.?\d+))?",
     re.IGNORECASE,
 )
+_REPEATABLE = ("attribute", "predicted")
 
 
 class FiltersButSplit(TypedDict, total=False):
@@ -67,13 +69,13 @@ def list_records(
     >>> for record in curate.list_records(workspace, attribute="old=no", predicted="old"):
     ...     print(record.id, record.source)
     """
+    _check(filters)
     return records_of(workspace, _select(workspace, status, **filters))
 
 
 def selected_faces(workspace: Workspace, filters: FiltersButSplit) -> set[int] | None:
     """The kept images of which some copy passes the filters, or None if there are no filters."""
-    if unknown := filters.keys() - Filters.__annotations__.keys():
-        raise TypeError(f"There is no parameter or filter {min(unknown)!r}.")
+    _check(filters)
     if not described(filters):
         return None
     return {row["kept_id"] for row in _select(workspace, None, **filters)} - {None}
@@ -83,6 +85,17 @@ def described(filters: FiltersButSplit) -> list[str]:
     """The filters that are set, each as its option and value."""
     given: dict[str, Any] = {name: own for name, own in filters.items() if own is not None}
     return [f"--{name} {value}" for name, own in given.items() for value in listed(own)]
+
+
+def _check(filters: FiltersButSplit) -> None:
+    """A filter that is not understood would otherwise pass every face, or none."""
+    if unknown := filters.keys() - Filters.__annotations__.keys():
+        raise TypeError(f"There is no parameter or filter {min(unknown)!r}.")
+    for name, given in filters.items():
+        if given is None or (name == "subject" and isinstance(given, Integral)):
+            continue
+        if not isinstance(given, Iterable if name in _REPEATABLE else str):
+            raise CurateError(f"The filter `{name}` takes a string, not {given!r}.")
 
 
 def _select(

@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -130,6 +131,14 @@ def test_the_corpus_is_scored_as_describe_scores_it_and_only_if_asked(trained):
     face = curate.to_dataframe(trained, scores=True).iloc[0]
     (described,) = curate.describe(trained, face.source)
     assert face.eyeglasses_score == pytest.approx(described.scores["eyeglasses"], abs=0.02)
+
+
+def test_a_filter_of_the_wrong_type_is_refused_by_every_way_out(trained, tmp_path):
+    export = partial(curate.export, folder=tmp_path / "out", private=True)
+    for way in curate.list_records, curate.to_dataframe, curate.FaceDataset, export:
+        for filters in {"value": False}, {"value": True}, {"subject": ["a", "b"]}, {"subject": []}:
+            with pytest.raises(curate.CurateError, match="takes a string"):
+                way(trained, **filters)
 
 
 def test_filters_that_cannot_be_served_are_refused(trained, cli):
