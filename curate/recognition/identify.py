@@ -22,6 +22,8 @@ from periocular.thresholds import Thresholds
 UNCALIBRATED = (
     f"no threshold: train a matcher on {FEWEST_SUBJECTS} or more subjects, with photos like this"
 )
+# A photo lends a name no support if this share of strangers score as high with that subject.
+_LIKE_A_STRANGER = 0.05
 
 
 @dataclass(frozen=True)
@@ -161,13 +163,28 @@ def identify(
         box, frames = first.box if len(faces) == 1 else None, max(f.frames for f in faces)
         return replace(answer, source=source, box=box, frames=frames)
 
+    def is_unlike(face: Reading, subject: str) -> bool:
+        views = _views([face])
+        scores = search(model.matcher, gallery, views).scores
+        eyes = int(eye_counts(views[0])[0]) + max(gallery.eyes)
+        least = thresholds.for_pair(eyes, _LIKE_A_STRANGER)
+        own = (c.score for c in gallery.ranked(scores, len(scores)) if c.subject == subject)
+        return least is not None and next(own, -np.inf) < least
+
     photos = list_photos(workspace, paths, capture)
     read = zip(photos, _read(workspace, model, photos, capture, together), strict=True)
     if not together:
         return [answer_for(photo.name, [face]) for photo, faces in read for face in faces]
     each = {photo.name: face for photo, (face,) in read}
     skipped = {name: str(face.refusal) for name, face in each.items() if not _is_usable(face)}
-    return [replace(answer_for(", ".join(each), list(each.values())), skipped=skipped)]
+    answer = answer_for(", ".join(each), list(each.values()))
+    if subject := answer.match:
+        # One good photo can carry a stranger's over the threshold. The name is not for that one.
+        usable = [name for name in each if name not in skipped]
+        unlike = [name for name in usable if is_unlike(each[name], subject)]
+        if len(unlike) < len(usable):
+            skipped |= dict.fromkeys(unlike, f"not like {subject}: it may show someone else")
+    return [replace(answer, skipped=skipped)]
 
 
 def verify(

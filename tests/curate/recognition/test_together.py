@@ -49,6 +49,12 @@ def test_photos_of_two_members_name_neither(enrolled):
     assert (found.match, found.reason) == (None, "no match: the photos show s22 and s25")
 
 
+def test_a_members_name_is_not_given_to_a_strangers_photo(enrolled):
+    (found,) = curate.identify(enrolled, [face(22, 1), face(22, 2), face(35, 1)], together=True)
+    assert found.match == "s22"
+    assert found.skipped == {"image 2": "not like s22: it may show someone else"}
+
+
 def test_photos_that_all_fail_give_the_reason(enrolled):
     (found,) = curate.identify(enrolled, np.zeros((2, 90, 90, 3), np.uint8), together=True)
     assert (found.reason, len(found.skipped)) == ("no face: none was found", 2)
