@@ -9,8 +9,9 @@ from curate.common.names import absolute, listed, path_text
 from curate.common.statements import Decision, Statement, Topic
 from curate.corpus.clusters import Clusters
 from curate.corpus.decisions import editing
+from curate.corpus.screen import screen_unvouched
 from curate.corpus.steps import Decided, take_step
-from curate.corpus.targets import Targets, changed_since, find_records, is_still_there
+from curate.corpus.targets import Targets, changed_since, find_records, is_still_there, named_singly
 from curate.db import Row
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -20,8 +21,9 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
     """Overrule a rejection, release a face that is held, or part a duplicate from its group.
 
     The decision outlives new limits, `remeasure` and adding again. It cannot bring in a picture
-    that has no face, or that may show a minor. It restores a face that an annotator marked for
-    removal only if that is the one target.
+    that has no face, or that may show a minor. It releases a held face only if that is named
+    itself, and not by its folder. It restores a face that an annotator marked for removal only if
+    that is the one target.
 
     Parameters
     ----------
@@ -40,14 +42,16 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
     """
 
     targets = listed(targets)
-    is_one = len(targets) == 1 and not os.path.isdir(targets[0])  # noqa: PTH112
-    named_alone = {record["id"] for record in find_records(workspace, targets)} if is_one else ()
+    # Whoever names a record has looked at it. Whoever names a folder may not have.
+    named = named_singly(workspace, targets)
 
     def obstacle(record: Row) -> str | None:
         if record["image_id"] is None or not may(record["cause"], Purpose.KEEP):
             return record["reason"]
-        if record["cause"] == Cause.MARKED and record["id"] not in named_alone:
+        if record["cause"] == Cause.MARKED and (len(targets) > 1 or record["id"] not in named):
             return f"{record['reason']}; `curate review restore` brings it back"
+        if record["status"] == "held" and record["id"] not in named:
+            return f"{record['reason']}; look at it under Held in `curate browse`, or name its file"
         image = workspace.db.images.get(record["image_id"])
         if image and record["status"] == "duplicate" and image["record_id"] != record["id"]:
             return f"it is the same file as record {image['record_id']}"
@@ -133,6 +137,7 @@ def remove(workspace: Workspace, targets: Targets) -> Decided:
         step = take_step(workspace, "remove", summary, said)
         for source_id in ids:
             db.searches.drop_hits(source_id)
+    screen_unvouched(workspace)  # These sources may have vouched for copies that stay.
     return Decided(step, summary, ids, {})
 
 

@@ -26,6 +26,13 @@ def find_records(workspace: Workspace, targets: Targets) -> list[Row]:
     return workspace.db.records.of({id_ for name in names for id_ in _ids_of(workspace, str(name))})
 
 
+def named_singly(workspace: Workspace, targets: Targets) -> set[str]:
+    """The ids of the records that are named themselves, and not by their folder or archive."""
+    names = map(str, listed(targets))
+    single = (name for name in names if is_url(name) or not _ids_within(workspace, name))
+    return {id_ for name in single for id_ in _ids_of(workspace, name)}
+
+
 def is_still_there(workspace: Workspace, record: Row, copies: set[int] | None = None) -> bool:
     """False if its file shows another photo now. `copies` are that file's, if they are known."""
     path, image = Path(record["source"]), record["image_id"]
@@ -70,9 +77,7 @@ def _ids_of(workspace: Workspace, target: str) -> list[str]:
     elif re.fullmatch(r"\s*[0-9a-fA-F]+\s*", target) and not Path(target).exists():
         ids = [find_record(workspace, target)]
     elif target.strip():
-        # By name and not by what is on disk, so that a folder that is gone can still be named.
-        path = path_text(absolute(target))
-        ids = sources.ids_under(path.rstrip(os.sep) + os.sep) or sources.ids_named(path)
+        ids = _ids_within(workspace, target) or sources.ids_named(path_text(absolute(target)))
     else:
         ids = []
     if not ids:
@@ -81,3 +86,8 @@ def _ids_of(workspace: Workspace, target: str) -> list[str]:
             "`curate list` shows each one's id and source."
         )
     return ids
+
+
+def _ids_within(workspace: Workspace, target: str) -> list[str]:
+    """By name and not by what is on disk, so that a folder that is gone can still be named."""
+    return workspace.db.sightings.ids_under(path_text(absolute(target)).rstrip(os.sep) + os.sep)

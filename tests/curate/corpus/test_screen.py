@@ -1,5 +1,6 @@
 """Faces that look young, or like no photograph of a person."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -63,6 +64,19 @@ def test_keep_releases_a_face_with_its_later_copies_until_it_is_undone(workspace
     assert named(workspace, "held") == "12346"
 
 
+@pytest.mark.parametrize("kind", ["folder", "folder that is gone", "archive"])
+def test_to_keep_a_whole_folder_releases_no_face(workspace, kind):
+    whole = shutil.make_archive("in", "zip", "in") if kind == "archive" else "in"
+    curate.add(workspace, whole)
+    if kind == "folder that is gone":
+        shutil.rmtree(whole)
+    skipped = curate.keep(workspace, whole).skipped
+    assert named(workspace, "held") == "1234"
+    assert ["curate browse" in why for why in skipped.values()] == [True] * 4
+    curate.keep(workspace, [whole, curate.list_records(workspace, "held")[1].id])
+    assert named(workspace, "held") == "134"
+
+
 def test_to_overrule_a_rejection_does_not_release_a_face(workspace):
     curate.add(workspace, "in")
     curate.exclude_faces(workspace, "in/1.jpg")
@@ -88,6 +102,13 @@ def test_vouched_faces_skip_the_screen_until_that_is_undone(cli, workspace, scre
     cli("add", "in/1.jpg", "--adults")
     cli("add", "in")
     assert named(workspace, "held") == "234"
+
+
+def test_copies_are_screened_once_the_vouched_files_are_removed(workspace):
+    curate.add(workspace, "in", adults=True)
+    curate.add(workspace, shutil.copytree("in", "copies"))
+    curate.remove(workspace, "in")
+    assert (named(workspace, "held"), named(workspace, "kept")) == ("1234", "5")
 
 
 def test_a_stated_age_outranks_vouching(workspace):
