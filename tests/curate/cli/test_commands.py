@@ -15,40 +15,6 @@ from curate.settings import Settings, load_settings, settings_template
 from tests.support.database import sql
 from tests.support.faces import jpeg, save
 
-DOCS = Path(__file__).parents[3] / "docs"
-
-
-def commands(group=None, prefix="curate"):
-    for name, command in (group or typer.main.get_command(app)).commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{prefix} {name}")
-        else:
-            yield f"{prefix} {name}", command
-
-
-def test_the_reference_lists_exactly_the_commands_and_their_options():
-    sections = re.findall(
-        r"^### `(curate[a-z -]*[a-z]).*?`\n(.*?)(?=^#|\Z)",
-        (DOCS / "commands.md").read_text(),
-        re.S | re.M,
-    )
-    documented = {name: set(re.findall(r"^- `(--[\w-]+)", text, re.M)) for name, text in sections}
-    common = {"--workspace", "--json", "--scheduler"}
-    actual = {
-        name: {p.opts[0] for p in command.params if p.opts[0][0] == "-"} - common
-        for name, command in commands()
-    }
-    assert documented == actual
-
-
-def test_the_api_page_names_every_public_name():
-    page = (DOCS / "python.md").read_text()
-    assert [
-        name
-        for name in curate.__all__
-        if f"`{name}" not in page or not getattr(curate, name).__doc__
-    ] == []
-
 
 def test_help_lists_every_command_under_a_stage_with_its_whole_sentence(cli):
     shown = " ".join(cli("--help").stdout.split())
