@@ -52,7 +52,8 @@ _ALLOWED: dict[Cause, set[Purpose]] = {
     Cause.EXCLUDED: {*_SET_ASIDE, _P.KEEP},
     Cause.NO_RECORD: _SET_ASIDE,
     Cause.NOT_STORED: _SET_ASIDE,
-    Cause.NO_FACE: _SET_ASIDE,
+    # It could not be screened, and may be a child in profile.
+    Cause.NO_FACE: _SET_ASIDE - {_P.REPORT},
     Cause.QUALITY: {*_SET_ASIDE, _P.KEEP},
     Cause.UNLICENSED: set(),
     Cause.CRAWLED: set(Purpose) - {_P.MATCH},

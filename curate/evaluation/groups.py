@@ -18,6 +18,8 @@ SHARED_RATE = 0.01
 REJECTED_SHARES = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _UNKNOWN = "unknown"
 _MOST_NUMBERS = 12
+# With fewer pairs of one subject, a single miss moves the rate by over ten points.
+_FEWEST_MATED = 10
 _NAMES = ("subject", "condition", "fold", "session", "pair")
 
 
@@ -153,7 +155,7 @@ def _rates(counts: np.ndarray | None, rows: np.ndarray) -> tuple[float | None, f
         return None, None
     misses, mated, matches, others = counts[rows].sum(axis=0).tolist()
     fmr = matches / others if metrics.supports(others, SHARED_RATE) else None
-    return misses / mated if mated else None, fmr
+    return misses / mated if mated >= _FEWEST_MATED else None, fmr
 
 
 def _order(name: str) -> tuple[bool, float, str]:

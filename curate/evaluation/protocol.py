@@ -200,7 +200,8 @@ def _one_spelling(rows: list[Row], path: Path) -> list[Row]:
     for row in rows:
         conditions.setdefault(row.condition.casefold(), row.condition)
         name = row.portrait.subject
-        if (other := subjects.setdefault(_key(name), name)) != name:
+        # A run's own protocol, which has hashes, spells its subjects as their folders did.
+        if not row.cells.get("sha256") and (other := subjects.setdefault(_key(name), name)) != name:
             raise CurateError(
                 f"{path_text(path)} has the subjects {other!r} and {name!r}. Spell one person "
                 "the same way throughout, and give two people clearly different names."

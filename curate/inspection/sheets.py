@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from curate.common.bars import Purpose, may
+from curate.common.bars import Cause, Purpose, may
 from curate.corpus.records import cause_of
 from curate.inspection.files import File
 from curate.inspection.results import Inspection, Unusable
@@ -33,7 +33,11 @@ class Sheets:
         self._workspace, self._found, self._top = workspace, found, top
         self._files = {file.source: file for file in files}
         # The corpus cannot know every such copy, such as one in which no face was found.
-        self._barred = {file.original for file in files if not may(file.cause, Purpose.REPORT)}
+        self._barred = {
+            file.original
+            for file in files
+            if file.cause != Cause.NO_FACE and not may(file.cause, Purpose.REPORT)
+        }
         self._pictures = ContactSheets(workspace)
 
     def leaks(self, kind: str) -> list[Sheet]:

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import curate
 from curate.browser.cards import tiles
@@ -117,3 +118,11 @@ def test_a_photo_is_used_only_as_its_cause_allows(built, workspace, cause, accid
         ACCIDENTS[accident]()
         curate.add(workspace, PHOTO)
         assert uses(workspace) == ALLOWED.get(cause, set())
+
+
+def test_a_picture_that_could_not_be_screened_is_in_no_report(workspace):
+    curate.add(
+        workspace, [save(Path("a.jpg"), jpeg(1)), save(Path("b.jpg"), Image.radial_gradient("L"))]
+    )
+    assert curate.status(workspace).reasons == {"no face": 1}
+    assert curate.report(workspace).read_text().count("data:image/jpeg") == 1

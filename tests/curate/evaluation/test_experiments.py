@@ -15,7 +15,7 @@ from sklearn.metrics import roc_curve
 import curate
 from curate.tables.cells import write_csv
 from tests.support.browsers import browser_page
-from tests.support.faces import jpeg, save
+from tests.support.faces import jpeg, save, subject_folders
 
 HEADER = "path", "subject", "role", "Glasses", "Age"
 TWIN = "<img src=x onerror=alert(1)>"
@@ -74,6 +74,14 @@ def scores_of(run, method):
     subjects = pd.read_csv(Path(run) / "protocol.csv", index_col="path").subject
     scores = table.iloc[:, 2:]
     return scores, np.equal.outer(table.subject.to_numpy(), subjects[scores.columns].to_numpy())
+
+
+def test_a_run_of_folders_with_like_names_can_be_run_again(workspace, tmp_path):
+    people = subject_folders(tmp_path / "people", range(21, 29), (1, 2))
+    for old, new in ("s21", "007"), ("s22", "7"):
+        (people / old).rename(people / new)
+    first = curate.evaluate(workspace, people, methods=["umlbp"])
+    assert curate.evaluate(workspace, first.folder).methods == first.methods
 
 
 def test_each_probes_row_follows_from_the_scores(result):
