@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 Origin = Literal["keyword", "table", "annotator", "correction"]
 RANK: dict[str, int] = {"keyword": 0, "table": 1, "annotator": 2, "correction": 3}
@@ -17,8 +18,7 @@ _PRIOR_ACCURACY, _PRIOR_VOTES = 0.85, 10
 Votes = Mapping[Any, Mapping[str, bool]]
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """`value` None is "can't tell". `drawn` marks an answer on a face that was drawn at random."""
 
     attribute: str
@@ -46,7 +46,7 @@ def resolve(claims: Iterable[Claim], excluded_by: Callable[[str], set[str]]) -> 
     stacks = defaultdict(list)
     for claim in claims:
         stacks[claim.attribute].append(claim)
-    direct = {name: _vote(stack) for name, stack in stacks.items()}
+    direct = {name: _vote(tuple(stack)) for name, stack in stacks.items()}
     labels = dict(direct)
     for origin in sorted(RANK, key=RANK.__getitem__, reverse=True):
         present = {n for n, label in labels.items() if label.value and label.origin == origin}
@@ -61,7 +61,8 @@ def resolve(claims: Iterable[Claim], excluded_by: Callable[[str], set[str]]) -> 
     return labels
 
 
-def _vote(stack: list[Claim]) -> Label:
+@lru_cache(maxsize=4096)  # Most faces have one of a few stacks.
+def _vote(stack: tuple[Claim, ...]) -> Label:
     top = max((claim.origin for claim in stack), key=RANK.__getitem__)
     votes = [claim for claim in stack if claim.origin == top]
     yes = sum(claim.weight for claim in votes if claim.value is True)

@@ -101,6 +101,27 @@ def judge(evidence: Evidence, rules: Rules) -> Verdict:
     return verdict
 
 
+class _Word:
+    """What people have said of a cluster's images. `now` gives each one's latest saved content.
+
+    Attributes
+    ----------
+    decisions, apart
+        The user's latest decision on each, and those that were ever parted from their copies.
+    seen, released
+        Those that a person has looked at, and each image and cause whose hold was lifted.
+    """
+
+    def __init__(self, evidence: Evidence, now: dict[int, int]) -> None:
+        own = [(now[said.image_id], said) for said in evidence.statements if said.image_id]
+        decisions = [(image, said) for image, said in own if said.topic == Topic.DECISION]
+        self.decisions = dict(decisions)
+        self.apart = {image for image, said in decisions if said.value == Decision.APART}
+        self.seen = {*self.decisions, *(image for image, said in own if said.seen)}
+        self.seen.update(now[vote.image_id] for vote in evidence.votes)
+        self.released = {(image, said.value) for image, said in own if said.topic == Topic.RELEASE}
+
+
 class _Case:
     """A cluster, sorted into photos and lines."""
 
@@ -112,22 +133,10 @@ class _Case:
         self._recorded = {seen.image_id for seen in records}
         self._next_content = next_contents(evidence)
         self._now = {image: self._saved_again_as(image) for image in self._images}
-        # By image, the user's latest decision, and whether a person has looked at the face.
-        self._decisions: dict[int, Statement] = {}
-        self._apart, self._seen = set(), {self._now[vote.image_id] for vote in evidence.votes}
-        listed, self._released = {}, set()
-        for said in evidence.statements:
-            if said.topic == Topic.MANIFEST_ID:
-                listed[said.sighting] = said.value
-            elif said.topic == Topic.RELEASE:
-                self._released.add((said.image_id, said.value))
-            elif said.image_id and (said.seen or said.topic == Topic.DECISION):
-                self._seen.add(image := self._now[said.image_id])
-                if said.topic == Topic.DECISION:
-                    self._decisions[image] = said
-                    self._apart |= {image} if said.value == Decision.APART else set()
+        self._word = _Word(evidence, self._now)
+        listed = {s.sighting: s.value for s in evidence.statements if s.topic == Topic.MANIFEST_ID}
         # A face from a manifest has passed the limits once, and its crop would measure otherwise.
-        self._seen |= {seen.image_id or 0 for seen in records if seen.number in listed}
+        self._beyond_limits = self._word.seen | {s.image_id for s in records if s.number in listed}
         # An export's crop comes after every photo, since it is enlarged and only seems better.
         originals = {
             seen.image_id
@@ -138,18 +147,21 @@ class _Case:
         }
         self._faults = {image.id: self._fault(image) for image in evidence.images}
         self.photo_of, self._order = self._group(originals)
-        self._released = {(self.photo_of[image], cause) for image, cause in self._released}
+        self._released = {(self.photo_of[image], cause) for image, cause in self._word.released}
         self.lines = lines_of(evidence, self.photo_of)
         self._lines_of = defaultdict(list)
         for line in self.lines:
             self._lines_of[self.photo_of.get(line.head.image_id)].append(line)
         self._best = {self.photo_of[image]: image for image in reversed(self._order)}
-        self._released |= {(photo, cause) for photo in self._best for cause in self._lifted(photo)}
+        if any(image.look in _BY_LOOK for image in evidence.images):
+            self._released |= {(own, cause) for own in self._best for cause in self._lifted(own)}
 
     def outcomes(self) -> dict[int, Outcome]:
         decided = {
             self.photo_of[image]: said.value
-            for image, said in sorted(self._decisions.items(), key=lambda item: item[1].id or 0)
+            for image, said in sorted(
+                self._word.decisions.items(), key=lambda item: item[1].id or 0
+            )
         }
         own = {image: bar for image in self._images if (bar := self._own_bar(image))}
         passed_on = self._passed_on(own)
@@ -213,13 +225,13 @@ class _Case:
             return _NOT_STORED
         if image.measures is None:
             return _NO_FACE
-        if image.id in self._seen:
+        if image.id in self._beyond_limits:
             return None
         reason = self._rules.limits.rejection(Measures(**json.loads(image.measures)), image.finder)
         return Bar(Cause.QUALITY, reason) if reason else None
 
     def _group(self, originals: set) -> tuple[dict[Any, int], list[int]]:
-        decided = {image: said.value for image, said in self._decisions.items()}
+        decided = {image: said.value for image, said in self._word.decisions.items()}
         present = [image for image in self._images if self._now[image] == image]
         present.sort(
             key=lambda image: (
@@ -231,7 +243,7 @@ class _Case:
         )
         excluded = {image for image, value in decided.items() if value == Decision.EXCLUDE}
         free = {i for i in originals if not self._faults[i] and decided.get(i) != Decision.KEEP}
-        photo_of, order = group(present, self._rules.likenesses, self._apart, excluded, free)
+        photo_of, order = group(present, self._rules.likenesses, self._word.apart, excluded, free)
         earlier = [image for image in self._images if image not in photo_of]
         return {image: photo_of[self._now[image]] for image in self._images}, order + earlier
 

@@ -147,7 +147,7 @@ class Images(Queries):
 
     def count_recoloured(self) -> int:
         """The faces whose measures were taken without their colour profile."""
-        query = "SELECT count(*) FROM outdated_images JOIN faces USING (image_id)"
+        query = "SELECT count(*) FROM outdated_images CROSS JOIN faces USING (image_id)"
         return self._db.value(f"{query} WHERE length(landmarks)")
 
     def with_pixels_due(self) -> list[Row]:
