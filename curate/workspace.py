@@ -211,11 +211,6 @@ class Workspace:
         with replacing(self.original(sha256)) as file:
             file.write(data)
 
-    def read_original(self, sha256: str) -> bytes:
-        if (data := whole_original(self.original(sha256))) is None:
-            raise damaged_original(self.db.images.name_of(sha256) or sha256)
-        return data
-
     def _discard_uncommitted(self) -> None:
         """Delete the originals that an interrupted job stored, but never got to record."""
         if self._job.lock_counter == 1 and self._storing.exists():
@@ -253,12 +248,6 @@ def whole_original(path: Path) -> bytes | None:
     """None if it is missing, or is not what its name says."""
     data = path.read_bytes() if path.is_file() else b""
     return data if hashlib.sha256(data).hexdigest() == path.name else None
-
-
-def damaged_original(name: str) -> CurateError:
-    return CurateError(
-        f"The workspace's copy of {name} is missing or damaged. Run `curate check --repair`."
-    )
 
 
 def is_stored_original(path: Path) -> bool:

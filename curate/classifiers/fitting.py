@@ -25,6 +25,7 @@ from curate.classifiers.run_file import Parts
 from curate.classifiers.runs import stored_runs
 from curate.corpus.demographics import perceived_groups
 from curate.corpus.readiness import FEWEST_TO_LEVEL, PLENTY
+from curate.corpus.records import BY_PEOPLE
 from curate.workspace import Workspace
 
 # Raise it whenever the same labels would give another model, figure or list of likely errors.
@@ -74,7 +75,7 @@ class Fitter:
     def population(self, name: str) -> np.ndarray:
         """The random faces that set the threshold or reckon the gain. Mostly none are needed."""
         origins = self.labels[name].train.origin_names
-        answers = np.isin(origins, ("annotator", "correction")).sum()
+        answers = np.isin(origins, BY_PEOPLE).sum()
         if are_hard_cases(origins) or FEWEST_TO_LEVEL <= answers < PLENTY:
             return self._random_faces
         return np.zeros(0, int)

@@ -13,7 +13,7 @@ from curate.common.statements import CONFIRMED, UNSURE, Statement, Topic
 from curate.corpus.decisions import editing
 from curate.corpus.overrule import usable_records
 from curate.corpus.steps import Decided, take_step
-from curate.corpus.targets import Targets, changed_since, is_still_there
+from curate.corpus.targets import Targets, changed_since, ids_abbreviated, is_still_there
 from curate.db import Row
 from curate.tables.answers import parse_answer
 from curate.tables.file_names import FileMatcher
@@ -135,7 +135,7 @@ def label_table(
         labels: dict[tuple[int, str], bool] = {}
         ids, on_images = [], {}
         for row, named in zip(read.rows, matches, strict=True):
-            by_id = db.sightings.ids_starting(row.name.lower(), 2) if len(row.name) >= 6 else []
+            by_id = ids_abbreviated(workspace, row.name)
             records = db.records.of(by_id or map(source_id, named))
             if len(records) != 1:
                 read.report(row.line, f"{row.name!r} matches {len(records) or 'no'} images")

@@ -12,7 +12,8 @@ from data_manifests.errors import CurateError
 
 STATUSES = ("kept", "duplicate", "held", "rejected", "failed")
 VALUES = ("yes", "no", "unknown", "disputed")
-ORIGINS = ("keyword", "table", "annotator", "correction")
+BY_PEOPLE = ("annotator", "correction")
+ORIGINS = ("keyword", "table", *BY_PEOPLE)
 # Of yes and of no, among the training faces, for an attribute to get a model.
 FEWEST_LABELS = 8
 
@@ -129,7 +130,7 @@ def label_counts(workspace: Workspace) -> dict[str, LabelCounts]:
     for name, value, origin, disputed, count in workspace.db.labels.counts():
         if entry := counts.get(name):
             entry.disputed += disputed * count
-            entry.reviewed += count * (origin in ("annotator", "correction"))
+            entry.reviewed += count * (origin in BY_PEOPLE)
             if value is not None:
                 entry.yes += count * value
                 entry.no += count * (not value)

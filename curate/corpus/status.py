@@ -15,7 +15,7 @@ from curate.corpus.removals import Removal, waiting_removals
 from curate.workspace import Workspace
 
 RETRAIN = {
-    "attributes": "curate train-attributes",
+    "attributes": TRAIN,
     "matcher": "curate train-matcher DIR",
     "gallery": "curate enroll DIR",
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.workspace import Workspace, damaged_original, whole_original
+from curate.workspace import Workspace, whole_original
 from data_manifests.errors import CurateError
 from periocular.face import Location
 from periocular.finders import finder_named
@@ -31,7 +31,10 @@ class StoredFace:
         """With its original's bytes, for a worker that shares no disk."""
         if data := self.data or whole_original(self.original):
             return replace(self, data=data)
-        raise damaged_original(self.name)
+        raise CurateError(
+            f"The workspace's copy of {self.name} is missing or damaged. "
+            "Run `curate check --repair`."
+        )
 
     def picture(self) -> Picture:
         # A stored camera raw file was let in by the preview inside it, and stays so.

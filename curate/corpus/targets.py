@@ -15,7 +15,7 @@ from periocular.image import UnreadableImageError
 
 Targets = str | Path | Iterable[str | Path]
 
-_SHORTEST_ID = 6
+SHORTEST_ID = 6
 
 
 def find_records(workspace: Workspace, targets: Targets) -> list[Row]:
@@ -58,11 +58,16 @@ def changed_since(record: Row) -> CurateError:
     )
 
 
+def ids_abbreviated(workspace: Workspace, text: str) -> list[str]:
+    """The ids that start so: none, one, or two to show that there are several."""
+    return workspace.db.sightings.ids_starting(text.lower(), 2) if len(text) >= SHORTEST_ID else []
+
+
 def find_record(workspace: Workspace, record_id: str) -> str:
     """The full id of the one record whose id starts so."""
     start = record_id.strip().lower()
     ids = workspace.db.sightings.ids_starting(start, 2)
-    if len(start) < _SHORTEST_ID or len(ids) != 1:
+    if len(start) < SHORTEST_ID or len(ids) != 1:
         raise CurateError(
             f"No single record has the id {record_id!r}. `curate list` shows the ids; "
             "give at least six characters of one."

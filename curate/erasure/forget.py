@@ -24,7 +24,7 @@ from curate.common.names import (
 from curate.common.urls import identity, spellings
 from curate.corpus.copies import copies_of_file
 from curate.corpus.forgotten import Forgotten, creator_mark, subject_marks, trace
-from curate.corpus.targets import changed_since, find_record, is_still_there
+from curate.corpus.targets import SHORTEST_ID, changed_since, find_record, is_still_there
 from curate.db import Row
 from curate.duplicates.fingerprint import same_picture, words
 from curate.duplicates.hash_check import eye_hash
@@ -150,7 +150,7 @@ class _Search:
         return is_itself or len(alike) == 1 or is_elsewhere
 
     def _id(self, start: str) -> bool:
-        is_gone = len(start) >= 6 and not self._db.sightings.ids_starting(start, 1)
+        is_gone = len(start) >= SHORTEST_ID and not self._db.sightings.ids_starting(start, 1)
         if is_gone and self._was_erased(bytes.fromhex(start[: len(start) // 2 * 2])):
             return True
         record = find_record(self._workspace, start)

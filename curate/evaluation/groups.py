@@ -109,7 +109,6 @@ def by_group(method: str, trials: list[Trial], labels: dict[str, np.ndarray]) ->
         for name in sorted(set(own[probes].tolist()), key=_order):
             some = parts(trials, own == name)
             hits, subjects = pooled(some, "ranks") == 1, pooled(some, "searched")
-            failed = np.concatenate([np.isnan(trial.values).all(axis=1) for trial in some])
             groups.append(
                 Group(
                     column,
@@ -120,7 +119,7 @@ def by_group(method: str, trials: list[Trial], labels: dict[str, np.ndarray]) ->
                     float(hits.mean()),
                     metrics.subject_interval(hits, subjects),
                     *_rates(counts, own[probes] == name),
-                    float(failed.mean()),
+                    float(pooled(some, "unacquired").mean()),
                 )
             )
     return groups

@@ -129,8 +129,7 @@ def _figures(trials: list[Trial], quality: np.ndarray) -> Figures:
         fnmr={str(rate): _fnmr(trials, rate) for rate in FALSE_MATCH_RATES},
         fnir={rate: None if share is None else 1 - share for rate, share in named.items()},
         open_set=named,
-        failure_to_acquire=sum(int(np.isnan(t.values).all(axis=1).sum()) for t in trials)
-        / len(ranks),
+        failure_to_acquire=float(pooled(trials, "unacquired").mean()),
         failure_to_enrol=float(
             np.average([t.unenrolled for t in trials], weights=[len({*t.listed}) for t in trials])
         ),

@@ -58,6 +58,11 @@ class Trial:
         return self.values[~self.is_mate & ~np.isnan(self.values)]
 
     @property
+    def unacquired(self) -> np.ndarray:
+        """Whether each probe gave no score at all."""
+        return np.isnan(self.values).all(axis=1)
+
+    @property
     def has_pairs(self) -> bool:
         return bool(len(self.genuine) and len(self.impostor))
 

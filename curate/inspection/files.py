@@ -12,7 +12,7 @@ from curate.corpus.clusters import stored_crop
 from curate.corpus.copies import Likeness
 from curate.corpus.gate import Gate
 from curate.corpus.lines import lines_of
-from curate.corpus.records import records_of
+from curate.corpus.records import BY_PEOPLE, records_of
 from curate.corpus.stacks import stack_of
 from curate.db.records import RecordFilter
 from curate.ingest.entries import TableRow
@@ -20,8 +20,6 @@ from curate.inspection.photos import photographs
 from curate.tables.label_reader import SPLITS
 from curate.workspace import Workspace
 from data_manifests.attributes import words_of
-
-_BY_PEOPLE = ("annotator", "correction")
 
 
 @dataclass
@@ -77,7 +75,7 @@ def read_files(workspace: Workspace, rows_of: Mapping[str, list[TableRow]]) -> l
         if not row["crawled"]:  # Crawled faces get no identity.
             subjects = record.subject, *(r.provenance.subject for r in given)
             file.subjects = set(filter(None, subjects))
-        settled = {n: v for n, v in record.labels.items() if record.origins.get(n) in _BY_PEOPLE}
+        settled = {n: v for n, v in record.labels.items() if record.origins.get(n) in BY_PEOPLE}
         labels = own[source] | settled if source in own else record.labels
         for name, value in (*labels.items(), *(pair for r in given for pair in r.claims.items())):
             if value is not None and name in record.labels and may(file.cause, Purpose.STORE):

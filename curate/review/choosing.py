@@ -12,6 +12,7 @@ from curate.classifiers.draws import draw_together
 from curate.classifiers.feature_cache import each_vector
 from curate.classifiers.ranking import Ranker, cached_scores
 from curate.classifiers.saved import load_attribute_models
+from curate.corpus.records import BY_PEOPLE
 from curate.corpus.splits import Placement
 from curate.review.disputes import disputes_of, with_someone_new
 from curate.review.face_list import FaceList
@@ -21,7 +22,6 @@ from curate.workspace import Workspace
 DRAWN_SHARE = 0.15
 # Disputes get at most this share, unless there is nothing else to ask.
 _MOST_DISPUTES = 0.25
-_HUMAN = ("annotator", "correction")
 
 
 @dataclass
@@ -89,7 +89,7 @@ def choose_useful(
     chosen, labels, open_ = Chosen(), {}, {}
     for name in names:
         labels[name] = own = _labels(workspace, name)
-        answered = {face for face, label in own.items() if label.origin in _HUMAN}
+        answered = {face for face, label in own.items() if label.origin in BY_PEOPLE}
         unanswered = placements.keys() - answered - workspace.db.reviews.out_for_review(name)
         # A held-out face is never picked for what a keyword or a table says of it.
         disputes = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curate.common.names import absolute, listed, source_id
-from curate.corpus.targets import Targets, find_records
+from curate.corpus.targets import Targets, find_records, ids_abbreviated
 from curate.db import Row
 from curate.discovery import is_photo
 from curate.tables.cells import find_table, plain, without_comment
@@ -16,7 +16,6 @@ from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
 _COLUMNS = ("id", "source", "file", "url")
-_SHORTEST_ID = 6
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def _records_in(workspace: Workspace, path: Path) -> Iterable[Row]:
     sources = dict(zip(written, matches, strict=True))
     for line, names in rows:
         for name in names:
-            by_id = db.sightings.ids_starting(name.lower(), 2) if len(name) >= _SHORTEST_ID else []
+            by_id = ids_abbreviated(workspace, name)
             # A file's name, such as 000123, may by chance be the start of an id.
             if len(ids := [*map(source_id, sources[name])] or by_id) == 1:
                 yield from db.records.of(ids)
