@@ -136,7 +136,8 @@ def label_table(
         ids, on_images = [], {}
         for row, named in zip(read.rows, matches, strict=True):
             by_id = ids_abbreviated(workspace, row.name)
-            records = db.records.of(by_id or map(source_id, named))
+            # A file's name, such as 000123, may by chance be the start of another's id.
+            records = db.records.of({*by_id, *map(source_id, named)})
             if len(records) != 1:
                 read.report(row.line, f"{row.name!r} matches {len(records) or 'no'} images")
             elif why := _obstacle(records[0]):

@@ -260,3 +260,13 @@ def test_saving_back_and_forth_keeps_a_decision(workspace):
     for content in jpeg(1), RATED, jpeg(1), RATED + b"again":
         curate.add(workspace, save(Path("a.jpg"), content))
         assert outcome(workspace) == {"a.jpg": "excluded"}
+
+
+def test_a_file_named_like_the_start_of_an_id_does_not_label_that_record(workspace):
+    curate.add(workspace, save(Path("a.jpg"), jpeg(1)))
+    name = curate.list_records(workspace)[0].id[:6]
+    curate.add(workspace, [save(Path(f"{name}.jpg"), jpeg(2)), save(Path("b.jpg"), jpeg(3))])
+    labelled = curate.label_table(workspace, table(f"file,old\n{name},yes\nb.jpg,yes"))
+    old = curate.list_records(workspace, attribute="old=yes")
+    assert [Path(record.source).name for record in old] == ["b.jpg"]
+    assert [problem.message for problem in labelled.problems] == [f"{name!r} matches 2 images"]
