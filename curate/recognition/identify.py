@@ -259,11 +259,21 @@ def _views(faces: list[Reading]) -> list[Features]:
     """
     views = []
     for readings in faces, [face.mirrored for face in faces]:
-        # Features vary in their last digits with the batch, but the measures of the crop do not.
-        distinct = {(r.box, r.quality): r.features for r in readings if r and not r.refusal}
+        distinct: list[Reading] = []
+        for reading in (r for r in readings if r and not r.refusal):
+            if not any(_are_same(reading, earlier) for earlier in distinct):
+                distinct.append(reading)
         if distinct:
-            views.append(stack(distinct.values(), len(distinct))[0])
+            views.append(stack((r.features for r in distinct), len(distinct))[0])
     return views
+
+
+def _are_same(first: Reading, second: Reading) -> bool:
+    """A photo's features vary in their last digits with the batch that it is read in."""
+    own, other = first.features or {}, second.features or {}
+    return (first.box, first.quality) == (second.box, second.quality) and all(
+        np.allclose(own[name], other[name], 1e-3, 1e-4, equal_nan=True) for name in own
+    )
 
 
 def _different_people(gallery: Gallery, by_photo: np.ndarray, threshold: float) -> list[str]:
