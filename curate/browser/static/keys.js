@@ -62,12 +62,14 @@ export const focusView = () => (state.view === "teach" ? $("#board") : $("#scrol
 // Once a choice is made in a list, a letter is a command again. The browser would take Y for
 // "young", and choose that.
 let chosenIn = null;
-let typedAt = 0;
+let typingUntil = 0;
 
 function isForTheList(list, key) {
-  if (key.length > 1 || key === " ") return true;
-  if (list === chosenIn && performance.now() - typedAt > TYPING_MS) return false;
-  typedAt = performance.now();
+  const isLetter = key.length === 1 && key !== " ";
+  if (isLetter && list === chosenIn && performance.now() >= typingUntil) return false;
+  // An arrow ends the word.
+  if (key.length === 1) typingUntil = performance.now() + TYPING_MS;
+  else if (key !== "shift") typingUntil = 0;
   return true;
 }
 

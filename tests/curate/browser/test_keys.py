@@ -58,6 +58,14 @@ def test_the_labelled_attribute_changes_only_aloud_and_tabs_keep_their_filters(v
     expect(page.locator("#scroller")).to_be_focused()
 
 
+@pytest.mark.parametrize("choice", [["ArrowDown"], ["t", "ArrowUp", "ArrowDown"]])
+def test_a_letter_after_an_arrow_in_a_list_is_a_command_however_soon_it_comes(visitor, choice):
+    visitor.page.add_init_script("performance.now = () => 0")
+    visitor.open("query=bushy brows&label=thick_eyebrows").names()
+    visitor.press("ArrowRight", "l", *choice, "y")
+    visitor.hears("Thin eyebrows is yes on 1 face")
+
+
 def test_a_copy_is_found_by_its_own_name(visitor):
     assert visitor.open("view=duplicates&text=copy-of").names()[1:] == ["copy-of-01.jpg"]
 
