@@ -80,7 +80,9 @@ export async function erase(ids) {
 
 export async function decideTargets(action) {
   const ids = targets();
-  if (!ids.length) return toast("Select some faces first: click them, or use the arrow keys.");
+  // In turn, or the reply to an earlier key would hide it.
+  if (!ids.length)
+    return queue.then(() => toast("Select some faces first: click them, or use the arrow keys."));
   if (action === "erase") return erase(ids);
   const goBack = bookmark();
   moveOn();
