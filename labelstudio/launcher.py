@@ -56,9 +56,12 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     _end_with_parent()
 
+    from django.core.servers.basehttp import WSGIRequestHandler  # type: ignore[import-not-found]
     from django.db.models.signals import post_delete, post_save  # type: ignore[import-not-found]
     from label_studio.server import main  # type: ignore[import-not-found]
 
+    # A reply is written in pieces, and the system would hold the second back for 40 ms.
+    WSGIRequestHandler.disable_nagle_algorithm = True
     post_save.connect(_record_save, sender="tasks.Annotation")
     post_delete.connect(_record_deletion, sender="tasks.Annotation")
     sys.exit(main())
