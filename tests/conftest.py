@@ -30,13 +30,13 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def isolated(monkeypatch, tmp_path, tmp_path_factory):
+def isolated(monkeypatch, tmp_path):
     """No test can reach a real provider, or a workspace or server of the developer's."""
     for name in "CURATE_WORKSPACE", "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY", "FLICKR_API_KEY":
         monkeypatch.delenv(name, raising=False)
     for name in PROVIDERS:
         monkeypatch.setenv(f"CURATE_{name.upper()}_URL", "not-set-by-this-test")
-    monkeypatch.setenv("CURATE_OPENIMAGES_CACHE", str(tmp_path_factory.mktemp("openimages")))
+    monkeypatch.setenv("CURATE_OPENIMAGES_CACHE", f"{tmp_path}-openimages")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     monkeypatch.chdir(tmp_path)
 
