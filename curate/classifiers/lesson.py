@@ -46,6 +46,8 @@ class Standing:
         Of the light model that learns between screens.
     slips
         How many answers it strongly contradicts.
+    to_learn, to_test
+        How many faces are left that could teach it, and that could test it.
     can_train
         Whether `train_attributes` would fit a model.
     """
@@ -57,6 +59,8 @@ class Standing:
     accuracy: Rates | None
     verdict: Verdict | None
     slips: int
+    to_learn: int
+    to_test: int
     can_train: bool
 
 
@@ -77,6 +81,7 @@ class Lesson:
         values, self._origins, self._drawn = label_columns(workspace, attribute, faces.images)
         self._values, self._known = values == 1, (values >= 0) & self._present
         self._answered = self._origins > _KEYWORD
+        self._free = self._present & ~faces.held_out & ~self._answered
         labelled = np.flatnonzero(self._known & ~faces.held_out)
         # People's answers come first, and only so many of a large table's or crawl's are needed.
         self._taught = labelled[np.argsort(-self._origins[labelled], kind="stable")][:PLENTY]
@@ -108,6 +113,8 @@ class Lesson:
             accuracy=accuracy,
             verdict=judged,
             slips=len(self._slips),
+            to_learn=int(self._free.sum()),
+            to_test=int((faces.testable & self._present & ~self._answered).sum()),
             can_train=bool(
                 np.bincount(self._values[self._taught], minlength=2).min() >= FEWEST_LABELS
             ),
@@ -115,8 +122,7 @@ class Lesson:
 
     def to_learn(self) -> list[Question]:
         """The faces that would teach it most, the likeliest first, and then a few test faces."""
-        faces, learner = self._faces, self._learner
-        free = self._present & ~faces.held_out & ~self._answered
+        faces, learner, free = self._faces, self._learner, self._free
         if learner:
             rows = learner.choose(faces.points, free, GUESSES)
             scores = learner.log_odds(faces.points[rows]) - learner.threshold

@@ -29,20 +29,36 @@ function figure(name, meaning, value, interval, from) {
   );
 }
 
-function advice({ needs_examples: examples, verdict, accuracy, tests, kept, yes, no }) {
-  if (examples) return ["Give it examples", `It starts to learn from ${examples} more marked yes.`];
-  if (!verdict) return ["Give it examples", "It needs a few faces that are marked no."];
-  if (!verdict.levelled) return ["Still learning", "More screens will make the model better."];
-  const isKept = kept?.yes === yes && kept?.no === no;
-  const steps = [isKept ? "" : "Press T to train the model and keep it."];
-  const reach = accuracy ? (accuracy.interval[1] - accuracy.interval[0]) / 2 : 0;
-  if (verdict.needs_tests)
-    steps.push(`It takes about ${roughly(verdict.needs_tests)} more test faces to judge it: M.`);
-  else if (reach > 1.1 * TIGHT) {
-    const more = roughly(tests * ((reach / TIGHT) ** 2 - 1));
-    steps.push(`About ${more} more test faces would narrow the accuracy to ±5 points: M.`);
+// While faces are still being read, more of both kinds may come.
+function advice(standing) {
+  const { needs_examples: examples, verdict, kept, yes, no, reading } = standing;
+  const canLearn = reading || standing.to_learn > 0;
+  if (canLearn && !verdict?.levelled) {
+    if (examples)
+      return ["Give it examples", `It starts to learn from ${examples} more marked yes.`];
+    if (!verdict) return ["Give it examples", "It needs a few faces that are marked no."];
+    return ["Still learning", "More screens will make the model better."];
   }
-  return ["More answers have stopped helping", steps.join(" ") || "You are done."];
+  const isKept = kept?.yes === yes && kept?.no === no;
+  const steps = [
+    standing.can_train && !isKept ? "Press T to train the model and keep it." : "",
+    verdict?.levelled ? "" : "To make it better, add more faces to the corpus.",
+    verdict ? adviceOnTests(standing) : "",
+  ];
+  return [
+    verdict?.levelled ? "More answers have stopped helping" : "No face is left to learn from",
+    steps.join(" ").trim() || "You are done.",
+  ];
+}
+
+function adviceOnTests({ verdict, accuracy, tests, reading, to_test: left }) {
+  const reach = accuracy ? (accuracy.interval[1] - accuracy.interval[0]) / 2 : 0;
+  if (!verdict.needs_tests && reach <= 1.1 * TIGHT) return "";
+  const more = verdict.needs_tests || tests * ((reach / TIGHT) ** 2 - 1);
+  const aim = verdict.needs_tests ? "judge it" : "narrow the accuracy to ±5 points";
+  const wanted = `It takes about ${roughly(more)} more test faces to ${aim}`;
+  if (reading || left >= more) return `${wanted}: M.`;
+  return `${wanted}, and the corpus has ${left ? `only ${thousands(left)}: M` : "none left"}.`;
 }
 
 function keptModel({ accuracy, verdict, rule, yes, no }) {

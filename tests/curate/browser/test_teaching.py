@@ -226,3 +226,14 @@ def test_a_definition_stays_text(trained, http):
         "/api/attributes", json={"name": "Own", "definition": f"{text}\n\x7f", "region": "brows"}
     )
     assert (trained.catalogue["own"].definition, trained.catalogue["own"].region) == (text, "brows")
+
+
+def test_no_more_screens_are_promised_once_every_face_has_an_answer(trained, cli, tmp_path):
+    with visiting(trained, cli, tmp_path / "taught.png") as visitor:
+        page = visitor.open().page
+        visitor.press("]")
+        page.select_option("#taught", "eyeglasses")
+        expect(page.locator("#board")).to_contain_text("Every face has an answer")
+        expect(page.locator("#advice")).to_contain_text("No face is left to learn from")
+        expect(page.locator("#advice")).not_to_contain_text("More screens")
+        expect(page.locator("#advice")).not_to_contain_text(": M")
