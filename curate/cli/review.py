@@ -50,7 +50,11 @@ def push(
     every: Annotated[bool, Option("--all", help="Push every attribute.")] = False,
     faces: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Only these: ids, files or URLs, one a line or in a table."),
+        Option(
+            metavar="FILE",
+            exists=True,
+            help="Only these: ids, files or URLs, one a line or in a table.",
+        ),
     ] = None,
     disputes: Annotated[
         bool, Option("--disputes", help="Only the disputes. Default: those of every attribute.")

@@ -61,9 +61,9 @@ def _to_settle(name: str, number: int) -> str:
 def pulled(result: Pulled) -> None:
     changes = f"{result.changed:,} new or changed, {result.withdrawn:,} withdrawn"
     say(f"{count(result.answers, 'answer')}: {changes}.")
-    if result.skipped or result.invalid:
-        invalid = count(result.invalid, "invalid submission")
-        say(f"Not counted: {count(result.skipped, 'skip')} and {invalid}.")
+    uncounted = {"skip": result.skipped, "invalid submission": result.invalid}
+    if said := [count(number, kind) for kind, number in uncounted.items() if number]:
+        say(f"Not counted: {' and '.join(said)}.")
     removals(result.removals)
     left_behind(result.left_behind)
 

@@ -110,8 +110,12 @@ def test_three_questions_fit_one_screen_and_each_has_its_keys(
     assert colleague.next_task(batch)["data"]["screen"] == "Screen 1"
     with laptop("chromium", label_studio, annotator, 1.25) as page:
         start_labelling(page, batch, 2)  # The colleague has the first.
-        for key in "1", "3", "t", "Shift+y", "Alt+g":
+        for key in "1", "3", "t", "Shift+y":
             page.keyboard.press(key)
+        # Whoever doubts an age first has a closer look, which leaves the focus on the face.
+        page.locator("button[popovertarget=whole-7]").click()
+        page.keyboard.press("Escape")
+        page.locator("label:has([name=remove-7])").click()
         page.locator("label:has([name=yes-2008])").click()
         page.screenshot(path=tmp_path / "three.png")
         buttons = boxes(page, ".tiles label:has([name^=yes], [name^=unsure]) b")
