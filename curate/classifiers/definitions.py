@@ -1,14 +1,10 @@
 """The definitions of a user's own attributes, which travel with a model."""
 
-import json
-import tomllib
 from collections.abc import Iterable, Mapping
 
-from curate.settings import Settings
+from curate.corpus.own_attributes import append_attributes
 from curate.workspace import Workspace
 from data_manifests.attributes import Attribute, Catalogue
-from data_manifests.errors import CurateError
-from periocular.storage import replacing
 
 # Aliases and queries stay behind: they would change how another workspace reads its tables.
 _CARRIED = {"definition", "question", "excludes", "region", "sensitive"}
@@ -31,22 +27,7 @@ def adopt_definitions(workspace: Workspace, brought: Mapping[str, Attribute]) ->
     if not (new := _new(workspace, brought)):
         return []
     catalogue_with(workspace, brought)  # It refuses definitions that contradict each other.
-    path = workspace.settings_file.resolve()
-    lines = ["", "# These came with an imported model."]
-    for name, attribute in new.items():
-        values = attribute.model_dump(exclude_defaults=True).items()
-        lines.append(f"[attributes.{name}]")
-        lines += (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values)
-    try:
-        content = path.read_bytes() + "\n".join([*lines, ""]).encode()
-        Settings.model_validate(tomllib.loads(content.decode("utf-8-sig")))
-    except ValueError as error:
-        raise CurateError(
-            f"The model's attributes {', '.join(new)} cannot be added to {path}. "
-            "Define them there, and import it again."
-        ) from error
-    with replacing(path) as file:
-        file.write(content)
+    append_attributes(workspace, new, "These came with an imported model.")
     return list(new)
 
 
