@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curate.common.formatting import count
-from curate.common.names import absolute, listed, source_id
+from curate.common.names import absolute, listed
 from curate.common.statements import CONFIRMED, UNSURE, Statement, Topic
 from curate.corpus.decisions import editing
 from curate.corpus.overrule import usable_records
 from curate.corpus.steps import Decided, take_step
-from curate.corpus.targets import Targets, changed_since, ids_abbreviated, is_still_there
+from curate.corpus.targets import Targets, changed_since, ids_in_table, is_still_there
 from curate.db import Row
 from curate.tables.answers import parse_answer
-from curate.tables.file_names import FileMatcher
 from curate.tables.label_rows import Problem
 from curate.tables.labels import read_labels
 from curate.tables.roles import ColumnOptions, given_columns, refuse_unused
@@ -129,20 +128,20 @@ def label_table(
             f"{read.path}, line {doubtful.line} gives an age that may be under 18. Give this table "
             "to `curate add` instead, which keeps such pictures out."
         )
-    files = FileMatcher(workspace.db.sightings.names())
-    matches = files.match_all(read.path, [row.name for row in read.rows])
+    matches = ids_in_table(workspace, read.path, [row.name for row in read.rows])
     with editing(workspace) as db:
         labels: dict[tuple[int, str], bool] = {}
         ids, on_images = [], {}
         for row, named in zip(read.rows, matches, strict=True):
-            by_id = ids_abbreviated(workspace, row.name)
-            # A file's name, such as 000123, may by chance be the start of another's id.
-            records = db.records.of({*by_id, *map(source_id, named)})
+            records = db.records.of(named)
             if len(records) != 1:
                 read.report(row.line, f"{row.name!r} matches {len(records) or 'no'} images")
             elif why := _obstacle(records[0]):
                 read.report(row.line, f"{row.name!r} takes no label: {why}")
-            elif not (by_id or is_still_there(workspace, records[0])):
+            elif not (
+                records[0]["id"].startswith(row.name.lower())
+                or is_still_there(workspace, records[0])
+            ):
                 raise changed_since(records[0])
             else:
                 ids.append(records[0]["id"])

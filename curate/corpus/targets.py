@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from curate.archives import read_file, stamp_of
-from curate.common.names import absolute, is_url, listed, path_text
+from curate.common.names import absolute, is_url, listed, path_text, source_id
 from curate.corpus.clusters import Clusters
 from curate.db import Row
+from curate.tables.file_names import FileMatcher
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.image import UnreadableImageError
@@ -58,9 +59,18 @@ def changed_since(record: Row) -> CurateError:
     )
 
 
-def ids_abbreviated(workspace: Workspace, text: str) -> list[str]:
-    """The ids that start so: none, one, or two to show that there are several."""
-    return workspace.db.sightings.ids_starting(text.lower(), 2) if len(text) >= SHORTEST_ID else []
+def ids_in_table(workspace: Workspace, table: Path, names: Sequence[str]) -> list[set[str]]:
+    """For each name in a table, the records that it may mean: as a file, a URL or an id's start.
+
+    It is usable if there is exactly one. A file's name, such as 000123, may be another's id too.
+    """
+    sightings = workspace.db.sightings
+    matches = FileMatcher(sightings.names()).match_all(table, names)
+    return [
+        {*map(source_id, sources)}
+        | set(sightings.ids_starting(name.lower(), 2) if len(name) >= SHORTEST_ID else ())
+        for name, sources in zip(names, matches, strict=True)
+    ]
 
 
 def find_record(workspace: Workspace, record_id: str) -> str:

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.common.names import absolute, listed, source_id
-from curate.corpus.targets import Targets, find_records, ids_abbreviated
+from curate.common.names import absolute, listed
+from curate.corpus.targets import Targets, find_records, ids_in_table
 from curate.db import Row
 from curate.discovery import is_photo
 from curate.tables.cells import find_table, plain, without_comment
 from curate.tables.documents import open_document
-from curate.tables.file_names import FileMatcher
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
@@ -39,13 +38,10 @@ def read_faces(workspace: Workspace, faces: Targets) -> FaceList:
 def _records_in(workspace: Workspace, path: Path) -> Iterable[Row]:
     db, rows = workspace.db, _rows(path)
     written = [name for _, names in rows for name in names]
-    matches = FileMatcher(db.sightings.names()).match_all(path, written)
-    sources = dict(zip(written, matches, strict=True))
+    meant = dict(zip(written, ids_in_table(workspace, path, written), strict=True))
     for line, names in rows:
         for name in names:
-            by_id = ids_abbreviated(workspace, name)
-            # A file's name, such as 000123, may by chance be the start of an id.
-            if len(ids := [*map(source_id, sources[name])] or by_id) == 1:
+            if len(ids := meant[name]) == 1:
                 yield from db.records.of(ids)
                 break
         else:

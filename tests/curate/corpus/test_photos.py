@@ -6,6 +6,7 @@ import pytest
 
 import curate
 from curate.common.names import loose_key
+from curate.review.face_list import read_faces
 from tests.support.faces import encoded, face, jpeg, save
 
 RATED = encoded(face(1), comment="five stars")
@@ -270,3 +271,5 @@ def test_a_file_named_like_the_start_of_an_id_does_not_label_that_record(workspa
     old = curate.list_records(workspace, attribute="old=yes")
     assert [Path(record.source).name for record in old] == ["b.jpg"]
     assert [problem.message for problem in labelled.problems] == [f"{name!r} matches 2 images"]
+    with pytest.raises(curate.CurateError, match="matches 2 records"):
+        read_faces(workspace, table(f"file\n{name}"))
