@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ _UNREAD_PACKING = re.compile(
     r"\.(7z|rar|zst|arrow|tfrecords?|rec|h5|mat)(\.\d+)?$|\.zip\.\d+$", re.I
 )
 _UNREAD_REASON = "only zip, tar and Parquet are read in place, so unpack it first"
+_SIDECARS = (".json", ".cls")
 METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 
 
@@ -60,26 +62,11 @@ def content_hash(path: Path) -> str | None:
         return None
 
 
-def find_photos(
-    workspace: Workspace,
-    paths: str | Path | Iterable[str | Path],
-    skipped: dict[str, str] | None = None,
-) -> list[Path]:
-    """Each named file, and the photos at any depth in each named folder, once and in order.
-
-    What is passed over is put in `skipped`, by its path and with the reason.
-    """
-    found: list[Path] = []
-    skipped = {} if skipped is None else skipped
-    for path in map(expanded, listed(paths)):
-        if not path.exists():
-            raise _no_such(path)
-        if archives.is_archive(path) and path.is_file():
-            raise CurateError(f"Only `add` reads an archive. Unpack {path_text(path)} first.")
-        photos, others = _walk(workspace, path, skipped) if path.is_dir() else ([path], [])
-        skipped |= dict.fromkeys(map(path_text, others), "not an image")
-        found += photos
-    return list(dict.fromkeys(found))
+def find_photos(workspace: Workspace, paths: str | Path | Iterable[str | Path]) -> list[Path]:
+    """Each named file, and the photos in each named folder, archive or shard, once and in order."""
+    found = find_dataset(workspace, map(expanded, listed(paths)))
+    shards = (path for path in found.lists if path.name != MANIFEST)
+    return [*found.photos, *(photo for shard in shards for photo in archives.files_in(shard))]
 
 
 @dataclass
@@ -87,38 +74,46 @@ class Found:
     """What some paths hold.
 
     `lists` name pictures: Parquet shards, and manifests in archives. `metadata` are the tables of
-    Hugging Face image folders. `skipped` has the reason for each path that was passed over.
+    Hugging Face image folders. `sidecars` has, for each named path, the files that describe the
+    photos of their stem. `skipped` has the reason for each path that was passed over.
     """
 
     photos: list[Path] = field(default_factory=list)
     lists: list[Path] = field(default_factory=list)
     metadata: list[Path] = field(default_factory=list)
+    sidecars: dict[Path, dict[Path, list[Path]]] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
 
 
 def find_dataset(workspace: Workspace, paths: Iterable[Path]) -> Found:
-    """Like `find_photos`, but it also looks into archives, and finds a set's own tables."""
+    """The photos at any depth, and a set's own tables."""
     found = Found()
     for path in paths:
-        _find_in(workspace, path, found)
+        _find_in(workspace, path, path, found)
     found.photos = list(dict.fromkeys(found.photos))
     return found
 
 
-def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
+def _find_in(workspace: Workspace, root: Path, path: Path, found: Found) -> None:
     if path.is_dir():
         photos, others = _walk(workspace, path, found.skipped)
     elif archives.is_file(path) and not archives.is_archive(path):
-        photos, others = ([], [path]) if _UNREAD_PACKING.search(path.name) else ([path], [])
+        is_packed = _UNREAD_PACKING.search(path.name) or path.suffix.lower() == ".parquet"
+        photos, others = ([], [path]) if is_packed else ([path], [])
     elif (files := archives.files_in(path)) or path.exists():
         photos, others = _sort_packed(path, files, found)
     else:
         raise _no_such(path)
     found.photos += photos
+    by_stem = defaultdict(list)
+    for photo in photos if any(other.suffix.lower() in _SIDECARS for other in others) else ():
+        by_stem[photo.with_suffix("")].append(photo)
     for other in others:
         is_shard = other.suffix.lower() == ".parquet"
         if other.name in METADATA and not is_export(other.parent.parent):
             found.metadata.append(other)
+        elif other.suffix.lower() in _SIDECARS and (described := by_stem[other.with_suffix("")]):
+            found.sidecars.setdefault(root, {})[other] = described
         elif _UNREAD_PACKING.search(other.name):
             found.skipped[path_text(other)] = _UNREAD_REASON
         elif other.suffix.lower() in (".csv", ".tsv", ".xlsx", ".jsonl"):
@@ -130,7 +125,7 @@ def _find_in(workspace: Workspace, path: Path, found: Found) -> None:
         elif is_shard:
             found.lists.append(other)
         else:
-            _find_in(workspace, other, found)
+            _find_in(workspace, root, other, found)
 
 
 def _no_such(path: Path) -> CurateError:

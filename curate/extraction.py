@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from curate.archives import read_file
+from curate.archives import close_archives, read_file
 from curate.common.bars import Purpose
 from curate.common.workers import start_workers
 from curate.corpus.copies import Likeness
@@ -146,6 +146,7 @@ def read_faces(
         for done, faces in enumerate(chain.from_iterable(workers.map(_read_batch, calls)), 1):
             workspace.progress("Reading photos", done, len(photos))
             yield [unless_barred(reading) for reading in faces]
+    close_archives()
 
 
 def only_face(faces: Sequence[Reading]) -> Reading:

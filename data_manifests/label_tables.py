@@ -36,6 +36,9 @@ class PublishedSet(BaseModel):
 
 class TableMappings(BaseModel):
     unused: list[str]
+    yes: list[str]
+    no: list[str]
+    totals: str
     aliases: dict[str, list[str]]
     patterns: dict[str, str]
     splits: dict[str, list[str]]

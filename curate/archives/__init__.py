@@ -15,6 +15,7 @@ from curate.archives.paths import (
     size_of,
     stamp_of,
     subfolders,
+    top_folder,
 )
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "size_of",
     "stamp_of",
     "subfolders",
+    "top_folder",
 ]

@@ -105,6 +105,12 @@ def subfolders(folder: Path) -> set[str]:
     return set(next(os.walk(folder), ("", [], []))[1])
 
 
+def top_folder(path: Path) -> Path:
+    """Most archives wrap all their files in one folder."""
+    folders = subfolders(path) - {"__MACOSX"} if is_archive(path) else set()
+    return path / folders.pop() if len(folders) == 1 else path
+
+
 def read_file(path: Path) -> bytes:
     """A picture's bytes. Raises UnreadableImageError with a short reason. Threads may share it."""
     from periocular import image  # It loads NumPy, which commands such as `status` do not need.

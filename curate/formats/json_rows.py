@@ -20,7 +20,11 @@ def json_grid(path: Path, text: str) -> Grid | None:
     """None if the text is no JSON."""
     if not (_STARTS_AS_JSON.match(text) or path.suffix.lower() in (".json", ".jsonl")):
         return None
-    rows = list(_objects(path, text))
+    return grid_of(path, list(_objects(path, text)))
+
+
+def grid_of(path: Path, rows: list[tuple[int, dict[str, Any]]]) -> Grid:
+    """Numbered objects, under their keys as line 0."""
     headings = list(dict.fromkeys(key for _, row in rows for key in row))
     Budget(path).spend(len(rows), len(rows) * len(headings))
     return [(0, headings), *((n, [cell_text(row.get(key)) for key in headings]) for n, row in rows)]
@@ -65,11 +69,11 @@ def _records(path: Path, frame: dict[str, Any]) -> list[dict[str, Any]]:
 def _rows_of(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A task of Label Studio's has a row for each person's answers. Predictions are no labels."""
     if not isinstance(item.get("data"), dict):
-        yield _flat(item)
+        yield flat(item)
         return
     answered = [each for each in item.get("annotations") or () if not each.get("was_cancelled")]
     for annotation in answered or [{}]:
-        row = _flat(item["data"])
+        row = flat(item["data"])
         for result in (r for r in annotation.get("result") or () if "value" in r):
             control, value = result["from_name"].strip(), result["value"]
             if "x" not in value and "points" not in value:
@@ -80,7 +84,7 @@ def _rows_of(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield row
 
 
-def _flat(item: dict[str, Any]) -> dict[str, Any]:
+def flat(item: dict[str, Any]) -> dict[str, Any]:
     """An object in a cell, or a list of them, becomes columns such as `face.age`."""
     row: dict[str, Any] = {}
     for key, value in item.items():
@@ -90,7 +94,7 @@ def _flat(item: dict[str, Any]) -> dict[str, Any]:
             continue
         for part in parts:
             is_answer = "path" in part or part.keys() <= {*_ANSWERS}
-            inner = {"": _answer(part)} if is_answer else _flat(part)
+            inner = {"": _answer(part)} if is_answer else flat(part)
             for name, cell in inner.items():
                 row.setdefault(f"{key}.{name}" if name else key, []).append(cell)
     return row

@@ -38,7 +38,7 @@ class NamePattern:
                 f"{text!r} is no pattern of names. Write one to {_MAX_FIELDS} parts in braces, "
                 "such as '{age}_{gender}_{}_{}'."
             )
-        self._depth = "".join(between).count("/") + 1
+        self.depth = "".join(between).count("/") + 1
         # Only a subject's name, and what is not read, may hold the separators.
         separators = re.escape("".join(c for c in "".join(between) if not c.isalnum()))
         forms = {"": "[^/]*?", "#": r"\d+", "subject": "([^/]+?)"}
@@ -51,7 +51,7 @@ class NamePattern:
 
     def values(self, path: Path) -> list[str] | None:
         """What the name gives for each of `fields`, or None if it does not fit."""
-        name = "/".join([*path.parts[-self._depth : -1], path.stem])
+        name = "/".join([*path.parts[-self.depth : -1], path.stem])
         first, last = (reading.fullmatch(name) for reading in self._readings)
         if not (first and last):
             return None

@@ -14,13 +14,15 @@ from curate.common.sources import Provenance
 from curate.discovery import MANIFEST, METADATA, find_dataset, is_export
 from curate.formats.cards import card_classes
 from curate.formats.name_patterns import NamePattern
+from curate.formats.sidecars import PHOTO, sidecar_grid
 from curate.tables.cells import Table, find_table
 from curate.tables.documents import Document, open_document
-from curate.tables.label_reader import SPLITS, LabelReader
+from curate.tables.label_reader import LabelReader
 from curate.tables.label_rows import LabelTable, Problem, Row
 from curate.tables.labels import labels_in, read_labels
 from curate.tables.lists import read_list
 from curate.tables.roles import AGE_ROLES, Column, ColumnOptions, given_columns, refuse_unused
+from curate.tables.split_names import SPLITS
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
@@ -48,6 +50,8 @@ class Dataset:
         The other tables. `FileMatcher` finds the photos that their rows mean.
     skipped
         By path, why a file or folder was passed over.
+    named_folders
+        How many of each photo's folders the pattern of names takes in.
     """
 
     photos: list[Path] = field(default_factory=list)
@@ -57,6 +61,15 @@ class Dataset:
     lists: list[LabelTable] = field(default_factory=list)
     tables: list[LabelTable] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    named_folders: int = 0
+
+    def take(self, table: LabelTable) -> None:
+        """A picture that came from the web counts as crawled, wherever it is stored now."""
+        self.lists.append(table)
+        for number, row in enumerate(table.rows):
+            if row.url and Path(row.name).is_relative_to(table.path):
+                self.embedded[row.url] = Path(row.name)
+                table.rows[number] = replace(row, name=row.url)
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -82,19 +95,14 @@ def read_dataset(
 
     def take_list(path: Path) -> bool:
         if table := read_list(path, catalogue, workspace.db.releases.content_of, columns):
-            dataset.lists.append(table)
-            for number, row in enumerate(table.rows):
-                # A picture that came from the web counts as crawled, wherever it is stored now.
-                if row.url and Path(row.name).is_relative_to(path):
-                    dataset.embedded[row.url] = Path(row.name)
-                    table.rows[number] = replace(row, name=row.url)
+            dataset.take(table)
         return table is not None
 
     for given in paths:
         if is_url(str(given)):
             dataset.urls.append(str(given))
             continue
-        dataset.roots.append(_top_folder(path := absolute(given)))
+        dataset.roots.append(archives.top_folder(path := absolute(given)))
         if not take_list(path / MANIFEST if is_export(path) else path):
             local.append(path)
     given_tables = list(dict.fromkeys(map(absolute, labels)))
@@ -105,10 +113,14 @@ def read_dataset(
             take_list(path)
         else:
             found.skipped[path_text(path)] = "a table with no pictures; name it to have it read"
+    for root, sidecars in found.sidecars.items():
+        if table := _sidecar_table(root, sidecars, catalogue, columns, found.skipped):
+            dataset.take(table)
     listed = [row.name for table in dataset.lists for row in table.rows]
     dataset.urls += filter(is_url, listed)
     files = archives.in_reading_order(Path(name) for name in listed if not is_url(name))
-    dataset.photos = list(dict.fromkeys([*found.photos, *files]))
+    of_urls = set(dataset.embedded.values())
+    dataset.photos = [p for p in dict.fromkeys([*found.photos, *files]) if p not in of_urls]
 
     own = dict.fromkeys(found.metadata if dataset.photos else ())
     own |= dict.fromkeys(path for path in given_tables if path.name in METADATA)
@@ -125,15 +137,10 @@ def read_dataset(
     refuse_unused(columns, [column for part in parts for column in part.columns])
     if pattern:
         dataset.lists.append(_names_table(pattern, dataset.photos, catalogue))
+        dataset.named_folders = pattern.depth - 1
     read = {path_text(table.path) for table in dataset.tables}
     dataset.skipped = {name: why for name, why in found.skipped.items() if name not in read}
     return dataset
-
-
-def _top_folder(path: Path) -> Path:
-    """Most archives wrap all their files in one folder."""
-    folders = archives.subfolders(path) - {"__MACOSX"} if archives.is_archive(path) else set()
-    return path / folders.pop() if len(folders) == 1 else path
 
 
 def _metadata(
@@ -155,6 +162,23 @@ def _metadata(
     if all(column.role != "file" for column in columns):
         columns = [*columns, Column("file_name", "file")]
     return labels_in(document, catalogue, ("file",), columns=columns)
+
+
+def _sidecar_table(
+    root: Path,
+    sidecars: dict[Path, list[Path]],
+    catalogue: Catalogue,
+    columns: Sequence[Column],
+    skipped: dict[str, str],
+) -> LabelTable | None:
+    grid = sidecar_grid(root, sidecars, skipped)
+    told = [*columns, Column(PHOTO, "file")]
+    if table := labels_in(Document(root, sheets={"": grid}), catalogue, ("file",), columns=told):
+        # These rows are on no line, so a problem names its photo.
+        table.problems[:] = [
+            Problem(grid[p.line][1][0], 0, p.message) if p.line else p for p in table.problems
+        ]
+    return table
 
 
 def _split_as_published(dataset: Dataset) -> None:

@@ -17,6 +17,7 @@ from curate.ingest import sorting
 from curate.ingest.dataset import Dataset
 from curate.ingest.entries import Entries, Entry, table_voices, with_licence
 from curate.ingest.subjects import apply_subjects
+from curate.tables.age_folders import in_childrens_folders
 from curate.tables.ages import ADULT
 from curate.workspace import Workspace
 
@@ -86,7 +87,9 @@ def make_plan(
     unread = {name for name, entry in entries.by_name.items() if _needs_reading(known[name], entry)}
     unread |= {name for name, row in known.items() if row and _is_cleared(row, entries, name)}
     ageless = [p for p, s in files.items() if not (known[s.name] or s.name in entries.ages)]
-    return Plan(entries, files, voices, folders, unread, _doubt_by_names(entries, ageless))
+    hints = _doubt_by_names(entries, ageless)
+    hints += _doubt_by_folders(entries, ageless, dataset.named_folders)
+    return Plan(entries, files, voices, folders, unread, hints)
 
 
 def _file_source(path: Path, given: Provenance, said: tuple[Statement, ...]) -> Source:
@@ -102,9 +105,7 @@ def _doubt_by_names(entries: Entries, photos: list[Path]) -> list[str]:
     for found in known_names(photos):
         children = {path: age for path, age in found.ages.items() if age < ADULT.low}
         for path, age in children.items():
-            why = f"its name may give the age {age}"
-            doubt = Statement(Topic.AGE, Age.UNCLEAR, origin="table", detail=why)
-            entries.ages[path_text(path)] = {Topic.AGE: doubt}
+            _hold(entries, path, f"its name may give the age {age}")
         ages = ", ".join(map(str, sorted(set(children.values()))))
         held = f" Held for an age of {ages}: {count(len(children), 'photo')}." * bool(children)
         hints.append(
@@ -112,6 +113,25 @@ def _doubt_by_names(entries: Entries, photos: list[Path]) -> list[str]:
             f"To read the names, add --names '{found.pattern}'."
         )
     return hints
+
+
+def _doubt_by_folders(entries: Entries, photos: list[Path], named_folders: int) -> list[str]:
+    if not (folders := in_childrens_folders(photos, named_folders)):
+        return []
+    for path, folder in folders.items():
+        _hold(entries, path, f"its folder {path_text(folder.name)} may give a child's age")
+    names = ", ".join(sorted({path_text(folder.name) for folder in folders.values()})[:5])
+    below = "/{}" * min(len(path.parts) - len(folder.parts) for path, folder in folders.items())
+    return [
+        f"Held for a folder that may give a child's age ({names}): {count(len(folders), 'photo')}. "
+        f"To read such folders as ages, add --names '{{age}}{below}'. If they are no ages, "
+        f"--names '{{ignore}}{below}' prevents the hold, and Held in `curate browse` lifts it."
+    ]
+
+
+def _hold(entries: Entries, path: Path, why: str) -> None:
+    doubt = Statement(Topic.AGE, Age.UNCLEAR, origin="table", detail=why)
+    entries.ages[path_text(path)] = {Topic.AGE: doubt}
 
 
 def _is_cleared(known: Row, entries: Entries, name: str) -> bool:

@@ -17,9 +17,8 @@ from curate.corpus.stacks import stack_of
 from curate.db.records import RecordFilter
 from curate.ingest.entries import TableRow
 from curate.inspection.photos import photographs
-from curate.tables.label_reader import SPLITS
+from curate.tables.split_names import split_in
 from curate.workspace import Workspace
-from data_manifests.attributes import words_of
 
 
 @dataclass
@@ -135,10 +134,7 @@ def common_folder(files: list[File]) -> str:
 
 
 def _named(name: str) -> set[str]:
-    """The split that a name such as `test`, `val2017` or `labels_train` stands for."""
-    words = (word.rstrip("0123456789") for word in words_of(name))
-    found = {SPLITS[word] for word in words if word in SPLITS}
-    return found if len(found) == 1 else set()
+    return {split} if (split := split_in(name)) else set()
 
 
 def _own_labels(

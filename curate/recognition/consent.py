@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from curate.archives import top_folder
 from curate.common.bars import Bar, Cause, Purpose
 from curate.common.names import expanded, path_text, subject_name
 from curate.corpus.gate import Gate
-from curate.discovery import find_photos
+from curate.discovery import find_dataset
 from curate.photos import Capture, Photo
 from curate.workspace import Workspace, is_ours
 from data_manifests.errors import CurateError
@@ -77,10 +78,10 @@ def consenting_portraits(
 
 def portraits_in(workspace: Workspace, folder: str | Path, capture: Capture) -> list[Portrait]:
     """The photos of `folder/SUBJECT/`, at any depth."""
-    folder = expanded(folder)
+    folder = top_folder(expanded(folder))
     layout = f"Arrange the photos as {path_text(folder / 'SUBJECT' / 'photo.jpg')}."
-    photos = find_photos(workspace, [folder])
-    if not photos or not folder.is_dir():
+    photos = find_dataset(workspace, [folder]).photos
+    if not photos or photos == [folder]:
         raise CurateError(f"Found no folders of photos in {path_text(folder)}. {layout}")
     if stray := next((photo for photo in photos if photo.parent == folder), None):
         raise CurateError(f"{path_text(stray)} is in no subject's folder. {layout}")

@@ -69,7 +69,7 @@ def parse_age(text: str, unit: str = "") -> Age | None:
     if group := _WORDS.get(re.sub("[-_]", " ", text)):
         return Age(*group)
     text, rough = re.subn(r"^(?:~|about|around|approx(?:imately|\.)?|circa|ca?\.?) ?", "", text)
-    text = re.sub(r"^aged? ", "", text)
+    text = re.sub(r"^age[ds]?[ _-]?", "", text)
     if own := re.fullmatch(r"(.*\d) ?(month|week|day)s?(?: old)?", text):
         if whole := re.fullmatch(r"(\d+),? (?:and )?(?:1[01]|\d)", _YEARS.sub("", own[1])):
             text, per_year = whole[1], 1  # 25 years 3 months

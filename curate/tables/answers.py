@@ -5,13 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 
 from data_manifests.attributes import Catalogue, slug
+from data_manifests.label_tables import table_mappings
 
 ACCEPTED_ANSWERS = "yes, no, true, false, 1, 0, -1 or an empty cell"
 _UNKNOWN = ("unknown", "na", "n_a", "nan", "null", "can_t_tell")
-_WORDS = {
-    **dict.fromkeys(("yes", "y", "true", "t"), True),
-    **dict.fromkeys(("no", "n", "false", "f"), False),
-}
+_WORDS = dict.fromkeys(table_mappings().yes, True) | dict.fromkeys(table_mappings().no, False)
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 
 

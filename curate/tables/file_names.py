@@ -11,8 +11,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from curate import archives
-from curate.common.names import is_url, path_text
+from curate.common.names import folder_of_both, is_url, path_text
 from curate.tables.cells import printable
+from curate.tables.split_names import split_in
 
 IMAGE_SUFFIX = re.compile(
     r"\.(jpe?g|jfif|png|webp|avif|hei[cf]|tiff?|bmp|gif|p[bgnp]m|jp2|jxl)$", re.IGNORECASE
@@ -108,14 +109,16 @@ class FileMatcher:
 
     A URL must match exactly. A path is relative to its table. Failing that, it means the file of
     that name or stem which shares most of its folders, as in a table from another machine, unless
-    the folders that differ suggest another photo of the same name.
+    the folders that differ suggest another photo of the same name. Where names recur in several
+    folders, a table such as `train.csv` is about the folder that it is named after.
     """
 
     def __init__(self, sources: Iterable[str]) -> None:
         self._sources = set(sources)
         self._groups: dict[int, dict[str, _Group]] = {}
         self._resolved = cache(os.path.realpath)
-        self._subfolders = cache(_subfolders)
+        self._subfolders = cache(archives.subfolders)
+        self._folded_subfolders = cache(lambda folder: set(map(_fold, self._subfolders(folder))))
 
     def match_all(self, table: Path, names: Sequence[str]) -> list[list[str]]:
         """For each row, the sources that it may mean: it is usable if there is exactly one.
@@ -127,6 +130,9 @@ class FileMatcher:
         rows = [_Written.parse(name) for name in names]
         listed = {f[n:] for f in {row.folders for row in rows} for n in range(min(len(f), 50))}
         found = [self._find(table, row, listed) for row in rows]
+        if own := self._in_own_folder(table, [sources for sources, _ in found]):
+            again = (own._find(table, row, listed) for row in rows)
+            found = [f if f[1] == _EXACT else new for f, new in zip(found, again, strict=True)]
         rivals: dict[str, dict[tuple[int, int], set]] = defaultdict(lambda: defaultdict(set))
         for row, (sources, distance) in zip(rows, found, strict=True):
             if len(sources) == 1:
@@ -145,6 +151,31 @@ class FileMatcher:
         name = _fold(unquote(upload[1] or upload[2])) if upload else row.name
         group = self._group(2, name) or self._group(1, name)
         return group.sources if group and (upload or not is_url(written)) else []
+
+    def _in_own_folder(self, table: Path, found: list[list[str]]) -> "FileMatcher | None":
+        """Of the files that the table is named after, if only that tells namesakes apart."""
+        if not (ties := [sources for sources in found if len(sources) > 1]):
+            return None
+        top, topic = (
+            folder_of_both(min(t[0] for t in ties), max(t[-1] for t in ties)),
+            cache(_topic),
+        )
+        own = [
+            source
+            for source in self._sources
+            if source.startswith(top)
+            and topic(table.stem) in map(topic, _split(source.removeprefix(top))[1])
+        ]
+        return FileMatcher(own) if own else None
+
+    def _is_of_another_split(self, table: Path, row: _Written, source: str) -> bool:
+        """Whether `train.csv` would get `test/1.jpg` only because `train/1.jpg` was not added."""
+        split, theirs = split_in(table.stem), split_in(Path(source).parent.name)
+        if not (split and theirs) or split == theirs:
+            return False
+        parent = Path(source).parents[1]
+        folders = (parent / name for name in self._subfolders(parent) if split_in(name) == split)
+        return any(_is_another_file(str(folder / row.path), source) for folder in folders)
 
     def _group(self, spelling: int, name: str) -> _Group | None:
         spell = _SPELLINGS[spelling]
@@ -184,13 +215,19 @@ class FileMatcher:
                 sources, shared = group.closest(around)
                 if shared < len(around):
                     sources, shared = group.closest(folders)
-                if _is_another_file(beside, sources[0]):
+                if _is_another_file(beside, sources[0]) or (
+                    len(sources) == 1 and self._is_of_another_split(table, row, sources[0])
+                ):
                     return [], _EXACT
                 if shared >= len(folders) or _was_moved(
-                    table, row, sources[0], shared, listed, self._subfolders
+                    table, row, sources[0], shared, listed, self._folded_subfolders
                 ):
                     return sources, (1 + spelling, -shared)
         return [], _EXACT
+
+
+def _topic(name: str) -> str:
+    return split_in(name) or _fold(name)
 
 
 def _is_another_file(beside: str, source: str) -> bool:
@@ -206,7 +243,7 @@ def _was_moved(
     source: str,
     shared: int,
     listed: set[Folders],
-    subfolders: Callable[[Path], set[str]],
+    folded_subfolders: Callable[[Path], set[str]],
 ) -> bool:
     """Whether the first folder in which two paths differ is one folder that moved, and not two."""
     ancestors = Path(source).parents
@@ -221,7 +258,7 @@ def _was_moved(
     are_a_series = re.sub(r"\d+", "", theirs) == re.sub(r"\d+", "", ours) or all(
         map(_RECURRING.fullmatch, (theirs, ours))
     )
-    if are_a_series or theirs in subfolders(here.parent):
+    if are_a_series or theirs in folded_subfolders(here.parent):
         return False
     if _CONTAINER.fullmatch(theirs):
         return True
@@ -230,7 +267,3 @@ def _was_moved(
     if _ABSOLUTE.match(row.path):
         return not all(map(_RECURRING.fullmatch, (_stem(row.name), *row.folders[:shared])))
     return not all(_RECURRING.fullmatch(f) or _CONTAINER.fullmatch(f) for f in row.folders[:shared])
-
-
-def _subfolders(folder: Path) -> set[str]:
-    return set(map(_fold, archives.subfolders(folder)))

@@ -22,13 +22,13 @@ from curate.tables.credits import CREDITS, credits_in
 from curate.tables.label_rows import Claims, LabelTable, Row
 from curate.tables.manifests import listing_in
 from curate.tables.roles import AGE_ROLES, Column, flag, published_set
+from curate.tables.split_names import SPLITS
 from curate.tables.subjects import subject_as_written, subject_in
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
 from data_manifests.label_tables import table_mappings
 
 _CATEGORIES = table_mappings().categories
-SPLITS = {word: split for split, words in table_mappings().splits.items() for word in words}
 # What a yes and a no say of the age.
 _FLAGS = {"minor": (CHILD, ADULT), "adult": (ADULT, CHILD), "child": (CHILD, None)}
 _RANGE, _RANGE_AS_DATE = re.compile(r"\d+ ?- ?\d+"), re.compile(table_mappings().ages.range_as_date)

@@ -1,6 +1,7 @@
 """Finding the label tables in a file: of photos, and of subjects."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,9 @@ from curate.tables.label_rows import LabelTable
 from curate.tables.roles import AGE_ROLES, Column, assign_roles, flag, known_role
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
+from data_manifests.label_tables import table_mappings
 
+_TOTALS = re.compile(table_mappings().totals)
 _OF_SUBJECTS = {*AGE_ROLES, "taken", "gender", "race"}
 
 
@@ -52,7 +55,10 @@ def labels_in(
     labels, unread = LabelTable(document.path), []
     if table := _photo_table(document, keys, columns):
         subjects = labels.part() if of_subjects else None
-        labels.columns = assign_roles(table, catalogue, columns)
+        names = _names_in(table, keys, columns)
+        rows = [row for row in table.grid if not _TOTALS.fullmatch(slug(names(row[1])))]
+        table, named = replace(table, grid=rows), [row for row in rows if names(row[1])]
+        labels.columns = assign_roles(table, catalogue, columns, replace(table, grid=named))
         LabelReader(table, labels.columns, catalogue, labels, subjects).read(keys)
     for sheet in (name for name in document.sheets or [""] if not (table and name == table.sheet)):
         found = _subject_table(document, sheet, columns) if of_subjects else None
@@ -74,6 +80,15 @@ def labels_in(
             )
         part.report(grid[0][0], "the sheet is not read")
     return labels
+
+
+def _names_in(
+    table: Table, keys: Sequence[str], told: Sequence[Column]
+) -> Callable[[list[str]], str]:
+    """What gives the cell that names a row's photo."""
+    wanted = {*keys, *(unspaced(slug(column.heading)) for column in told if column.role in keys)}
+    places = [place for place, name in enumerate(table.columns) if unspaced(name) in wanted]
+    return lambda cells: next((cells[p] for p in places if p < len(cells) and cells[p]), "")
 
 
 def _find(document: Document, roles: Sequence[str], columns: Sequence[Column]) -> Table | None:

@@ -10,7 +10,6 @@ from curate.tables.ages import ACCEPTED_DATES, ADULT, is_date, names_a_child, un
 from curate.tables.answers import class_claims, decoded, is_answer, is_unknown, number_in
 from curate.tables.cells import Table
 from curate.tables.columns import ALIASES, column_names, heading_words, unspaced
-from curate.tables.file_names import IMAGE_SUFFIX
 from curate.tables.manifests import COLUMNS as MANIFEST_COLUMNS
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
@@ -30,7 +29,6 @@ _CODED: dict[str, list[tuple[str, ...]]] = {
     "gender": [("male", "female")],
     "split": [("train", "test"), ("train", "val", "test")],
 }
-_TOTAL = re.compile(r"(grand )?totals?\b|sum\b|count\b|$", re.IGNORECASE)
 
 # What `--column` takes: "ROLE=HEADING", several of them, or a mapping of role to heading.
 ColumnOptions = str | Iterable[str] | Mapping[str, str]
@@ -106,8 +104,13 @@ def flag(role: str, heading: str) -> str:
     return f"--column {shlex.quote(f'{role}={heading}')}"
 
 
-def assign_roles(table: Table, catalogue: Catalogue, given: Sequence[Column]) -> list[Column]:
-    """Every column's roles. Stops where a wrong reading would matter, and gives the flag."""
+def assign_roles(
+    table: Table, catalogue: Catalogue, given: Sequence[Column], of_photos: Table | None = None
+) -> list[Column]:
+    """Every column's roles. Stops where a wrong reading would matter, and gives the flag.
+
+    `of_photos` has only the rows whose attributes will be read.
+    """
     published = published_set(table)
     names = dict(zip(table.columns, table.headings, strict=True))
     names.pop("", None)
@@ -132,7 +135,11 @@ def assign_roles(table: Table, catalogue: Catalogue, given: Sequence[Column]) ->
             column = replace(column, role="ignore", note=note)
         elif role == attribute:
             codes = published and published.codes
-            column = replace(column, codes=codes) if codes else _checked_numbers(table, column)
+            column = (
+                replace(column, codes=codes)
+                if codes
+                else _checked_numbers(of_photos or table, column)
+            )
         elif role == "label" and not any(class_claims(catalogue, c) for c in table.cells_of(name)):
             column = replace(column, role="")
         elif not role and unspaced(slug(heading)) in _EXPECTED:
@@ -201,10 +208,8 @@ def _unknown(table: Table, column: Column, is_expected: bool) -> Column:
 
 def _checked_numbers(table: Table, column: Column) -> Column:
     """An attribute's column, unless its numbers cannot be taken for yes and no."""
-    place, rows = table.columns.index(column.name), table.grid
-    if rows and not any(map(IMAGE_SUFFIX.search, last := rows[-1][1])) and _TOTAL.match(last[0]):
-        rows = rows[:-1]
-    texts = {cells[place]: line for line, cells in rows if place < len(cells)}
+    place = table.columns.index(column.name)
+    texts = {cells[place]: line for line, cells in table.grid if place < len(cells)}
     lines = {n: line for text, line in texts.items() if (n := number_in(text)) is not None}
     if 0 in lines and -1 in lines:
         raise CurateError(

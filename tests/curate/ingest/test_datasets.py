@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import curate
+from curate.recognition.consent import portraits_in
 from curate.tables.cells import write_csv
 from tests.support import archives as made
 from tests.support.faces import jpeg, save
@@ -234,3 +235,81 @@ def test_corrections_take_the_same_word_on_columns(cli):
     assert "--column 'ignore=age of lens'" in cli.error("label", "--table", "t.csv")
     cli("label", "--table", "t.csv", "--column", "ignore=age of lens")
     assert cli.json("list")[0]["labels"]["eyeglasses"] is True
+
+
+def test_two_tables_use_the_same_names_for_the_files_of_their_folders(workspace):
+    for number, (split, answer) in enumerate({"test": "no", "train": "yes"}.items(), 1):
+        save(Path("set", split, "1.jpg"), jpeg(number))
+        save(Path(f"{split}.csv"), f"file,glasses\n1.jpg,{answer}".encode())
+    assert curate.add(workspace, "set", labels=["train.csv", "test.csv"]).problems == ()
+    assert glasses(workspace) == [False, True]
+
+
+def test_folders_of_ages_hold_the_children_until_they_are_read(workspace):
+    for number, name in enumerate(("age_10-19", "age_20-29", "age_3-9"), 1):
+        save(Path("set", name, "female", "1.jpg"), jpeg(number))
+    (hint,) = curate.add(workspace, "set", adults=True).hints
+    assert statuses(workspace) == ["held", "kept", "held"]
+    assert "--names '{age}/{}/{}'" in hint
+    curate.add(workspace, "set", names="{age}/{}/{}")
+    assert statuses(workspace) == ["rejected", "kept", "rejected"]
+
+
+def test_folders_that_only_look_like_ages_can_be_let_in(workspace):
+    curate.add(workspace, save(Path("1-10/a.jpg"), jpeg(1)))
+    assert statuses(workspace) == ["held"]
+    curate.keep(workspace, "1-10/a.jpg")
+    curate.add(workspace, save(Path("1-10/b.jpg"), jpeg(2)), names="{ignore}/{}")
+    assert statuses(workspace) == ["kept", "kept"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "held"),
+    [
+        (["0-2", "3-9", "10-19", "20-29", "more than 70"], 3),
+        (["(0, 2)", "(15, 20)", "(25, 32)"], 2),
+        (["under 18", "18+"], 1),
+        (["children", "adults"], 1),
+        (["face_age/007", "face_age/030"], 1),
+        (["001", "002", "s3", "2019-03", "1-500"], 0),
+        (["03-15", "04-20"], 0),
+    ],
+)
+def test_which_folders_may_give_a_childs_age(workspace, folders, held):
+    for name in folders:
+        save(Path("set", name, "1.jpg"), b"")
+    assert curate.add(workspace, "set", dry_run=True).ages.get("unclear", 0) == held
+
+
+@pytest.mark.parametrize("kind", ["tar", "tar.gz"])
+def test_a_webdataset_shard_is_read_with_its_sidecars(workspace, kind):
+    said = [
+        {"age": 30},
+        {"age": 9},
+        {"age": 60, "url": "https://example.org/c.jpg"},
+        [],
+        {"age": "x"},
+    ]
+    files = {}
+    for number, own in enumerate(said):
+        files[f"{number}.cls"] = b"%d\n" % (number // 2 % 2)
+        files |= {f"{number}.jpg": jpeg(number + 1), f"{number}.json": json.dumps(own).encode()}
+    shard = save(Path("set", f"shard-000.{kind}"), made.packed(kind, files))
+    added = curate.add(workspace, shard.parent, column="glasses=cls")
+    assert [Path(name).name for name in added.skipped] == ["3.json"]
+    assert [Path(problem.table).name for problem in added.problems] == ["4.jpg"]
+    assert statuses(workspace) == ["kept", "rejected", "kept", "held", "kept"]
+    kept = [(r.labels["eyeglasses"], r.labels["old"]) for r in records(workspace)[::2]]
+    assert kept == [(False, False), (True, None), (True, True)]
+    assert records(workspace)[-1].source == said[2]["url"]
+
+
+def test_describe_and_enroll_read_archives(trained):
+    loose = [save(Path(name), content) for name, content in PHOTOS.items()]
+    expected = [face.scores for face in curate.describe(trained, loose)]
+    archive = save(Path("set.tgz"), made.tarred(PHOTOS, "gz"))
+    shard = save(Path("set.parquet"), made.shard(PHOTOS.items()))
+    for packed in archive, shard:
+        assert [face.scores for face in curate.describe(trained, packed)] == expected
+    portraits = portraits_in(trained, archive, curate.Capture())
+    assert [portrait.subject for portrait in portraits] == ["s1", "s2"]

@@ -105,3 +105,27 @@ def test_the_work_is_linear_where_photos_share_a_name(monkeypatch):
     rows = [f"s{number}/1.jpg" for number in range(500)]
     assert FileMatcher(sources).match_all(Path("/tables/t.csv"), rows) == [[s] for s in sources]
     assert len(calls) < 20 * len(rows)
+
+
+@pytest.mark.parametrize(
+    ("table", "own", "other"),
+    [
+        ("train.csv", "train", "test"),
+        ("labels/test_labels.csv", "images/testing/a", "images/training/a"),
+        ("Monday.csv", "monday", "tuesday"),
+    ],
+)
+def test_a_table_is_about_the_folder_that_it_is_named_after(tmp_path, table, own, other):
+    top = tmp_path / "test" / "train"
+    files = [str(top / name) for name in (f"{own}/1.jpg", f"{other}/1.jpg", f"{other}/2.jpg")]
+    matcher = FileMatcher(files)
+    assert matcher.match_all(top / table, ["1.jpg", "2.jpg"]) == [files[:1], []]
+    assert matcher.match_all(top / table, ["2.jpg"]) == [files[2:]]
+    assert matcher.match_all(top / "all.csv", ["1.jpg"]) == [sorted(files[:2])]
+
+
+def test_a_table_does_not_take_another_split_for_its_own_that_was_not_added(tmp_path):
+    save(tmp_path / "train/1.jpg", b"")
+    matcher = FileMatcher([test := str(save(tmp_path / "test/1.jpg", b""))])
+    assert matcher.match_all(tmp_path / "train.csv", ["1.jpg"]) == [[]]
+    assert matcher.match_all(tmp_path / "test.csv", ["1.jpg"]) == [[test]]

@@ -199,3 +199,22 @@ def test_a_missing_value_or_a_probability_leaves_1_and_0_their_meaning(tmp_path,
 def test_a_row_of_totals_makes_no_scale(tmp_path, name):
     claims, _ = read(tmp_path / "t.csv", f"file,old\na,1\nb,1\n{name},2".encode())
     assert claims["a"] == claims["b"] == {"old": True}
+
+
+@pytest.mark.parametrize("name", ["Summe", "Grand Total:", "Total général", "Gesamtergebnis"])
+def test_rows_that_sum_up_the_others_change_nothing(tmp_path, name):
+    text = f"old;file;age\n1;a;60\n1;b;70\n2;{name};2\n1,0;Mean;65\n0;total.jpg;40"
+    claims, problems = read(tmp_path / "t.csv", text.encode())
+    assert {file: own["old"] for file, own in claims.items()} == {"a": 1, "b": 1, "total.jpg": 0}
+    assert problems == []
+
+
+@pytest.mark.parametrize(
+    "words", ["WAHR FALSCH", "VRAI FAUX", "VERDADERO FALSO", "DOĞRU YANLIŞ", "ИСТИНА ЛОЖЬ"]
+)
+def test_a_spreadsheet_writes_true_and_false_in_its_own_language(tmp_path, words):
+    yes, no = words.split()
+    text = f"file;glasses;minor\na;{yes};{no}\nb;{no};{yes}"
+    table = read_labels(save(tmp_path / "t.csv", text.encode()), Catalogue())
+    assert [(row.claims["eyeglasses"], row.is_minor) for row in table.rows] == [(1, 0), (0, 1)]
+    assert table.problems == []
