@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,8 @@ BOTH = "both"
 _ROLES = ("gallery", "probe", "train", BOTH)
 _OPTIONAL = ("fold", "session", "eye", "pair")
 _FOLDS = 4
+# From the hash and the former path of a photo, to where it is now.
+_Finder = Callable[[str, str], Path | None]
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,7 @@ def read_protocol(
     if path.is_dir():
         rows = _of_folder(workspace, path, capture, seed)
     else:
-        moved = {content_hash(p): p for p in find_photos(workspace, photos)} if photos else None
-        rows = _of_table(path, capture, moved)
+        rows = _of_table(path, capture, _finder_in(workspace, photos) if photos else None)
     refuse_shared_photos(row.portrait for row in rows)
     _refuse_leaks(rows)
     return [
@@ -113,7 +114,15 @@ def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) 
     return [Row(portrait, BOTH, "all", folds.get(portrait.subject, "")) for portrait in portraits]
 
 
-def _of_table(path: Path, capture: Capture, moved: Mapping[str | None, Path] | None) -> list[Row]:
+def _finder_in(workspace: Workspace, folder: Path) -> _Finder:
+    """Files that were identical copies stay as many, or a row would drop out of the experiment."""
+    copies = defaultdict(list)
+    for file in find_photos(workspace, folder):
+        copies[content_hash(file)].append(absolute(file))
+    return cache(lambda sha256, _: copies[sha256].pop(0) if copies[sha256] else None)
+
+
+def _of_table(path: Path, capture: Capture, moved: _Finder | None) -> list[Row]:
     table = read_table(path, ("path",), PATH_ALIASES)
     table.require(("subject", "role", *["sha256"] * (moved is not None)))
     if not table.grid:
@@ -141,8 +150,8 @@ def _of_table(path: Path, capture: Capture, moved: Mapping[str | None, Path] | N
         saved = cells["sha256"].lower() if re.fullmatch(r"[0-9a-fA-F]{64}", cells["sha256"]) else ""
         if moved is None or not saved:
             file = _photo(path, [cells["relative_path"], cells["path"]], place, bool(saved))
-        elif saved in moved:
-            file = absolute(moved[saved])
+        elif found := moved(saved, cells["path"]):
+            file = found
         else:
             raise CurateError(f"{place}: {cells['path']} is not among --photos, or has changed.")
         photo = Photo(path_text(file), file, side or capture.lone_eye, pupils_in(cells, place))

@@ -204,3 +204,15 @@ def test_probes_with_mates_only_in_their_own_session_are_explained(workspace):
     result = evaluate([1, 1, 1, 2, "NA", "NA", "", ""])
     assert "1 of 4 probes" in result.cautions[-1]
     assert result.conditions["photo 2"].unscored == 1
+
+
+def test_identical_files_are_as_many_rows_after_a_move(workspace):
+    rows = rows_of(range(1, 5))
+    save(Path("again.jpg"), Path(rows[1][0]).read_bytes())
+    table = save(Path("p.csv"), write_csv(HEADER, [*rows, ["again.jpg", *rows[1][1:]]]))
+    first = curate.evaluate(workspace, table, methods="ulbp")
+    for number, photo in enumerate([*Path().glob("s0*/*.jpg"), Path("again.jpg")]):
+        save(Path(f"moved/{number}.jpg"), photo.read_bytes())
+        photo.unlink()
+    again = curate.evaluate(workspace, first.folder, photos="moved")
+    assert (again.photos, again.reproduced) == (13, True)
