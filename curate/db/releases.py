@@ -25,24 +25,33 @@ class Releases(Queries):
             )
         )
 
-    def copies(self) -> list[Row]:
-        """Each source of a kept face, best first. `from_web` is whether its bytes were crawled."""
+    def copies(self, kept_ids: Iterable[int]) -> list[Row]:
+        """Each source of these kept faces, best first. `from_web` is whether it was crawled."""
         return self._db.rows(
-            """
-            SELECT sources.*, sha256, width, height, measures, finder, cluster, kept_id, EXISTS (
-                SELECT 1 FROM sources AS other WHERE other.image_id = images.id AND other.crawled
-            ) AS from_web
-            FROM images JOIN sources ON image_id = images.id WHERE kept_id NOTNULL
+            f"""
+            SELECT number, image_id, kept_id, sha256, manifest_id, subject, licence, crawled,
+                EXISTS (SELECT 1 FROM sources WHERE image_id = images.id AND crawled) AS from_web
+            FROM images JOIN sources ON image_id = images.id WHERE kept_id {AMONG}
             ORDER BY images.id != kept_id, merit DESC, sha256, sources.id != record_id, source
-            """
+            """,
+            (among(kept_ids),),
         )
 
-    def labels(self) -> list[Row]:
-        """The image id, attribute, value, origin and `drawn` of each label on a kept face."""
-        return self._db.rows(
-            "SELECT image_id, attribute, value, origin, drawn FROM labels WHERE kept AND NOT "
-            "(disputed AND value IS NULL)"
-        )
+    def sources(self, sightings: Iterable[int]) -> dict[int, Row]:
+        """By its number, each of these sightings with its image's measures."""
+        query = f"""
+            SELECT sightings.*, width, height, measures, finder, cluster
+            FROM sightings JOIN images ON images.id = image_id WHERE number {AMONG}
+        """
+        return {row["number"]: row for row in self._db.rows(query, (among(sightings),))}
+
+    def labels(self, image_ids: Iterable[int]) -> list[Row]:
+        """The image id, attribute, value, origin and `drawn` of each label on these faces."""
+        query = f"""
+            SELECT image_id, attribute, value, origin, drawn FROM labels
+            WHERE image_id {AMONG} AND NOT (disputed AND value IS NULL)
+        """
+        return self._db.rows(query, (among(image_ids),))
 
     def listed_ids(self, image_ids: Iterable[int]) -> set[str]:
         """The ids under which manifests brought these images, or their duplicates."""

@@ -1,6 +1,5 @@
 """Croissant 1.0 metadata for a release."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -48,7 +47,7 @@ def croissant(
     about: About,
     definitions: Mapping[str, str],
     licences: list[str],
-    manifest: bytes,
+    manifest_hash: str,
     has_images: bool,
 ) -> bytes:
     table = {"fileObject": {"@id": "manifest.csv"}}
@@ -60,7 +59,7 @@ def croissant(
             "@id": "manifest.csv",
             "contentUrl": "manifest.csv",
             "encodingFormat": "text/csv",
-            "sha256": hashlib.sha256(manifest).hexdigest(),
+            "sha256": manifest_hash,
         }
     ]
     record_sets = [{"@type": "cr:RecordSet", "@id": "faces", "field": fields}]

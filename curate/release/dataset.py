@@ -1,6 +1,7 @@
 """The corpus for the user's own Python: as a pandas table, and as an indexable dataset."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -10,7 +11,7 @@ from curate.corpus.decisions import follow_settings
 from curate.corpus.records import label_counts
 from curate.corpus.splits import SPLITS
 from curate.corpus.stored import stored_face
-from curate.release.items import choose_items, with_scores
+from curate.release.items import batches_of, choose_faces, scores_by_face
 from curate.selection import Filters, FiltersButSplit, selected_faces
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -56,11 +57,12 @@ def to_dataframe(
     workspace.require_corpus()
     follow_settings(workspace)
     names = list(workspace.catalogue)
-    items, _ = choose_items(
-        workspace, names, private=True, faces=selected_faces(workspace, filters)
+    chosen, _ = choose_faces(workspace, private=True, faces=selected_faces(workspace, filters))
+    scored = scores_by_face(workspace, chosen) if scores else None
+    batches = batches_of(workspace, chosen, names, scored) if chosen else [[]]
+    table = pa.concat_tables(
+        face_table(workspace, items, names, private=True, files=False) for items in batches
     )
-    items = with_scores(workspace, items) if scores else items
-    table = face_table(workspace, items, names, private=True, files=False)
     shapes = ["landmarks", "source_landmarks"]
     frame = table.drop_columns(shapes).to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     for name in shapes:
@@ -129,14 +131,15 @@ class FaceDataset:
             if attributes is None
             else list(map(workspace.catalogue.resolve, listed(attributes)))
         )
-        faces = selected_faces(workspace, filters)
-        chosen, _ = choose_items(workspace, self.attributes, private=True, faces=faces)
-        items = [item for item in chosen if split in (None, item.split)]
-        self.ids = [item.source["id"] for item in items]
-        values = [[item.value(name) for name in self.attributes] for item in items]
-        self.labels = np.array(values, np.float32).reshape(len(items), len(self.attributes))
+        chosen, _ = choose_faces(workspace, private=True, faces=selected_faces(workspace, filters))
+        chosen = [face for face in chosen if split in (None, face.split)]
+        self.ids, values = [], []
+        for item in chain.from_iterable(batches_of(workspace, chosen, self.attributes)):
+            self.ids.append(item.source["id"])
+            values.append([item.value(name) for name in self.attributes])
+        self.labels = np.array(values, np.float32).reshape(len(chosen), len(self.attributes))
         # Plain values only: a loader's worker processes must not share our database connection.
-        self._faces = [stored_face(workspace, item.source["image_id"]) for item in items]
+        self._faces = [stored_face(workspace, face.image_id) for face in chosen]
         self._picture, self._transform = picture, transform
 
     def __len__(self) -> int:

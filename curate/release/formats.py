@@ -1,11 +1,11 @@
 """The text tables of an export, each as a file's bytes."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from curate.corpus.splits import SPLITS
-from curate.release.items import CREDITS, Item
-from curate.tables.cells import write_csv
+from curate.release.items import CREDITS, Choice, Item
+from curate.tables.cells import csv_lines
 from curate.tables.manifests import ORIGIN_COLUMNS, stamps_cell
 
 _WORDS = {True: "yes", False: "no", None: "unknown"}
@@ -19,7 +19,7 @@ def manifest_columns(attributes: Sequence[str], private: bool) -> list[str]:
     ]
 
 
-def manifest(items: Sequence[Item], attributes: Sequence[str], private: bool) -> bytes:
+def manifest_rows(items: Sequence[Item], attributes: Sequence[str], private: bool) -> bytes:
     """What `curate add` rebuilds the corpus from."""
 
     def row(item: Item) -> list[str | None]:
@@ -33,7 +33,7 @@ def manifest(items: Sequence[Item], attributes: Sequence[str], private: bool) ->
             *((item.subject, "yes") if private else ()),
         ]
 
-    return write_csv(manifest_columns(attributes, private), map(row, items))
+    return csv_lines(map(row, items))
 
 
 def image_folder_metadata(items: Sequence[Item], attributes: Sequence[str]) -> bytes:
@@ -52,23 +52,23 @@ def image_folder_metadata(items: Sequence[Item], attributes: Sequence[str]) -> b
     return "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
-def celeba_lists(items: Sequence[Item], attributes: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+def celeba_lists(
+    faces: Sequence[Choice], values: Mapping[str, Sequence[bool | None]]
+) -> Iterator[tuple[str, bytes]]:
     """For all the attributes and for each alone, a list of labels and a list of splits.
 
-    The format has no unknown, so each pair lists only the faces that have all its labels. Readers
-    pair the two lists by row.
+    `values` has each attribute's value for each face. The format has no unknown, so each pair lists
+    only the faces that have all its labels. Readers pair the two lists by row.
     """
-    for suffix, names in ("", attributes), *((f"/{name}", [name]) for name in attributes):
-        known = [item for item in items if all(item.value(name) is not None for name in names)]
-        labels = [
-            " ".join([item.files["face"], *(" 1" if item.value(name) else "-1" for name in names)])
-            for item in known
-        ]
-        sides = [f"{item.files['face']} {SPLITS.index(item.split)}\n" for item in known]
-        yield (
-            f"list_attr{suffix}.txt",
-            "\n".join([str(len(known)), " ".join(names), *labels, ""]).encode(),
-        )
+    files = [face.files.get("face") for face in faces]
+    for suffix, names in ("", list(values)), *((f"/{name}", [name]) for name in values):
+        labels, sides = [], []
+        for file, face, *own in zip(files, faces, *map(values.__getitem__, names), strict=True):
+            if file and None not in own:
+                labels.append(" ".join([file, *(" 1" if value else "-1" for value in own)]))
+                sides.append(f"{file} {SPLITS.index(face.split)}\n")
+        lines = [str(len(labels)), " ".join(names), *labels, ""]
+        yield f"list_attr{suffix}.txt", "\n".join(lines).encode()
         yield f"list_eval_partition{suffix}.txt", "".join(sides).encode()
 
 

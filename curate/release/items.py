@@ -1,8 +1,8 @@
 """What of each kept face may leave the workspace."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from attributes.consensus import Label
@@ -18,46 +18,31 @@ CREDITS = ("title", "creator", "licence", "licence_url", "landing_page")
 UNREVIEWED = "no person has reviewed it, so it is left out altogether"
 # The Hugging Face Hub takes fewer than 10,000 entries in a folder.
 _MOST_IN_A_FOLDER = 9000
+_AT_ONCE = 500
+
+# For a kept face, each model's score.
+Scores = Callable[[int], Mapping[str, float]]
 
 
-@dataclass(frozen=True)
-class Item:
-    """One face of an export.
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One face of an export, in the few bytes that are held of every face at once.
 
-    `source` is the row of the copy that stands for it. `shard` is the subfolder of its pictures
-    with a slash, empty where one folder holds them all, and None where no pixels may leave.
+    `image_id` and `sighting` are of the copy that stands for it. `id` is from the content, since a
+    record's id would give away a guessed path. `shard` is the subfolder of its pictures with a
+    slash, empty where one folder holds them all, and None where no pixels may leave.
     """
 
-    source: Mapping[str, Any]
+    kept_id: int
+    image_id: int
+    sighting: int
+    sha256: str
+    id: str
     split: str
     shard: str | None
-    labels: dict[str, Label]
     subject: str | None
     reviewed: bool
-    # Each is a stamp, an attribute and a sign.
-    stamps: Collection[tuple[str, str, str]] = ()
-    scores: Mapping[str, float] = field(default_factory=dict)
-
-    @property
-    def id(self) -> str:
-        """From the content, since a record's id would give away a guessed path."""
-        return self.source["manifest_id"] or face_id(self.source["sha256"])
-
-    @property
-    def url(self) -> str | None:
-        return self.source["source"] if self.source["crawled"] else None
-
-    @property
-    def url_hash(self) -> str | None:
-        """That of the bytes at the URL. It is unknown if a manifest's crop stood in for them."""
-        is_crop = (self.source["width"], self.source["height"]) == (FACE.width, FACE.height)
-        stood_in = is_crop and face_id(self.source["sha256"]) != self.id
-        return self.source["sha256"] if self.url and not stood_in else None
-
-    @property
-    def credits(self) -> dict[str, str | None]:
-        terms = self.source["licence_url"] or licence_url(self.source["licence"])
-        return {name: self.source[name] for name in CREDITS} | {"licence_url": terms}
+    from_web: bool
 
     @property
     def files(self) -> dict[str, str]:
@@ -67,64 +52,119 @@ class Item:
         folders = {kind: "" if kind == "face" else f"{kind}/" for kind in CROP_NAMES}
         return {k: f"{self.split}/{sub}{self.shard}{self.id}.jpg" for k, sub in folders.items()}
 
+
+@dataclass(frozen=True, slots=True)
+class Item(Choice):
+    """A chosen face with all that is said of it. `source` is its copy's row."""
+
+    source: Mapping[str, Any]
+    labels: dict[str, Label]
+    scores: Mapping[str, float]
+    # Each is a stamp, an attribute and a sign.
+    stamps: Collection[tuple[str, str, str]] = ()
+
+    @property
+    def url(self) -> str | None:
+        return self.source["source"] if self.source["crawled"] else None
+
+    @property
+    def url_hash(self) -> str | None:
+        """That of the bytes at the URL. It is unknown if a manifest's crop stood in for them."""
+        is_crop = (self.source["width"], self.source["height"]) == (FACE.width, FACE.height)
+        stood_in = is_crop and face_id(self.sha256) != self.id
+        return self.sha256 if self.url and not stood_in else None
+
+    @property
+    def credits(self) -> dict[str, str | None]:
+        terms = self.source["licence_url"] or licence_url(self.source["licence"])
+        return {name: self.source[name] for name in CREDITS} | {"licence_url": terms}
+
     def value(self, attribute: str) -> bool | None:
         return self.labels[attribute].value if attribute in self.labels else None
 
 
-def choose_items(
-    workspace: Workspace,
-    attributes: Collection[str],
-    *,
-    private: bool,
-    faces: Collection[int] | None = None,
-) -> tuple[list[Item], dict[str, int]]:
+def choose_faces(
+    workspace: Workspace, *, private: bool, faces: Collection[int] | None = None
+) -> tuple[list[Choice], dict[str, int]]:
     """Of these kept `faces` or of all, those to export, and how many give no pixels and why."""
-    db = workspace.db
+    db, chosen, withheld = workspace.db, [], Counter[str]()
     with db.transaction():
-        placements, seen = place_faces(workspace), db.releases.seen()
-        label_rows, source_rows = db.releases.labels(), db.releases.copies()
-    labels: dict[int, dict[str, Label]] = defaultdict(dict)
-    for image_id, name, value, origin, drawn in label_rows:
-        if name in attributes:
-            answer = None if value is None else bool(value)
-            labels[image_id][name] = Label(answer, origin, drawn=bool(drawn))
-    copies = defaultdict(list)
-    for row in source_rows:
-        reason = None if private else _why_no_pixels(row, row["kept_id"] in seen)
-        copies[row["kept_id"]].append((reason, dict(row)))
-    items, withheld = [], Counter[str]()
-    for kept_id, placement in placements.items():
-        if faces is not None and kept_id not in faces:
-            continue
-        # The best copy may be one that cannot leave, where a lesser one can.
-        reason, best = min(
-            copies[kept_id], key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"])
-        )
-        if reason:
-            withheld[reason] += 1
-        # Nothing of a crawled picture leaves, not even its URL, until a person has seen it.
-        if not reason or (best["crawled"] and kept_id in seen):
-            subject = next(filter(None, (copy["subject"] for _, copy in copies[kept_id])), None)
-            split, shard = placement.split, None if reason else ""
-            items.append(Item(best, split, shard, labels[kept_id], subject, kept_id in seen))
-    return _sharded(_one_for_each_id(items)), dict(withheld)
+        splits = {face: placement.split for face, placement in place_faces(workspace).items()}
+        seen = db.releases.seen()
+        for kept_id, copies in _copies(
+            workspace, [f for f in splits if faces is None or f in faces]
+        ):
+            reasons = [None if private else _why_no_pixels(c, kept_id in seen) for c in copies]
+            # The best copy may be one that cannot leave, where a lesser one can.
+            reason, best = min(
+                zip(reasons, copies, strict=True),
+                key=lambda c: (bool(c[0]), bool(c[0]) and not c[1]["crawled"]),
+            )
+            if reason:
+                withheld[reason] += 1
+            # Nothing of a crawled picture leaves, not even its URL, until a person has seen it.
+            if not reason or (best["crawled"] and kept_id in seen):
+                choice = Choice(
+                    *(kept_id, best["image_id"], best["number"], best["sha256"]),
+                    id=best["manifest_id"] or face_id(best["sha256"]),
+                    split=splits[kept_id],
+                    shard=None if reason else "",
+                    subject=next(filter(None, (copy["subject"] for copy in copies)), None),
+                    reviewed=kept_id in seen,
+                    from_web=bool(best["from_web"]),
+                )
+                chosen.append(choice)
+    return _sharded(_one_for_each_id(chosen)), dict(withheld)
 
 
-def with_scores(workspace: Workspace, items: list[Item]) -> list[Item]:
+def still_allowed(workspace: Workspace, chosen: list[Choice], *, private: bool) -> list[Choice]:
+    """Less those that may no longer leave, or no longer with their pictures."""
+    now, _ = choose_faces(workspace, private=private)
+    allowed = {(face.image_id, face.shard is None) for face in now}
+    return [face for face in chosen if (face.image_id, face.shard is None) in allowed]
+
+
+def scores_by_face(workspace: Workspace, chosen: Sequence[Choice]) -> Scores:
     from curate.classifiers.predictions import corpus_scores  # Few callers need the models.
 
-    scores = corpus_scores(workspace, [item.source["kept_id"] for item in items])
-    return [
-        replace(item, scores={name: float(own[row]) for name, own in scores.items()})
-        for row, item in enumerate(items)
-    ]
+    rows = {face.kept_id: row for row, face in enumerate(chosen)}
+    columns = corpus_scores(workspace, list(rows))
+    return lambda kept_id: {name: float(own[rows[kept_id]]) for name, own in columns.items()}
 
 
-def still_allowed(workspace: Workspace, items: list[Item], *, private: bool) -> list[Item]:
-    """Less those that may no longer leave, or no longer with their pictures."""
-    now, _ = choose_items(workspace, (), private=private)
-    allowed = {(item.source["image_id"], bool(item.files)) for item in now}
-    return [item for item in items if (item.source["image_id"], bool(item.files)) in allowed]
+def batches_of(
+    workspace: Workspace,
+    chosen: Sequence[Choice],
+    attributes: Collection[str],
+    scores: Scores | None = None,
+) -> Iterator[list[Item]]:
+    """The faces' items, a few hundred at a time."""
+    db = workspace.db
+    for start in range(0, len(chosen), _AT_ONCE):
+        some = chosen[start : start + _AT_ONCE]
+        sources = db.releases.sources(face.sighting for face in some)
+        labels: dict[int, dict[str, Label]] = defaultdict(dict)
+        for kept_id, name, value, origin, drawn in db.releases.labels(f.kept_id for f in some):
+            if name in attributes:
+                answer = None if value is None else bool(value)
+                labels[kept_id][name] = Label(answer, origin, drawn=bool(drawn))
+        yield [
+            Item(
+                **{own.name: getattr(face, own.name) for own in fields(face)},
+                source=dict(sources[face.sighting]),
+                labels=labels[face.kept_id],
+                scores=scores(face.kept_id) if scores else {},
+            )
+            for face in some
+        ]
+
+
+def _copies(workspace: Workspace, faces: list[int]) -> Iterator[tuple[int, list[Row]]]:
+    for start in range(0, len(faces), _AT_ONCE):
+        copies: dict[int, list[Row]] = {face: [] for face in faces[start : start + _AT_ONCE]}
+        for row in workspace.db.releases.copies(copies):
+            copies[row["kept_id"]].append(row)
+        yield from copies.items()
 
 
 def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:
@@ -135,21 +175,20 @@ def _why_no_pixels(row: Row, is_reviewed: bool) -> str | None:
     return None
 
 
-def _one_for_each_id(items: list[Item]) -> list[Item]:
+def _one_for_each_id(chosen: list[Choice]) -> list[Choice]:
     """A manifest's crop that the user parted from its original must not share its file name."""
-    uses = Counter(item.id for item in items)
+    uses = Counter(face.id for face in chosen)
     return [
-        replace(item, source={**item.source, "manifest_id": None}) if uses[item.id] > 1 else item
-        for item in items
+        replace(face, id=face_id(face.sha256)) if uses[face.id] > 1 else face for face in chosen
     ]
 
 
-def _sharded(items: list[Item]) -> list[Item]:
+def _sharded(chosen: list[Choice]) -> list[Choice]:
     """A large split gets subfolders, named by the first digits of the ids."""
-    largest, digits = max(Counter(item.split for item in items).values(), default=0), 0
+    largest, digits = max(Counter(face.split for face in chosen).values(), default=0), 0
     while largest > _MOST_IN_A_FOLDER * 15**digits:  # Not 16: the ids fall a little unevenly.
         digits += 1
     return [
-        replace(item, shard=f"{item.id[:digits]}/") if digits and item.files else item
-        for item in items
+        replace(face, shard=f"{face.id[:digits]}/") if digits and face.shard == "" else face
+        for face in chosen
     ]

@@ -6,7 +6,7 @@ workspace's name, so it also holds where a workspace is moved or copied.
 """
 
 import secrets
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from attributes.consensus import Label, resolve
@@ -17,27 +17,27 @@ from curate.release.items import Item
 from curate.tables.manifests import SIGNS, WITHDRAWN_SIGN
 from curate.workspace import Workspace
 
-_AT_ONCE = 500
 
-
-def stamped(workspace: Workspace, items: list[Item], attributes: Collection[str]) -> list[Item]:
+def stamped(
+    workspace: Workspace, batches: Iterable[list[Item]], attributes: Collection[str]
+) -> Iterator[list[Item]]:
     """The items with their `stamps`, which speak of no attributes but these."""
-    new, done = secrets.token_hex(4), []
-    for start in range(0, len(items), _AT_ONCE):
+    new = secrets.token_hex(4)
+    for items in batches:
+        done = []
         with workspace.db.transaction():
-            some = items[start : start + _AT_ONCE]
-            stacks = verdict_on(workspace, [item.source["cluster"] for item in some]).stacks
-            for item in some:
-                found = _stamps(workspace, item, stacks.get(item.source["kept_id"], Stack()), new)
+            stacks = verdict_on(workspace, [item.source["cluster"] for item in items]).stacks
+            for item in items:
+                found = _stamps(workspace, item, stacks.get(item.kept_id, Stack()), new)
                 done.append(replace(item, stamps={e for e in found if e[1] in attributes}))
-    return done
+        yield done
 
 
 def _stamps(
     workspace: Workspace, item: Item, stack: Stack, new: str
 ) -> Iterator[tuple[str, str, str]]:
     """Each is a stamp, an attribute and a sign."""
-    db, catalogue, face = workspace.db, workspace.catalogue, item.source["kept_id"]
+    db, catalogue, face = workspace.db, workspace.catalogue, item.kept_id
     # What each stamped label says, by its stamp and attribute: first those that manifests brought.
     standing, own_claims = {}, []
     for voice, claim in stack.claims.items():

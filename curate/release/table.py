@@ -58,7 +58,7 @@ def _landmarks(workspace: Workspace, items: Sequence[Item], private: bool) -> di
     aligned, original = [], []
     for item in items:
         scheme = finder_named(item.source["finder"]).scheme
-        points = scheme.from_bytes(workspace.db.features.landmarks(item.source["image_id"]))[:, :2]
+        points = scheme.from_bytes(workspace.db.features.landmarks(item.image_id))[:, :2]
         moved = transform(points, FACE.matrix(scheme.eye_centres(points)))
         # The shape of a face is part of its picture, and stays behind where that does.
         aligned.append(moved.astype(np.float32) if item.files else np.empty((0, 2), np.float32))

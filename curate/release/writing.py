@@ -1,115 +1,66 @@
-"""Writing an export's files."""
+"""Writing an export: its pictures first, and then the files that describe them."""
 
 import hashlib
-import io
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
 from curate.common.names import path_text
-from curate.common.templating import render
-from curate.corpus.splits import SPLITS
 from curate.db.bars import Mark
-from curate.discovery import MANIFEST
-from curate.release import formats
-from curate.release.croissant import About, croissant
+from curate.release.croissant import About
+from curate.release.description import Description, append
 from curate.release.folder import drafting
-from curate.release.items import Item, still_allowed
+from curate.release.items import Choice, Item, still_allowed
 from curate.release.pictures import each_jpeg
-from curate.release.table import face_table
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 
+_HASH_BYTES = 32
+
 
 def write_export(
-    workspace: Workspace, target: Path, items: list[Item], attributes: list[str], about: About
-) -> tuple[list[Item], str]:
-    """Returns the items that were written, and their fingerprint."""
+    workspace: Workspace,
+    target: Path,
+    chosen: list[Choice],
+    read: Callable[[list[Choice]], Iterator[list[Item]]],
+    attributes: list[str],
+    about: About,
+) -> tuple[list[Choice], str]:
+    """Returns the faces that were written, and their fingerprint. `read` gives their items."""
     with drafting(workspace, target, private=about.private) as draft:
-        hashes = {}
-        for file, data in _pictures(workspace, items):
-            hashes[file] = hashlib.sha256(data).hexdigest()
-            _write(draft / file, data)
-        # No decision can come between this last look and the export's end.
-        with workspace.db.transaction():
-            items = still_allowed(workspace, items, private=about.private)
-            if not items:
-                raise CurateError(
-                    "Every face was taken out of use meanwhile. Nothing was exported."
-                )
-            for file in hashes.keys() - {file for item in items for file in item.files.values()}:
-                (draft / file).unlink()
-                del hashes[file]
-            content = hashlib.sha256("".join(f"{f} {h}\n" for f, h in hashes.items()).encode())
-            # Stamps are random, so stay out of the fingerprint.
-            unstamped = [replace(item, stamps=()) for item in items]
-            content.update(formats.manifest(unstamped, attributes, about.private))
-            about = replace(about, fingerprint=content.hexdigest()[:16])
-            for file, data in _descriptions(workspace, items, attributes, about):
-                _write(draft / file, data)
-            faces = (name for item in items for name in (item.id, item.source["sha256"]))
-            workspace.db.exports.add(path_text(target), faces)
-    return items, about.fingerprint
+        hashes = _write_pictures(workspace, draft, chosen)
+        # A face may be taken out of use meanwhile, and then the rest are described again.
+        while chosen:
+            description = Description(workspace, draft, attributes, about)
+            fingerprint = description.write(chosen, read(chosen), _files(chosen, hashes))
+            with workspace.db.transaction():
+                allowed = still_allowed(workspace, chosen, private=about.private)
+                if len(allowed) == len(chosen):
+                    names = (name for face in chosen for name in (face.id, face.sha256))
+                    workspace.db.exports.add(path_text(target), names)
+                    return chosen, fingerprint
+            description.delete()
+            for face in set(chosen) - set(allowed):
+                for file in face.files.values():
+                    (draft / file).unlink()
+            chosen = allowed
+        raise CurateError("Every face was taken out of use meanwhile. Nothing was exported.")
 
 
-def _write(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
-
-
-def _pictures(workspace: Workspace, items: list[Item]) -> Iterator[tuple[str, bytes]]:
-    from_web = []
-    for item, jpegs in each_jpeg(workspace, [item for item in items if item.files]):
-        if item.source["from_web"]:
-            from_web += [hashlib.sha256(jpeg).digest() for jpeg in jpegs.values()]
-        yield from ((item.files[kind], jpeg) for kind, jpeg in jpegs.items())
+def _write_pictures(workspace: Workspace, draft: Path, chosen: list[Choice]) -> dict[int, bytes]:
+    """Returns the hashes of each face's pictures, joined."""
+    shown, hashes = [face for face in chosen if face.shard is not None], {}
+    for jpegs, face in zip(each_jpeg(workspace, shown), shown, strict=True):
+        for kind, file in face.files.items():
+            append(draft / file, jpegs[kind])
+        hashes[face.kept_id] = b"".join(hashlib.sha256(jpegs[k]).digest() for k in face.files)
     # So that the matchers refuse these crops, as they do the crawled files.
-    workspace.db.bars.mark(Mark.EXPORTED, from_web)
+    from_web = [face for face in shown if face.from_web]
+    workspace.db.bars.mark(Mark.EXPORTED, (hashed for _, hashed in _files(from_web, hashes)))
+    return hashes
 
 
-def _descriptions(
-    workspace: Workspace, items: list[Item], attributes: list[str], about: About
-) -> Iterator[tuple[str, bytes]]:
-    manifest = formats.manifest(items, attributes, about.private)
-    yield MANIFEST, manifest
-    shown = [item for item in items if item.files]
-    splits = Counter(item.split for item in shown)
-    for split in splits:
-        own = [item for item in shown if item.split == split]
-        yield f"{split}/metadata.jsonl", formats.image_folder_metadata(own, attributes)
-    yield from formats.celeba_lists(shown, attributes)
-    table = io.BytesIO()
-    pq.write_table(face_table(workspace, items, attributes, private=about.private), table)
-    yield "faces.parquet", table.getvalue()
-
-    definitions = {name: workspace.catalogue[name].definition for name in attributes}
-    licences = Counter(item.source["licence"] or "None recorded" for item in items)
-    facts = {
-        "about": about,
-        "faces": len(items),
-        "splits": {split: splits[split] for split in SPLITS if split in splits},
-        "licences": licences,
-        "finders": sorted({item.source["finder"] for item in items}),
-        "definitions": definitions,
-        "values": {name: Counter(item.value(name) for item in items) for name in attributes},
-        "origins": {
-            name: Counter(i.labels[name].origin for i in items if i.value(name) is not None)
-            for name in attributes
-        },
-    }
-    yield "README.md", render("dataset_card.md", **facts).encode()
-    terms = "NOT_FOR_RELEASE.md" if about.private else "LICENSE.md"
-    yield terms, render("dataset_terms.md", **facts).encode()
-    if not about.private:
-        # Our definition holds only for labels that people gave with it before them.
-        given = {
-            name: {i.labels[name].origin for i in items if name in i.labels} for name in attributes
-        }
-        meanings = {
-            name: text if given[name] & {"annotator", "correction"} else "As its source defined it"
-            for name, text in definitions.items()
-        }
-        yield "croissant.json", croissant(about, meanings, list(licences), manifest, bool(shown))
+def _files(faces: list[Choice], hashes: dict[int, bytes]) -> Iterator[tuple[str, bytes]]:
+    """Each picture's path and hash."""
+    for face in faces:
+        for place, file in enumerate(face.files.values()):
+            yield file, hashes[face.kept_id][place * _HASH_BYTES :][:_HASH_BYTES]

@@ -139,9 +139,13 @@ def no_table_error(document: Document, required: Collection[str]) -> CurateError
 
 
 def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    return csv_lines([header]) + csv_lines(rows)
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> bytes:
     """CSV in which no text can start a formula or steer a terminal. `plain` undoes the quoting."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(_inert, row) for part in ([header], rows) for row in part)
+    csv.writer(buffer).writerows(map(_inert, row) for row in rows)
     return buffer.getvalue().encode()
 
 

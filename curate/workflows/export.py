@@ -1,6 +1,7 @@
 """Taking the corpus out: as a public release, or whole for the user's own work."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -11,7 +12,7 @@ from curate.corpus.screen import screen_earlier_faces
 from curate.release.croissant import About
 from curate.release.dataset import labelled_attributes
 from curate.release.folder import require_empty
-from curate.release.items import UNREVIEWED, choose_items, with_scores
+from curate.release.items import UNREVIEWED, Choice, Item, batches_of, choose_faces, scores_by_face
 from curate.release.stamps import stamped
 from curate.release.writing import write_export
 from curate.selection import Filters, described, selected_faces
@@ -118,13 +119,17 @@ def export(
         attributes = labelled_attributes(workspace, sensitive=with_ethnicity)
         if (faces := selected_faces(workspace, filters)) == set():
             raise CurateError(f"No kept face passes {' '.join(described(filters))}.")
-        items, withheld = choose_items(workspace, attributes, private=private, faces=faces)
-        if not items:
+        chosen, withheld = choose_faces(workspace, private=private, faces=faces)
+        if not chosen:
             raise CurateError(_why_nothing(withheld))
         # An attribute whose last label was withdrawn has no column, but colleagues must hear of it.
         catalogue = workspace.catalogue
         allowed = [n for n in catalogue if with_ethnicity or not catalogue[n].sensitive]
-        items = stamped(workspace, with_scores(workspace, items) if scores else items, allowed)
+        scored = scores_by_face(workspace, chosen) if scores else None
+
+        def read(chosen: list[Choice]) -> Iterator[list[Item]]:
+            return stamped(workspace, batches_of(workspace, chosen, attributes, scored), allowed)
+
         # A path or a subject's name must not reach the card.
         selection = tuple(
             re.sub(r"(?s)^(--source|--subject) .*", r"\1", f) for f in described(filters)
@@ -137,11 +142,11 @@ def export(
             private,
             selection,
         )
-        items, fingerprint = write_export(workspace, target, items, attributes, about)
+        chosen, fingerprint = write_export(workspace, target, chosen, read, attributes, about)
     left_out = [n for n in labelled_attributes(workspace, sensitive=True) if n not in attributes]
-    images = sum(bool(item.files) for item in items)
+    images = sum(face.shard is not None for face in chosen)
     return Exported(
-        *(path_text(target), len(items), images, attributes, withheld),
+        *(path_text(target), len(chosen), images, attributes, withheld),
         *(private, version, fingerprint, left_out, unreached),
         held=workspace.db.records.count("held"),
     )
