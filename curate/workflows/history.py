@@ -68,7 +68,7 @@ def undo(workspace: Workspace, step: int | None = None) -> Undone:
     True
     """
     with editing(workspace) as db:
-        steps = history(workspace)
+        steps, held = history(workspace), db.records.count("held")
         chosen = next((s for s in steps if (not s.undone if step is None else s.id == step)), None)
         if chosen is None:
             cause = "nothing to undo" if step is None else f"no step {step}"
@@ -81,6 +81,11 @@ def undo(workspace: Workspace, step: int | None = None) -> Undone:
         images, sightings = db.steps.undo(chosen.id)
         settle(workspace, images, sightings=sightings)
     screen_unvouched(workspace)
+    if db.records.count("held") > held:
+        from curate.reports.page import refreshed_report  # It loads the drawing libraries.
+
+        with refreshed_report(workspace):
+            pass  # A held face is in no report.
     left = []
     if db.bars.to_purge():
         with workspace.writing():

@@ -64,6 +64,15 @@ def test_keep_releases_a_face_with_its_later_copies_until_it_is_undone(workspace
     assert named(workspace, "held") == "12346"
 
 
+@pytest.mark.parametrize("release", [["keep", "in/2.jpg"], ["add", "in/2.jpg", "--adults"]])
+def test_a_face_that_is_held_again_leaves_the_report(cli, workspace, release):
+    cli("add", "in")
+    cli(*release)
+    assert "2.jpg" in curate.report(workspace).read_text("utf-8")
+    cli("undo")
+    assert "2.jpg" not in workspace.report_file.read_text("utf-8")
+
+
 @pytest.mark.parametrize("kind", ["folder", "folder that is gone", "archive"])
 def test_to_keep_a_whole_folder_releases_no_face(workspace, kind):
     whole = shutil.make_archive("in", "zip", "in") if kind == "archive" else "in"
