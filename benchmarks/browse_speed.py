@@ -1,4 +1,4 @@
-"""`browse` over HTTP at the paper's size and at a tenth of it, on repeats of some CelebA faces."""
+"""`browse` over HTTP on FairFace's training photos, and on the first tenth of them."""
 
 import itertools
 import json
@@ -11,19 +11,20 @@ import httpx
 
 import curate
 from benchmarks.common import arguments, scratch, table
-from benchmarks.replicas import RANKED, replicate, small_corpus
+from benchmarks.labelled import copy_of
+from benchmarks.scale import built
 from tests.support.database import sql
 from tests.support.marks import mark_for_removal
 
-_LABELLED = 500
+_LABELLED, _RANKED = 500, "male"
 _FILTERS = {
     "none": {},
     "kept": {"status": "kept"},
     "rejected": {"status": "rejected"},
-    "a common reason": {"reason": "too small"},
+    "a common reason": {"reason": "blurred"},
     "a rare reason": {"reason": "excluded"},
-    "a label": {"status": "kept", "attribute": "eyeglasses", "value": "yes"},
-    "unlabelled": {"status": "kept", "attribute": "eyeglasses", "value": "unknown"},
+    "a label": {"status": "kept", "attribute": "old", "value": "yes"},
+    "unlabelled": {"status": "kept", "attribute": "old", "value": "unknown"},
     "disputed, any attribute": {"value": "disputed"},
     "a rare origin": {"origin": "correction"},
     "a common query": {"query": "query 0"},
@@ -32,13 +33,13 @@ _FILTERS = {
     "four at once": {"split": "test", "query": "query 0", "attribute": "male", "value": "no"},
     "two common, never both": {"status": "rejected", "split": "train"},
     "duplicates": {"view": "duplicates"},
-    "likely errors": {"view": "errors", "attribute": "eyeglasses"},
+    "likely errors": {"view": "errors", "attribute": "old"},
     "marked for removal": {"view": "marked"},
 }
 _SORTS = (
     {"sort": "added"},
     {"sort": "quality", "descending": True},
-    {"rank": RANKED, "descending": True},
+    {"rank": _RANKED, "descending": True},
 )
 
 
@@ -48,6 +49,7 @@ def add_rarities(workspace):
     ids = [record for (record,) in sql(workspace, query)]
     curate.exclude_faces(workspace, ids[:5])
     curate.label(workspace, ids[5:10], "old", True)
+    sql(workspace, "UPDATE sightings SET query = 'query ' || (200 / (1 + number * 37 % 200) - 1)")
     sql(workspace, "UPDATE sightings SET query = 'rare' WHERE id = ?", *zip(ids[10:15]))
     for record in ids[15:]:
         mark_for_removal(workspace, record)
@@ -124,7 +126,7 @@ def rows(clients, repeats):
 
     # The server remembers the last search, so another comes before each.
     other = partial(search, "other")
-    for name, text in ("common", "photos"), ("rare", "17.jpg.11"):
+    for name, text in ("common", "photos"), ("rare", "/1717.jpg"):
         times = milliseconds(clients, partial(search, text), repeats, other)
         yield line(f"Search for a {name} word", times)
     yield line("Page and a screen of 40 pictures", milliseconds(clients, whole_page, repeats))
@@ -134,19 +136,20 @@ def rows(clients, repeats):
 
 
 def main():
-    options = arguments(__doc__, "celeba", images=68_382, repeats=9)
+    options = arguments(__doc__, "fairface_train", "work", repeats=9)
     with scratch() as folder, ExitStack() as stack:
-        small, clients, starts, sizes = small_corpus(options.celeba, folder), [], [], []
-        stack.enter_context(curate.browse(small))  # So that no import is timed.
-        for images in options.images // 10, options.images:
-            workspace = replicate(small, folder / str(images), images)
+        clients, starts, sizes = [], [], []
+        sources = [built(options.fairface_train, options.work, share)[0] for share in (10, 1)]
+        stack.enter_context(curate.browse(sources[0]))  # So that no import is timed.
+        for source in sources:
+            workspace = copy_of(source, folder / source.root.name)
             add_rarities(workspace)
             sizes.append(f"{sql(workspace, 'SELECT count(*) FROM images')[0][0]:,} images, ms")
             started = time.perf_counter()
             clients.append(client := Client(stack.enter_context(curate.browse(workspace)).url))
             starts.append(1000 * (time.perf_counter() - started))
-            client.post(f"/api/rankings/{RANKED}")
-            while client.get(f"/api/rankings/{RANKED}").json()["running"]:
+            client.post(f"/api/rankings/{_RANKED}")
+            while client.get(f"/api/rankings/{_RANKED}").json()["running"]:
                 time.sleep(0.1)
         print(
             "A page's line is for the order with the worst ratio: as added, by quality or by rank."

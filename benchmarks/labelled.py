@@ -1,5 +1,7 @@
 """FairFace and CelebA as workspaces, which are built once and kept in a folder."""
 
+import os
+import shutil
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +39,13 @@ def workspace_of(name, data, work):
     workspace = curate.Workspace(work / name)
     curate.add(workspace, [data], labels=[data / table for table in _TABLES[name]], adults=True)
     return workspace
+
+
+def copy_of(workspace, root):
+    workspace.close()
+    shutil.copytree(workspace.root, root, ignore=shutil.ignore_patterns("originals"))
+    shutil.copytree(workspace.originals, root / "originals", copy_function=os.link)
+    return curate.Workspace(root)
 
 
 def problems(workspace, attributes, same_faces=False):

@@ -1,83 +1,123 @@
-"""The commands at the paper's size and at a tenth of it, on corpora made from CelebA.
+"""Every command on FairFace's training photos, and on the first tenth of them.
 
-`--images` is the size at which commands are timed, on repeats of a small corpus. `--added` is how
-many generated variations `add` reads, which takes far longer; 0 leaves that out.
+The two workspaces are built once, and kept in the folder `work`. The other commands run on copies.
 """
 
+import json
+import os
 import subprocess
 import sys
 
-import numpy as np
-from PIL import Image
-
 import curate
-from benchmarks.common import arguments, run_curate, scratch, table, timed
-from benchmarks.replicas import replicate, small_corpus
-from benchmarks.variations import write_variations
-from curate.tables.cells import write_csv
-from data_manifests.attributes import Catalogue
-from tests.support.database import sql
+from benchmarks.common import CURRENT, arguments, scratch, table, timed
+from benchmarks.labelled import copy_of
 
+_TABLE = "fairface_label_train.csv"
+_SHARES = 10, 1
+# PHOTO is a kept photo, another each time, and OUT a new path.
 _COMMANDS = (
     "status",
     "list",
-    "list --json",
-    "list --status kept --attribute eyeglasses --value disputed",
-    "report",
+    "list --status kept --attribute male --value disputed",
+    "history",
+    "audit",
+    "models list",
+    "label PHOTO old yes",
+    "exclude PHOTO",
+    "undo",
+    "remove PHOTO",
+    "add PHOTO",
+    "describe PHOTO",
     "filter",
+    "dedup",
+    "check",
+    "rank thick_eyebrows",
+    "train-attributes",
+    "inspect",
+    "export OUT --private",
+    "forget PHOTO --yes",
+    "report",
+    "forget PHOTO --yes",
 )
-# Small pictures keep the run short, and make any cost that grows with the corpus stand out.
-_FACE = (34, 68, 144, 188)
+
+
+def built(fairface, work, share):
+    """A trained workspace of one in `share` of the photos, and what its first commands cost."""
+    workspace, noted = curate.Workspace(work / f"fairface-{share}"), work / f"built-{share}.json"
+    if not noted.exists():
+        header, *rows = (fairface / _TABLE).read_text().splitlines()
+        rows, photos = rows[: len(rows) // share], work / f"photos-{share}"
+        (photos / "train").mkdir(parents=True)
+        for file in (row.partition(",")[0] for row in rows):
+            os.link(fairface / file, photos / file)
+        (photos / _TABLE).write_text("\n".join([header, *rows]))
+        costs = {
+            "add FOLDER --labels TABLE": cost(
+                workspace, "add", photos, "--labels", photos / _TABLE
+            ),
+            "train-attributes, the first time": cost(workspace, "train-attributes"),
+        }
+        noted.write_text(json.dumps(costs))
+    return workspace, json.loads(noted.read_text())
+
+
+def cost(workspace, *words):
+    run = CURRENT.run(workspace.root, *words)
+    return run.seconds, run.peak
+
+
+def costs_of(workspace, folder):
+    photos = (record.source for record in curate.list_records(workspace, "kept")[::50])
+    costs = {}
+    for command in _COMMANDS:
+        given = {"PHOTO": next(photos), "OUT": folder / "out"}
+        name = f"{command}, with a report" if command in costs else command
+        costs[name] = cost(workspace, *(given.get(word, word) for word in command.split()))
+        print(name, *costs[name], file=sys.stderr)
+    workspace.report_file.unlink()
+    seconds = timed(lambda: curate.forget(workspace, [next(photos)]), repeats=5)
+    return costs | {"curate.forget(...), in a running program": (seconds, None)}
+
+
+def megabytes(workspace):
+    """Of all but the originals, and of them."""
+    workspace.close()
+    whole, originals = (
+        sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+        for folder in (workspace.root, workspace.originals)
+    )
+    return whole - originals, originals
 
 
 def python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
-def time_commands(celeba, images):
-    def seconds(command, workspace):
-        words = "-m", "curate", "--workspace", workspace.root, *command.split()
-        return f"{timed(python, *words, repeats=3):.2f}"
-
-    with scratch() as folder:
-        small, sizes = small_corpus(celeba, folder), (images // 10, images)
-        workspaces = [replicate(small, folder / str(size), size) for size in sizes]
-        table(
-            ("Command", *(f"{size:,} images, s" for size in sizes)),
-            ((f"`{c}`", *(seconds(c, workspace) for workspace in workspaces)) for c in _COMMANDS),
-        )
-        print(f"\nThe larger report has {workspaces[1].report_file.stat().st_size / 1e6:.1f} MB.")
-
-
-def time_add(photos, count):
-    with scratch() as folder:
-        paths, names = write_variations(photos, folder / "photos", count), list(Catalogue())
-        values = np.random.default_rng(0).random((count, len(names))) < 0.2
-        rows = ([path, *own] for path, own in zip(paths, values, strict=True))
-        (folder / "labels.csv").write_bytes(write_csv(["file", *names], rows))
-        workspace = curate.Workspace(folder / "workspace")
-        options = "--labels", folder / "labels.csv", "--workspace", workspace.root
-        run = run_curate("add", folder / "photos", *options)
-        ((checks,),) = sql(workspace, "SELECT count(*) FROM pixel_checks")
-    each = f"{1000 * run.seconds / count:.1f}", f"{checks / count:.2f}"
-    return f"{count:,}", f"{run.result['kept']:,}", *each, f"{run.peak:.2f}"
-
-
 def main():
-    options = arguments(__doc__, "celeba", images=68_382, added=68_382)
+    options = arguments(__doc__, "fairface_train", "work")
     ours, bare = (
         timed(python, *a, repeats=9) for a in (("-m", "curate", "--help"), ("-c", "import typer"))
     )
     print(f"`curate --help` takes {ours:.2f} s, {ours / bare:.1f} times a bare `import typer`.")
-    time_commands(options.celeba, options.images)
-    if options.added:
-        with scratch() as faces:
-            for path in options.celeba.glob("images/*.jpg"):
-                Image.open(path).crop(_FACE).save(faces / path.name, quality=95)
-            table(
-                ("Images added", "Kept", "ms an image", "Pixel checks an image", "Peak GB"),
-                (time_add(sorted(faces.iterdir()), options.added // n) for n in (10, 1)),
+    columns = []
+    for share in _SHARES:
+        workspace, costs = built(options.fairface_train, options.work, share)
+        print(
+            f"{curate.status(workspace).kept:,} kept: "
+            "{:,.0f} MB beside {:,.0f} MB of originals.".format(*megabytes(workspace))
+        )
+        with scratch() as folder:
+            columns.append(costs | costs_of(copy_of(workspace, folder / "copy"), folder))
+    table(
+        ("Command", "A tenth, s", "All, s", "A tenth, GB", "All, GB"),
+        (
+            (
+                name,
+                *(f"{own[name][k]:.2f}" if own[name][k] else "" for k in (0, 1) for own in columns),
             )
+            for name in columns[0]
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -5,17 +5,17 @@ of CelebA's held-out faces, of which the sitting has asked about only a few.
 """
 
 import os
-import shutil
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import numpy as np
 
 import curate
-from benchmarks.common import arguments, run_curate, scratch, table
-from benchmarks.labelled import problems, workspace_of
-from benchmarks.replicas import replicate
+from benchmarks.common import parser_of, run_curate, scratch, table
+from benchmarks.labelled import copy_of, problems, workspace_of
+from benchmarks.scale import built
 from curate.classifiers.saved import load_attribute_models
 from curate.corpus.splits import place_faces
 
@@ -23,13 +23,6 @@ TRAITS = "arched_eyebrows", "thick_eyebrows", "narrow_eyes", "bags_under_eyes", 
 _OTHERS = "eye_makeup", "male"
 _SCREENS = 10, 20
 _OVERLOOKED = 0.1
-
-
-def copy_of(workspace, root):
-    workspace.close()
-    shutil.copytree(workspace.root, root, ignore=shutil.ignore_patterns("originals"))
-    shutil.copytree(workspace.originals, root / "originals", copy_function=os.link)
-    return curate.Workspace(root)
 
 
 def undo_all(workspace, command):
@@ -126,11 +119,17 @@ def accuracy(workspace, full, truths, seeds):
         )
 
 
-def speed(small, truths, faces, folder):
-    """The repeats of a face have its label, which they get by the start of their record id."""
-    name, workspace = "thick_eyebrows", replicate(small, folder / "large", faces)
-    by_start = {id_[:8]: value for id_, value in truths[name].items()}
-    truth = {r.id: by_start.get(r.id[:8]) for r in curate.list_records(workspace, "kept")}
+def unlabelled(full, root):
+    workspace = copy_of(full, root)
+    undo_all(workspace, "add")
+    if held := curate.list_records(workspace, "held"):  # That step also vouched for their ages.
+        curate.keep(workspace, [record.id for record in held])
+    return workspace
+
+
+def speed(full, folder):
+    name, workspace = "male", unlabelled(full, folder / "large")
+    truth = {record.id: record.labels[name] for record in curate.list_records(full, "kept")}
     with page(workspace) as post:
         started = time.perf_counter()
         begin(post, name)
@@ -155,20 +154,18 @@ def speed(small, truths, faces, folder):
 
 
 def main():
-    options = arguments(__doc__, "celeba", "work", seeds=4, faces=30_000)
-    full = workspace_of("celeba", options.celeba, options.work)
-    curate.train_attributes(full)
-    records = curate.list_records(full, "kept")
-    truths = {n: {r.id: r.labels.get(n) for r in records} for n in (*TRAITS, *_OTHERS)}
+    parser = parser_of(__doc__, "celeba", "work", seeds=4)
+    parser.add_argument("--speed", type=Path, metavar="FAIRFACE_TRAIN", help="time screens on it")
+    options = parser.parse_args()
     with scratch() as folder:
-        workspace = copy_of(full, folder / "unlabelled")
-        undo_all(workspace, "add")
-        if held := curate.list_records(workspace, "held"):  # That step also vouched for their ages.
-            curate.keep(workspace, [record.id for record in held])
-        if options.faces:
-            speed(workspace, truths, options.faces, folder)
+        if options.speed:
+            speed(built(options.speed.resolve(), options.work, 1)[0], folder)
         if options.seeds:
-            accuracy(workspace, full, truths, options.seeds)
+            full = workspace_of("celeba", options.celeba, options.work)
+            curate.train_attributes(full)
+            records = curate.list_records(full, "kept")
+            truths = {n: {r.id: r.labels.get(n) for r in records} for n in (*TRAITS, *_OTHERS)}
+            accuracy(unlabelled(full, folder / "unlabelled"), full, truths, options.seeds)
 
 
 if __name__ == "__main__":
