@@ -33,6 +33,8 @@ class Recipe:
         Whether the other attributes see the brow boxes too. The eye regions already hold the brows.
     measures
         The built-in measures with which the eyes' part ends, and those with which the brows' does.
+    step
+        A cache may round the values to multiples of this.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Recipe:
     function: str
     four_regions: bool = False
     measures: tuple[tuple[str, ...], tuple[str, ...]] = (), ()
+    step: float = 0
 
     @property
     def key(self) -> str:
@@ -53,7 +56,7 @@ class Recipe:
         return sum(self._widths)
 
     def __call__(self, band: Band) -> np.ndarray:
-        """In half precision, so that cached and fresh features are the same."""
+        """In half precision, which halves the memory of a training."""
         return np.concatenate(self._regions(band)).astype(np.float16)
 
     def columns(self, region: Region) -> slice:
@@ -94,7 +97,7 @@ _MEASURES = (
 # New models are trained on the last version of a name. Earlier ones stay for stored models.
 RECIPES = (
     Recipe("rich", 1, "dlib", "boxes:rich"),
-    Recipe("rich", 2, "mediapipe", "warped:rich", measures=_MEASURES),
+    Recipe("rich", 2, "mediapipe", "warped:rich", measures=_MEASURES, step=1 / 64),
     Recipe("paper", 1, "dlib", "boxes:paper", four_regions=True),
     Recipe("paper", 1, "mediapipe", "boxes:paper", four_regions=True),
 )

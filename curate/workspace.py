@@ -210,6 +210,7 @@ class Workspace:
             noted.write(f"{sha256}\n")
         with replacing(self.original(sha256)) as file:
             file.write(data)
+        self.db.images.spare_thumbnail(sha256)
 
     def _discard_uncommitted(self) -> None:
         """Delete the originals that an interrupted job stored, but never got to record."""

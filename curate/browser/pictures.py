@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from curate.common.bars import Purpose, may
-from curate.corpus.stored import stored_face
+from curate.corpus.stored import stored_face, thumbnail_of
 from curate.db import Row
 from curate.reports.drawing import scaled_to_fit
 from curate.workspace import Workspace
@@ -33,7 +33,7 @@ def picture_of(workspace: Workspace, record: Row, kind: str) -> bytes | None:
         return None
     is_face_only = kind in _LONGEST_SIDES and not can_be_shown_whole(record)
     if kind == "face" or is_face_only or not image["landmarks"]:
-        return image["jpeg"]
+        return thumbnail_of(workspace, image)
     face = stored_face(workspace, image["id"])
     picture = face.picture()
     if kind == "eyes":

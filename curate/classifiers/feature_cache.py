@@ -7,6 +7,7 @@ import numpy as np
 from attributes.features import Recipe
 from curate.common.workers import start_workers
 from curate.corpus.stored import StoredFace, stored_face
+from curate.db.vectors import packed, unpacked
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Band
@@ -29,7 +30,7 @@ def each_vector(
 ) -> Iterator[np.ndarray]:
     _compute_missing(workspace, image_ids, recipe)
     for image_id in image_ids:
-        yield np.frombuffer(workspace.db.features.vector(image_id, recipe.key), "<f2")
+        yield unpacked(workspace.db.features.vector(image_id, recipe.key), recipe)
 
 
 def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Recipe) -> None:
@@ -54,4 +55,4 @@ def _compute_missing(workspace: Workspace, image_ids: Sequence[int], recipe: Rec
 
 
 def _describe(face: StoredFace, recipe: Recipe) -> bytes:
-    return recipe(Band.of(*face.open())).astype("<f2").tobytes()
+    return packed(recipe(Band.of(*face.open())), recipe)

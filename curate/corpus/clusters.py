@@ -7,6 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from curate.corpus.stored import thumbnail_of
 from curate.db import Database
 from curate.duplicates.choice import Contender, is_better
 from curate.duplicates.fingerprint import distances, words
@@ -14,7 +15,8 @@ from curate.duplicates.hash_check import EyeHashes, HashCheck
 from curate.duplicates.index import HashIndex
 from curate.duplicates.pixel_check import Comparison, compare
 from curate.duplicates.registration import Crop, decoded
-from curate.settings import LOOSEST_SIMILARITY, Settings
+from curate.settings import LOOSEST_SIMILARITY
+from curate.workspace import Workspace
 from periocular.finders import finder_named
 
 # Among many frames of a video, only those with the nearest hashes are compared.
@@ -24,11 +26,10 @@ _MOST_TO_CHECK = 4
 class Clusters:
     """The `Likenesses` of stored images. Each pair's pixels are compared once."""
 
-    def __init__(self, db: Database, settings: Settings) -> None:
-        self._db = db
-        self._settings = settings
-        self._crop = lru_cache(maxsize=128)(partial(stored_crop, db))
-        self._fingerprint = lru_cache(maxsize=None)(db.clusters.fingerprint)
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._db, self._settings = workspace, workspace.db, workspace.settings
+        self._crop = lru_cache(maxsize=128)(partial(stored_crop, workspace))
+        self._fingerprint = lru_cache(maxsize=None)(self._db.clusters.fingerprint)
 
     def link(
         self,
@@ -108,7 +109,7 @@ class Clusters:
         if not (image and unseen and image["fingerprint"] and unseen["fingerprint"]):
             return False
         check = HashCheck([unseen["fingerprint"]])
-        return check.holds(image["fingerprint"], image["jpeg"]) or (
+        return check.holds(image["fingerprint"], thumbnail_of(self._workspace, image)) or (
             unseen_id in self._unseen_with_eyes_of(image_id)
         )
 
@@ -131,11 +132,11 @@ def load_index(db: Database, only: Iterable[int] | None = None) -> HashIndex:
     return index
 
 
-def stored_crop(db: Database, image_id: int) -> tuple[str, Crop] | None:
+def stored_crop(workspace: Workspace, image_id: int) -> tuple[str, Crop] | None:
     """An image's content hash and its face as the pixel check wants it, if a face is stored."""
-    image = db.images.get(image_id)
-    if not (image and image["jpeg"] and image["measures"]):
+    image = workspace.db.images.get(image_id)
+    if not (image and image["measures"] and (jpeg := thumbnail_of(workspace, image))):
         return None
     scheme = finder_named(image["finder"]).scheme
     eyes = scheme.eye_centres(scheme.from_bytes(image["landmarks"]))
-    return image["sha256"], Crop.of(decoded(image["jpeg"]), eyes, (image["width"], image["height"]))
+    return image["sha256"], Crop.of(decoded(jpeg), eyes, (image["width"], image["height"]))

@@ -33,9 +33,9 @@ class CopySearch:
     """A search among these images, or among all. A retouched version counts as a copy."""
 
     def __init__(self, workspace: Workspace, image_ids: Collection[int] | None = None) -> None:
-        self._db = workspace.db
+        self._workspace = workspace
         self._threshold = workspace.settings.duplicates.min_similarity
-        self._index = load_index(self._db, image_ids)
+        self._index = load_index(workspace.db, image_ids)
 
     def of(self, likeness: Likeness) -> list[int]:
         return [
@@ -43,7 +43,7 @@ class CopySearch:
             for image_id in self._index.candidates(
                 likeness.fingerprint, stretched_hashes(likeness.crop)
             )
-            if (stored := stored_crop(self._db, image_id))
+            if (stored := stored_crop(self._workspace, image_id))
             and compare(likeness.crop, stored[1]).similarity >= self._threshold
         ]
 

@@ -84,7 +84,7 @@ def verdict_on(
 ) -> Verdict:
     """On the clusters with these ids, and on the `bare` sightings, which have no image."""
     db, settings, whole = workspace.db, workspace.settings, Verdict()
-    likenesses = clusters or Clusters(db, settings)
+    likenesses = clusters or Clusters(workspace)
     ages = SubjectAges(db)
     rules = Rules(workspace.catalogue, settings.quality, likenesses, ages.of, ages.is_adult)
     for evidence in db.verdicts.evidence(ids, bare):

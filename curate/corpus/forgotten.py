@@ -1,12 +1,14 @@
 """The hashes that keep forgotten pictures out of the corpus."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
 from curate.common.names import digest, face_id, loose_key, subject_key
+from curate.corpus.stored import thumbnail_of
 from curate.db import Database
 from curate.db.bars import Mark
 from curate.duplicates.hash_check import EyeHashes, HashCheck, eye_hash
 from curate.duplicates.registration import Crop
+from curate.workspace import Workspace
 
 
 def trace(text: str) -> str:
@@ -27,15 +29,27 @@ def subject_marks(name: str) -> tuple[bytes, bytes, bytes]:
     )
 
 
-def eye_hashes(db: Database, image_ids: Iterable[int]) -> dict[int, bytes]:
+def eye_hashes(workspace: Workspace, image_ids: Iterable[int]) -> dict[int, bytes]:
     """Of those images that have a face, whether or not their pixels are still stored."""
-    return {row["id"]: row["hash"] or eye_hash(row["jpeg"]) for row in db.images.eyes(image_ids)}
+    hashes = {}
+    for image in map(workspace.db.images.get, image_ids):
+        if image and image["eye_hash"]:
+            hashes[image["id"]] = image["eye_hash"]
+        elif image and image["fingerprint"] and (jpeg := thumbnail_of(workspace, image)):
+            hashes[image["id"]] = eye_hash(jpeg)
+    return hashes
 
 
-def delete_pixels(db: Database, image_ids: Collection[int]) -> None:
-    """Leave only the hashes by which copies of these images are known."""
-    db.images.store_eye_hashes(eye_hashes(db, image_ids))
-    db.images.delete_pixels(image_ids)
+def delete_pixels(workspace: Workspace, contents: Mapping[int, str]) -> None:
+    """Of these images, each with its content hash, leave only the hashes that know a copy.
+
+    The rows go last, so that what an interruption left is found again.
+    """
+    db = workspace.db
+    db.images.store_eye_hashes(eye_hashes(workspace, contents))
+    for sha256 in contents.values():
+        workspace.original(sha256).unlink(missing_ok=True)
+    db.images.delete_pixels(contents)
 
 
 class Forgotten:

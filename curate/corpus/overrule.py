@@ -57,7 +57,7 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
             return f"it is the same file as record {image['record_id']}"
         return None
 
-    with editing(workspace) as db:
+    with editing(workspace):
         records, skipped = usable_records(workspace, targets, obstacle)
         marked = [record["image_id"] for record in records if record["cause"] == Cause.MARKED]
         overruled = ", overruling an annotator's mark for removal" * bool(marked)
@@ -66,7 +66,7 @@ def keep(workspace: Workspace, targets: Targets) -> Decided:
         # The user was told only why these were rejected, and not that they would be held.
         if held := {r["image_id"] for r in records if r["cause"] in HELD and r["status"] != "held"}:
             summary += f", with {len(held):,} now held until kept again"
-        restored = Clusters(db, workspace.settings).versions_of(marked)
+        restored = Clusters(workspace).versions_of(marked)
         step = take_step(workspace, "keep", summary, said.values(), restoring=restored)
     return Decided(step, summary, [record["id"] for record in records], skipped)
 

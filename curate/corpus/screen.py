@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from curate.common.bars import Cause
 from curate.corpus.decisions import settle
+from curate.corpus.stored import thumbnail_of
 from curate.duplicates.registration import decoded
 from curate.workspace import Workspace
 from periocular import screen
@@ -25,7 +26,8 @@ def _screen(workspace: Workspace, images: Sequence[int]) -> None:
     """At 3 ms a face, worker processes would save little."""
     db = workspace.db
     for start in range(0, len(images), _BATCH):
-        thumbnails = {image: db.images.thumbnail(image) for image in images[start : start + _BATCH]}
+        batch = images[start : start + _BATCH]
+        thumbnails = {image: thumbnail_of(workspace, db.images.get(image)) for image in batch}
         looks = {image: screen.look_at(decoded(jpeg)) for image, jpeg in thumbnails.items() if jpeg}
         with db.transaction():
             db.images.store_looks((image, *look) for image, look in looks.items())

@@ -1,12 +1,16 @@
 """Opening a face that the corpus holds."""
 
+import io
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
+from curate.db import Row
 from curate.workspace import Workspace, whole_original
 from data_manifests.errors import CurateError
+from periocular.alignment import FACE
 from periocular.face import Location
 from periocular.finders import finder_named
 from periocular.image import Picture
@@ -43,6 +47,25 @@ class StoredFace:
     def open(self) -> tuple[Picture, Location]:
         finder, picture = finder_named(self.finder), self.picture()
         return picture, finder.locate(picture, finder.scheme.from_bytes(self.landmarks))
+
+
+def as_thumbnail(pixels: np.ndarray) -> bytes:
+    Image.fromarray(pixels).save(jpeg := io.BytesIO(), "JPEG", quality=90)
+    return jpeg.getvalue()
+
+
+def thumbnail_of(workspace: Workspace, image: Row | None) -> bytes | None:
+    """For a row of `db.images.get`, a JPEG of the aligned face, or of all of a faceless picture.
+
+    None if its pixels were deleted, or are lost.
+    """
+    if not image or image["jpeg"] != b"":
+        return image["jpeg"] if image else None
+    original = workspace.original(image["sha256"])
+    if not (data := whole_original(original)):
+        return None
+    face = StoredFace("", original, image["finder"], image["landmarks"], data)
+    return as_thumbnail(FACE.crop(face.picture(), face.eyes))
 
 
 def stored_face(workspace: Workspace, image_id: int) -> StoredFace:

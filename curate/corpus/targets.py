@@ -48,7 +48,7 @@ def is_still_there(workspace: Workspace, record: Row, copies: set[int] | None = 
             copies = copies_of_file(workspace, read_file(path))[0]
         except UnreadableImageError:
             return True
-    return image in Clusters(workspace.db, workspace.settings).versions_of(copies)
+    return image in Clusters(workspace).versions_of(copies)
 
 
 def changed_since(record: Row) -> CurateError:

@@ -34,7 +34,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         connection = Connection(path)
         self.create, self.close = connection.create, connection.close
-        self.transaction, self.compact = connection.transaction, connection.compact
+        self.transaction, self.wipe = connection.transaction, connection.wipe
         self.is_read_only = connection.is_read_only
         self.health = Health(connection)
         self.answers = Answers(connection)

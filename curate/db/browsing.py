@@ -17,7 +17,7 @@ _SHOWN = """
 
 @dataclass(frozen=True)
 class Version:
-    """A moment in the database's life. `schema` grows with each VACUUM."""
+    """A moment in the database's life. `schema` changes when the file is repaired."""
 
     schema: int
     change: int

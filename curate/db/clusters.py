@@ -57,7 +57,7 @@ class Clusters(Queries):
                 1.0 * width / height AS aspect,
                 (SELECT min(CAST(substr(stamp, instr(stamp, ' ') + 1) AS INTEGER)) FROM sources
                     WHERE image_id = images.id) AS modified
-            FROM images JOIN faces ON faces.image_id = id
+            FROM images JOIN faces ON faces.image_id = id JOIN fingerprints USING (image_id)
             LEFT JOIN edge_maps ON edge_maps.image_id = id WHERE id = ?
             """,
             (image_id,),
@@ -77,14 +77,15 @@ class Clusters(Queries):
         )
 
     def fingerprint(self, image_id: int) -> bytes:
-        return self._db.value("SELECT fingerprint FROM faces WHERE image_id = ?", (image_id,))
+        query = "SELECT fingerprint FROM fingerprints WHERE image_id = ?"
+        return self._db.value(query, (image_id,))
 
     def fingerprints(self, image_ids: Iterable[int] | None = None) -> Iterator[list[Row]]:
         """The id and fingerprint of these faces, or of all, in chunks."""
         only = "" if image_ids is None else f"AND image_id {AMONG}"
         wanted, last = [] if image_ids is None else [among(image_ids)], -1
         while rows := self._db.rows(
-            f"SELECT image_id, fingerprint FROM faces WHERE image_id > ? {only} "
+            f"SELECT image_id, fingerprint FROM fingerprints WHERE image_id > ? {only} "
             f"ORDER BY image_id LIMIT {_CHUNK}",
             (last, *wanted),
         ):

@@ -3,11 +3,13 @@
 import json
 import os
 import sqlite3
+import sys
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -124,19 +126,38 @@ class Connection:
             finally:
                 handle.rollback()
 
-    def compact(self) -> bool:
-        """Rewrite the file, since pages that were freed or are in the log keep what they held.
+    def wipe(self) -> bool:
+        """Overwrite all that the log and the file still hold of deleted rows.
 
         False if a reader still needs the old pages, so that they could not be overwritten.
         """
         with self._explained(), self._next_writer:
             handle = self._handle()
-            handle.execute("VACUUM")
             handle.execute(f"PRAGMA busy_timeout = {1000 * _WAIT_FOR_READERS_SECONDS}")
             try:
-                return not handle.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+                handle.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
             finally:
                 handle.execute(f"PRAGMA busy_timeout = {1000 * _WAIT_SECONDS}")
+            with self.transaction():
+                if Path(f"{self.path}-wal").stat().st_size:
+                    return False
+                self._wipe_pages()
+                # Any write makes the other connections drop the pages that they have in memory.
+                handle.execute(f"PRAGMA user_version = {self.value('PRAGMA user_version')}")
+            handle.execute("PRAGMA shrink_memory")
+        return True
+
+    def _wipe_pages(self) -> None:
+        roots = self.column("SELECT rootpage FROM sqlite_schema WHERE rootpage")
+        given = Path(__file__).with_name("wipe.py"), self.path, self.value("PRAGMA page_size")
+        command = [sys.executable, "-I", "-S", *map(str, (*given, *roots))]
+        with Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, text=True) as program:
+            said = [line.strip() for line in program.stdout or ()] or ["it was stopped"]
+            if program.wait():
+                raise CurateError(
+                    f"What was deleted could not be overwritten in {self.path}: {said[-1]}. "
+                    "Run `curate check --repair`."
+                )
 
     def close(self) -> None:
         """Close it for every thread. The next query opens it again."""

@@ -70,7 +70,7 @@ class Verdicts(Queries):
                     JOIN removal_marks USING (task_key, position)
                     WHERE image_id = id AND NOT restored),
                 look
-            FROM images LEFT JOIN faces ON image_id = id
+            FROM images LEFT JOIN fingerprints ON image_id = id
             WHERE cluster {AMONG} ORDER BY merit DESC, sha256
             """,
             (among(clusters),),

@@ -8,6 +8,9 @@ from typing import Any
 from curate.common.bars import Cause, Purpose, causes_against
 from curate.db.connection import AMONG, Queries, Row, among
 
+# Such a face's thumbnail is about as large as its original, and takes 1 ms to cut from it again.
+QUICK_TO_DECODE = "measures NOTNULL AND width * height <= 160000"
+
 
 @dataclass(frozen=True)
 class FaceRow:
@@ -62,8 +65,9 @@ class Images(Queries):
             self._db.write("DELETE FROM pixel_checks WHERE first_id = ?1 OR second_id = ?1", own)
             self._db.write("REPLACE INTO thumbnails VALUES (?, ?)", (image_id, image.thumbnail))
             if face:
-                entry = image_id, face.landmarks, face.fingerprint
-                self._db.write("REPLACE INTO faces VALUES (?, ?, ?)", entry)
+                self._db.write("REPLACE INTO faces VALUES (?, ?)", (image_id, face.landmarks))
+                entry = image_id, face.fingerprint
+                self._db.write("REPLACE INTO fingerprints VALUES (?, ?)", entry)
             else:
                 self._db.write("DELETE FROM faces WHERE image_id = ?", own)
         return image_id
@@ -85,16 +89,10 @@ class Images(Queries):
             self._db.write(f"DELETE FROM {table} WHERE image_id {AMONG}", ids)
         self._db.write(f"UPDATE faces SET landmarks = x'' WHERE image_id {AMONG}", ids)
 
-    def eyes(self, image_ids: Iterable[int]) -> list[Row]:
-        """For each face, its `id` and its eye region's stored `hash` or its thumbnail (`jpeg`)."""
-        return self._db.rows(
-            f"""
-            SELECT image_id AS id, hash, jpeg
-            FROM faces LEFT JOIN eye_hashes USING (image_id) LEFT JOIN thumbnails USING (image_id)
-            WHERE image_id {AMONG} AND coalesce(hash, jpeg) NOTNULL
-            """,
-            (among(image_ids),),
-        )
+    def spare_thumbnail(self, sha256: str) -> None:
+        """Once its original is stored, a small picture's thumbnail is left empty."""
+        image = f"SELECT id FROM images WHERE sha256 = ? AND {QUICK_TO_DECODE}"
+        self._db.write(f"UPDATE thumbnails SET jpeg = x'' WHERE image_id = ({image})", (sha256,))
 
     def eye_hashes(self) -> dict[int, bytes]:
         return dict(map(tuple, self._db.rows("SELECT image_id, hash FROM eye_hashes")))
@@ -197,15 +195,17 @@ class Images(Queries):
             (image_id,),
         )
 
-    def thumbnail(self, image_id: int) -> bytes | None:
-        return self._db.value("SELECT jpeg FROM thumbnails WHERE image_id = ?", (image_id,))
-
     def get(self, image_id: int) -> Row | None:
-        """Its columns, with its `landmarks`, `fingerprint` and thumbnail (`jpeg`) or None."""
+        """Its columns, and its `landmarks`, `fingerprint`, `eye_hash` and `jpeg`, or None for each.
+
+        `thumbnail_of` gives the thumbnail, of which `jpeg` is only the stored form.
+        """
         return self._db.row(
             """
-            SELECT images.*, landmarks, fingerprint, jpeg FROM images
+            SELECT images.*, landmarks, fingerprint, eye_hashes.hash AS eye_hash, jpeg FROM images
             LEFT JOIN faces ON faces.image_id = id LEFT JOIN thumbnails ON thumbnails.image_id = id
+            LEFT JOIN fingerprints ON fingerprints.image_id = id
+            LEFT JOIN eye_hashes ON eye_hashes.image_id = id
             WHERE id = ?
             """,
             (image_id,),

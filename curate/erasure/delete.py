@@ -116,7 +116,7 @@ def _widen(workspace: Workspace, erasure: Erasure) -> list[Row]:
     named += db.erasing.sightings("subject", erasure.subjects)
     erasure.images |= {row["image_id"] for row in named} - {None}
     erasure.images |= db.images.with_hashes(erasure.contents)
-    erasure.images = Clusters(db, workspace.settings).versions_of(erasure.images)
+    erasure.images = Clusters(workspace).versions_of(erasure.images)
     found = {row["number"]: row for row in named + db.erasing.sightings("image_id", erasure.images)}
     erasure.sightings = set(found)
     return list(found.values())
@@ -156,7 +156,7 @@ def _bar(workspace: Workspace, erasure: Erasure, staying: list[str]) -> None:
     bars.mark(Mark.SOURCE, [*map(digest, {*erasure.urls, *map(identity, erasure.urls)}), *creators])
     bars.mark(Mark.CONTENT, map(bytes.fromhex, erasure.contents))
     bars.mark(Mark.PICTURE, erasure.pictures)
-    bars.mark(Mark.EYES, [*erasure.eyes, *eye_hashes(db, erasure.images).values()])
+    bars.mark(Mark.EYES, [*erasure.eyes, *eye_hashes(workspace, erasure.images).values()])
     # A subject who stays may be another person with nearly the same name.
     spared = {mark for name in staying for mark in subject_marks(name)}
     bars.mark(Mark.SUBJECT, {m for name in erasure.subjects for m in subject_marks(name)} - spared)

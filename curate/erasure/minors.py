@@ -43,10 +43,7 @@ def _purge(workspace: Workspace, images: set[int], stored: dict[int, str]) -> li
         left += withdraw_faces(workspace, stored) + discard_drafts(workspace)
         with refreshed_report(workspace):
             traces.remove()
-            for sha256 in stored.values():
-                workspace.original(sha256).unlink(missing_ok=True)
-            with workspace.db.transaction():
-                delete_pixels(workspace.db, stored)
-                workspace.db.notes.set("unwiped", workspace.db.notes.get("unwiped") or bool(stored))
+            workspace.db.notes.set("unwiped", workspace.db.notes.get("unwiped") or bool(stored))
+            delete_pixels(workspace, stored)
     overwrite_deleted(workspace)
     return left

@@ -152,7 +152,7 @@ def overwrite_deleted(workspace: Workspace) -> None:
     # A copy of the database from before a migration holds all that the database did.
     for path in backups(workspace.database):
         path.unlink()
-    if not workspace.db.compact():
+    if not workspace.db.wipe():
         raise CurateError(
             f"The erasure is not finished: another program is reading {workspace.database}, so "
             "the file still holds what was deleted. Close that program, and run this again."

@@ -1,12 +1,11 @@
 """All that is learnt from an image's pixels when it arrives. This runs in the workers."""
 
-import io
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
+from curate.corpus.stored import as_thumbnail
 from curate.duplicates.choice import edge_map
 from curate.duplicates.fingerprint import fingerprint, whole_view
 from curate.duplicates.hash_check import stretched_hashes
@@ -75,8 +74,7 @@ def analyse_picture(
         location = finder_named(finder).locate_pupils(picture, pupils)
         face = Face(location.scheme, location.landmarks, confidence=0, fit_error=0, rival=0)
     shown = FACE.crop(picture, face.eyes) if face else _whole(picture)
-    jpeg, found = io.BytesIO(), None
-    Image.fromarray(shown).save(jpeg, "JPEG", quality=90)
+    jpeg, found = as_thumbnail(shown), None
     if face:
         measures = measure(picture, face, shown)
         whole = whole_view(picture)
@@ -88,7 +86,7 @@ def analyse_picture(
             edge_map(whole),
             stretched_hashes(shown),
             # The screen sees the thumbnail, so that a face fares the same if it is screened later.
-            look_at(decoded(jpeg.getvalue())) if screened else Finding(Look.SKIPPED),
+            look_at(decoded(jpeg)) if screened else Finding(Look.SKIPPED),
         )
     return Analysis(
         picture.format,
@@ -96,7 +94,7 @@ def analyse_picture(
         picture.height,
         picture.quantisation,
         forbids_mining(picture.xmp),
-        jpeg.getvalue(),
+        jpeg,
         found,
         picture.frames,
     )

@@ -112,7 +112,7 @@ class Intake:
                 self.places.vacate(source)
             for row in seen:
                 self.places.say(row["number"], [said])
-            self._settle(Clusters(self._db, self._workspace.settings))
+            self._settle(Clusters(self._workspace))
 
     def foretell(
         self,
@@ -129,7 +129,7 @@ class Intake:
                 self.places.say(number, said)
             self._db.statements.add(of_subjects)
             subjects = [said.subject or "" for said in of_subjects]
-            self._settle(Clusters(self._db, self._workspace.settings), subjects)
+            self._settle(Clusters(self._workspace), subjects)
 
     def submit(
         self, source: Source, read: Callable[[], bytes], analysis: Analysis | None = None
@@ -171,7 +171,7 @@ class Intake:
         batch, self._batch, self._batch_bytes = self._batch, [], 0
         if batch:
             follow_settings(self._workspace)
-            clusters = Clusters(self._db, self._workspace.settings)
+            clusters = Clusters(self._workspace)
             with self._db.transaction():
                 for arrival in batch:
                     self._store(arrival, clusters)
@@ -272,7 +272,7 @@ class Intake:
                 if has_face:
                     self._workspace.store_original(arrival.sha256, arrival.data)
             elif not self._workspace.original(arrival.sha256).exists():
-                delete_pixels(self._db, [image_id])
+                delete_pixels(self._workspace, {image_id: arrival.sha256})
 
 
 def _is_unfound_crop(analysis: Analysis) -> bool:

@@ -185,7 +185,7 @@ def _store_all(
     db, stored, erased = workspace.db, 0, set()
     forgotten = Forgotten(db)
     for batch in batches:
-        clusters, touched = Clusters(db, workspace.settings), {}
+        clusters, touched = Clusters(workspace), {}
         with db.transaction():
             for row, data, analysis in batch:
                 # A face that was in the corpus has been through this check, and its labels stay.
@@ -200,7 +200,7 @@ def _store_all(
             settle(workspace, touched, clusters)
             for image_id, (sha256, data) in touched.items():
                 if data and not may(db.images.state_of(sha256)[1], Purpose.STORE):
-                    delete_pixels(db, [image_id])
+                    delete_pixels(workspace, {image_id: sha256})
                 elif data:
                     workspace.store_original(sha256, data)
         stored += len(touched)

@@ -118,7 +118,7 @@ def obey_bars(own: Workspace, scratch: Workspace, files: list[File]) -> None:
         if not (file.image and (image := scratch.db.images.get(file.image))):
             continue
         bar = gate.on_file(image["sha256"], min(file.subjects, default=None))
-        if not bar and (stored := stored_crop(scratch.db, file.image)):
+        if not bar and (stored := stored_crop(scratch, file.image)):
             bar = gate.on_face(Likeness(image["fingerprint"], stored[1]))
         bars |= {file.original: bar} if bar else {}
     for file in files:

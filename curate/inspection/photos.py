@@ -32,7 +32,7 @@ def photographs(
     workspace: Workspace, image_ids: Collection[int]
 ) -> tuple[dict[int, int], dict[int, int]]:
     """For each image, one that stands for its copies, and one that stands for its versions too."""
-    db, clusters = workspace.db, Clusters(workspace.db, workspace.settings)
+    db, clusters = workspace.db, Clusters(workspace)
     relatives = db.clusters.relatives(image_ids)
     copies, versions = (DisjointSet(row["id"] for row in relatives) for _ in range(2))
     for _, rows in groupby(relatives, itemgetter("cluster")):

@@ -11,7 +11,7 @@ import numpy as np
 
 from curate.common.names import folder_of_both, is_url
 from curate.corpus.records import cause_of
-from curate.corpus.stored import stored_face
+from curate.corpus.stored import stored_face, thumbnail_of
 from curate.db import Row
 from curate.reports.drawing import outlines, scaled_to_fit, stored_landmarks
 from curate.workspace import Workspace
@@ -115,7 +115,10 @@ class ContactSheets:
         """BGR pixels, with the landmarks if it was rejected, and whether they are a whole group."""
         image = self._workspace.db.images.get(row["id"])
         assert image is not None
-        pixels = cv2.imdecode(np.frombuffer(image["jpeg"], np.uint8), cv2.IMREAD_COLOR)
+        # `forget` writes the report too, and one lost original must not stop it.
+        if not (jpeg := thumbnail_of(self._workspace, image)):
+            return np.full((_SIDE, _SIDE, 3), 128, np.uint8), False
+        pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
         if not (face := stored_landmarks(image)):
             return pixels, False
         scheme, points = face
@@ -124,7 +127,6 @@ class ContactSheets:
         placed, is_whole = transform(aligned, scaling(_SIDE / FACE.width)), False
         most = self._workspace.settings.quality.max_rival
         if is_rejected and json.loads(image["measures"])["rival"] > most:
-            # `forget` writes the report too, and one lost original must not stop it.
             with suppress(CurateError):
                 picture = stored_face(self._workspace, image["id"]).picture()
                 pixels = cv2.cvtColor(scaled_to_fit(picture, _WHOLE_SIDE), cv2.COLOR_RGB2BGR)

@@ -150,14 +150,14 @@ def restore_marked(workspace: Workspace, targets: Targets = ()) -> Decided:
 
 def _marked_images(workspace: Workspace) -> set[int]:
     marked = {mark["image_id"] for mark in workspace.db.reviews.removal_marks()}
-    return Clusters(workspace.db, workspace.settings).versions_of(marked)
+    return Clusters(workspace).versions_of(marked)
 
 
 def _chosen(workspace: Workspace, targets: Targets) -> set[int]:
     marked = _marked_images(workspace)
     if targets:
         named = {record["image_id"] for record in find_records(workspace, targets)}
-        marked = Clusters(workspace.db, workspace.settings).versions_of(marked & named)
+        marked = Clusters(workspace).versions_of(marked & named)
     if not marked:
         which = "None of those is" if targets else "No face is"
         raise CurateError(f"{which} marked for removal. `curate status` lists those that are.")

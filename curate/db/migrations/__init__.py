@@ -54,6 +54,8 @@ def migrate(
                 if in_place:
                     _back_up(handle, path.with_name(f"{path.name}.format-{found}.backup"))
                 _run_scripts(handle, found, path.parent, in_place)
+                if in_place:
+                    handle.execute("VACUUM")  # It gives back the room that the old tables took.
 
 
 def _checked_format(handle: sqlite3.Connection, path: Path) -> int:
@@ -91,9 +93,10 @@ def _run_scripts(handle: sqlite3.Connection, found: int, root: Path | None, in_p
             # A script records what was true of older corpora, which a new one must not inherit.
             handle.execute("DELETE FROM notes")
         elif found < 3:
-            from curate.db.migrations import colours, registry  # They load NumPy.
+            from curate.db.migrations import colours, registry, size  # They load NumPy.
 
             colours.mark_recoloured(handle, root / "originals")
+            size.shrink(handle, root / "originals")
             registry.register_models(handle, root / "models", in_place)
         handle.execute(f"PRAGMA user_version = {max(scripts())}")
         handle.commit()

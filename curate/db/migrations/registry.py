@@ -97,7 +97,7 @@ def _first_run(
     )
     queries = {
         "contents": f"SELECT sha256 FROM images WHERE id IN ({_LEARNT}) OR kept_id IN ({_LEARNT})",
-        "fingerprints": f"SELECT hex(fingerprint) FROM faces WHERE image_id IN ({_LEARNT})",
+        "fingerprints": f"SELECT hex(fingerprint) FROM fingerprints WHERE image_id IN ({_LEARNT})",
     }
     for kind, query in queries.items():
         text = "".join(sorted(row[0] for row in db.execute(query)))

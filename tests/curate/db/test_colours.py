@@ -30,7 +30,10 @@ def test_a_profiled_picture_of_format_2_is_measured_again(workspace, tmp_path):
         columns = images.removeprefix("SELECT")
         insert = f"INSERT INTO images ({columns}, cluster) VALUES ({'?, ' * 9} ?1)"
         db.executemany(insert, [(*row[:-1], stale) for row in fresh])
-        faces = sql(workspace, "SELECT image_id, landmarks, fingerprint FROM faces")
+        faces = sql(
+            workspace,
+            "SELECT image_id, landmarks, fingerprint FROM faces NATURAL JOIN fingerprints",
+        )
         db.executemany("INSERT INTO faces VALUES (?, ?, ?)", faces)
         db.execute("INSERT INTO features SELECT id, 'recipe', x'00' FROM images")
 

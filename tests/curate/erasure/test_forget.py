@@ -37,7 +37,8 @@ def test_no_trace_is_left_and_the_photo_stays_out(crawled, workspace, cli, tmp_p
         hashlib.sha256(jpeg(30)).hexdigest().encode(),
     ]
     query = "SELECT jpeg, landmarks FROM thumbnails NATURAL JOIN faces NATURAL JOIN sources"
-    traces += [blob[-90:-30] for blob in sql(workspace, f"{query} WHERE id = ?", (record.id,))[0]]
+    stored = sql(workspace, f"{query} WHERE id = ?", (record.id,))[0]
+    traces += [blob[-90:-30] for blob in stored if blob]
     pictures = curate.report(workspace).read_text().count("<img")
     assert all(trace in all_bytes(workspace.root) for trace in traces)
 

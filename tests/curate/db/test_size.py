@@ -1,0 +1,138 @@
+"""What keeps the database small, and rid of what was deleted."""
+
+import io
+import random
+import re
+import sqlite3
+import threading
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis.extra.numpy import arrays
+from hypothesis.strategies import floats
+from PIL import Image
+
+import curate
+from attributes.features import RECIPES, recipe_named
+from curate.classifiers.saved import load_attribute_models
+from curate.corpus.stored import thumbnail_of
+from curate.db.connection import Connection
+from curate.db.vectors import packed, unpacked
+from curate.ingest.analysis import analyse
+from data_manifests.errors import CurateError
+from tests.support.database import sql
+from tests.support.faces import face, save
+
+RICH = recipe_named("rich", "mediapipe")
+
+
+def names_in(path):
+    files = path.parent.glob(f"{path.name}*")
+    return {name.decode() for f in files for name in re.findall(rb"<\d{6}>", f.read_bytes())}
+
+
+def churned(path, seed):
+    """Rows that grow, shrink and go, so that SQLite moves them about. Returns those that stay."""
+    db, chance = Connection(path), random.Random(seed)
+    db.create()
+    db.write("CREATE TABLE people (name TEXT UNIQUE, more BLOB)")
+    names = [f"<{number:06}>" for number in chance.sample(range(10**6), 4000)]
+    db.write_many("INSERT INTO people VALUES (?, x'')", ((name,) for name in names))
+    for _ in range(3):
+        sizes = ((chance.choice((0, 30, 300, 5000)), name) for name in chance.sample(names, 1500))
+        db.write_many("UPDATE people SET more = zeroblob(?) WHERE name = ?", sizes)
+        db.write_many("DELETE FROM people WHERE name = ?", ((names.pop(),) for _ in range(700)))
+    return db, set(names)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wiping_removes_the_copies_that_secure_delete_leaves(tmp_path, seed):
+    path = tmp_path / "corpus.sqlite"
+    db, staying = churned(path, seed)
+    db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    rows = list(map(tuple, db.rows("SELECT * FROM people")))
+    assert names_in(path) > staying
+
+    assert db.wipe()
+    assert names_in(path) == staying
+    assert list(map(tuple, db.rows("SELECT * FROM people"))) == rows
+    assert db.value("PRAGMA integrity_check") == "ok"
+
+
+def test_no_connection_writes_back_a_page_that_it_read_before_the_wiping(tmp_path):
+    path = tmp_path / "corpus.sqlite"
+    db, staying = churned(path, 0)
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("PRAGMA cache_size = 100000")
+        db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        other.execute("SELECT * FROM people").fetchall()
+        assert db.wipe()
+        other.execute("UPDATE people SET more = randomblob(length(more)) WHERE length(more) = 30")
+        assert names_in(path) == staying
+
+
+def test_wiping_beside_a_writer_loses_nothing(tmp_path):
+    db, staying = churned(tmp_path / "corpus.sqlite", 0)
+
+    def write():
+        for number in range(300):
+            db.write("INSERT INTO people VALUES (?, zeroblob(200))", (str(number),))
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    wiped = [db.wipe() for _ in range(3)]
+    writer.join()
+    assert all(wiped)
+    assert db.value("SELECT count(*) FROM people") == len(staying) + 300
+    assert db.value("PRAGMA integrity_check") == "ok"
+
+
+def test_wiping_stops_at_a_damaged_page(tmp_path):
+    path = tmp_path / "corpus.sqlite"
+    db, _ = churned(path, 0)
+    page = db.value("SELECT rootpage FROM sqlite_schema WHERE name = 'people'")
+    db.close()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 8)
+    with pytest.raises(CurateError, match=f"page {page} is damaged.*curate check"):
+        db.wipe()
+
+
+@given(arrays(np.float16, RICH.width, elements=floats(-500, 500, width=16)))
+def test_packed_features_are_within_half_a_step(vector):
+    error = unpacked(packed(vector, RICH), RICH) - vector.astype(float)
+    assert abs(error).max() <= RICH.step / 2
+
+
+@pytest.mark.parametrize("recipe", [recipe for recipe in RECIPES if not recipe.step], ids=str)
+def test_features_with_no_step_are_stored_exactly(recipe):
+    vector = np.random.default_rng(0).normal(size=50).astype(np.float16)
+    assert (unpacked(packed(vector, recipe), recipe) == vector).all()
+
+
+def test_packing_halves_the_features_and_hardly_moves_a_score(trained):
+    records = curate.list_records(trained, "kept")[:30]
+    fresh = curate.EyeFeatures().transform([record.source for record in records])
+    stored = [packed(vector, RICH) for vector in fresh]
+    assert max(map(len, stored)) < RICH.width
+    models = load_attribute_models(trained)
+    scores = models.scores(fresh)
+    moved = models.scores(np.array([unpacked(vector, RICH) for vector in stored])) - scores
+    assert (moved.std(axis=0) < 0.03 * scores.std(axis=0)).all()
+
+
+@pytest.mark.parametrize(("scale", "is_stored"), [(1, False), (3, True)])
+def test_only_a_large_photos_thumbnail_is_stored(workspace, tmp_path, scale, is_stored):
+    picture = face(30)
+    path = save(tmp_path / "a.jpg", picture.resize([scale * side for side in picture.size]))
+    curate.add(workspace, path, adults=True)
+    assert bool(sql(workspace, "SELECT jpeg FROM thumbnails")[0][0]) == is_stored
+    thumbnails = (
+        thumbnail_of(workspace, workspace.db.images.get(1)),
+        analyse(path.read_bytes(), workspace.finder, screened=False).thumbnail,
+    )
+    cut, first = (np.asarray(Image.open(io.BytesIO(jpeg)), float) for jpeg in thumbnails)
+    assert abs(cut - first).mean() < 0.1
