@@ -16,6 +16,9 @@ from periocular.alignment import BAND
 from periocular.crops import Band
 from periocular.finders import FORMAT_1_FINDER, finder_named
 
+# Half precision holds this, and so do 16 bits.
+_MOST_STEPS = 2**15 - 16
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -34,7 +37,7 @@ class Recipe:
     measures
         The built-in measures with which the eyes' part ends, and those with which the brows' does.
     step
-        A cache may round the values to multiples of this.
+        The values are rounded to multiples of this, so that they pack into a byte each.
     """
 
     name: str
@@ -56,8 +59,14 @@ class Recipe:
         return sum(self._widths)
 
     def __call__(self, band: Band) -> np.ndarray:
-        """In half precision, which halves the memory of a training."""
-        return np.concatenate(self._regions(band)).astype(np.float16)
+        """In half precision, so that cached and fresh features are the same."""
+        return self.rounded(np.concatenate(self._regions(band)).astype(np.float16))
+
+    def rounded(self, values: np.ndarray) -> np.ndarray:
+        if not self.step:
+            return values
+        steps = (values.astype(np.float32) / self.step).round().clip(-_MOST_STEPS, _MOST_STEPS)
+        return (steps * self.step).astype(np.float16)
 
     def columns(self, region: Region) -> slice:
         eyes, brows = self._widths
@@ -97,7 +106,8 @@ _MEASURES = (
 # New models are trained on the last version of a name. Earlier ones stay for stored models.
 RECIPES = (
     Recipe("rich", 1, "dlib", "boxes:rich"),
-    Recipe("rich", 2, "mediapipe", "warped:rich", measures=_MEASURES, step=1 / 64),
+    Recipe("rich", 2, "mediapipe", "warped:rich", measures=_MEASURES),
+    Recipe("rich", 3, "mediapipe", "warped:rich", measures=_MEASURES, step=1 / 64),
     Recipe("paper", 1, "dlib", "boxes:paper", four_regions=True),
     Recipe("paper", 1, "mediapipe", "boxes:paper", four_regions=True),
 )

@@ -13,6 +13,7 @@ from attributes.models import AttributeModels
 from curate.classifiers.saved import load_attribute_models
 from curate.common.workers import start_workers
 from curate.corpus.stored import StoredFace, stored_face
+from curate.db.vectors import unpacked
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import Band
@@ -175,7 +176,7 @@ def _computed(
             vectors = db.scores.vectors(part, models.recipe.key)
             unread += [image for image in part if image not in vectors]
             for image, vector in vectors.items():
-                yield image, models.scores(np.frombuffer(vector, "<f2"))
+                yield image, models.scores(unpacked(vector, models.recipe))
     if not unread:
         return
     # A model's features depend on the finder. The measures work with any.

@@ -9,7 +9,7 @@ from attributes.features import Recipe
 def packed(vector: np.ndarray, recipe: Recipe) -> bytes:
     if not recipe.step:
         return vector.astype("<f2").tobytes()
-    steps = (vector.astype(np.float32) / recipe.step).round().clip(-32767, 32767).astype("<i2")
+    steps = (vector.astype(np.float32) / recipe.step).astype("<i2")
     # Neighbours are alike. With the sign in the lowest bit, most high bytes are then zero.
     changes = np.diff(steps, prepend=np.int16(0))
     unsigned = changes << 1 ^ changes >> 15

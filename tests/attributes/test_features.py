@@ -62,7 +62,7 @@ def test_each_measure_lies_where_its_attribute_looks_for_it():
     band, recipe = band_of("mediapipe"), recipe_named("rich", "mediapipe")
     for name, value in zip(MEASURED, measure(band), strict=True):
         seen = recipe(band)[recipe.columns(Catalogue()[name].region)]
-        assert seen[recipe.measure_column(name)] == np.float16(value)
+        assert seen[recipe.measure_column(name)] == recipe.rounded(np.float16(value))
 
 
 @each_recipe

@@ -5,20 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from attributes.features import RECIPES
+from attributes.features import recipe_with_key
 from curate.db.images import QUICK_TO_DECODE
 from curate.db.vectors import packed
 
 
 def shrink(db: sqlite3.Connection, originals: Path) -> None:
-    recipes = {recipe.key: recipe for recipe in RECIPES}
-
-    def pack(vector: bytes, key: str) -> bytes:
-        return packed(np.frombuffer(vector, "<f2"), recipes[key]) if key in recipes else vector
-
-    db.create_function("pack", 2, pack)
+    # Version 3 of the features is version 2, rounded.
+    recipe = recipe_with_key("rich-3-mediapipe")
+    db.create_function("pack", 1, lambda v: packed(recipe.rounded(np.frombuffer(v, "<f2")), recipe))
     db.create_function("is_stored", 1, lambda name: (originals / name[:2] / name).exists())
-    db.execute("UPDATE features SET vector = pack(vector, recipe)")
+    db.execute(
+        "UPDATE features SET vector = pack(vector), recipe = ? WHERE recipe = 'rich-2-mediapipe'",
+        (recipe.key,),
+    )
     db.execute(
         f"""
         UPDATE thumbnails SET jpeg = x'' WHERE image_id IN (

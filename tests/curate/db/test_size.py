@@ -10,13 +10,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis.extra.numpy import arrays
-from hypothesis.strategies import floats
+from hypothesis.strategies import integers
 from PIL import Image
 
 import curate
-from attributes.features import RECIPES, recipe_named
-from curate.classifiers.saved import load_attribute_models
+from attributes.features import recipe_named, recipe_with_key
 from curate.corpus.stored import thumbnail_of
 from curate.db.connection import Connection
 from curate.db.vectors import packed, unpacked
@@ -101,27 +99,19 @@ def test_wiping_stops_at_a_damaged_page(tmp_path):
         db.wipe()
 
 
-@given(arrays(np.float16, RICH.width, elements=floats(-500, 500, width=16)))
-def test_packed_features_are_within_half_a_step(vector):
-    error = unpacked(packed(vector, RICH), RICH) - vector.astype(float)
-    assert abs(error).max() <= RICH.step / 2
+@given(integers(0, 2**32))
+def test_packing_loses_nothing_of_a_recipes_values(seed):
+    """Any value that half precision has, beside any other."""
+    vector = np.frombuffer(np.random.default_rng(seed).bytes(2 * RICH.width), np.float16)
+    vector = np.where(np.isnan(vector), np.float16(0), vector)
+    for recipe in RICH, recipe_with_key("rich-2-mediapipe"):
+        values = recipe.rounded(vector)
+        assert (unpacked(packed(values, recipe), recipe) == values).all()
 
 
-@pytest.mark.parametrize("recipe", [recipe for recipe in RECIPES if not recipe.step], ids=str)
-def test_features_with_no_step_are_stored_exactly(recipe):
-    vector = np.random.default_rng(0).normal(size=50).astype(np.float16)
-    assert (unpacked(packed(vector, recipe), recipe) == vector).all()
-
-
-def test_packing_halves_the_features_and_hardly_moves_a_score(trained):
-    records = curate.list_records(trained, "kept")[:30]
-    fresh = curate.EyeFeatures().transform([record.source for record in records])
-    stored = [packed(vector, RICH) for vector in fresh]
-    assert max(map(len, stored)) < RICH.width
-    models = load_attribute_models(trained)
-    scores = models.scores(fresh)
-    moved = models.scores(np.array([unpacked(vector, RICH) for vector in stored])) - scores
-    assert (moved.std(axis=0) < 0.03 * scores.std(axis=0)).all()
+def test_a_faces_features_pack_into_under_a_byte_each(workspace):
+    (found,) = curate.extract_features(workspace, face(30))
+    assert len(packed(found.features, RICH)) < RICH.width
 
 
 @pytest.mark.parametrize(("scale", "is_stored"), [(1, False), (3, True)])
