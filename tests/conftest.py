@@ -36,7 +36,8 @@ def isolated(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
     for name in PROVIDERS:
         monkeypatch.setenv(f"CURATE_{name.upper()}_URL", "not-set-by-this-test")
-    monkeypatch.setenv("CURATE_OPENIMAGES_CACHE", f"{tmp_path}-openimages")
+    (cache := tmp_path.with_name(f"{tmp_path.name}-openimages")).mkdir()
+    monkeypatch.setenv("CURATE_OPENIMAGES_CACHE", str(cache))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     monkeypatch.chdir(tmp_path)
 
