@@ -9,11 +9,10 @@ from pathlib import Path
 
 from curate.archives import subfolders
 from curate.tables.ages import CHILD, Age, parse_age
-from curate.tables.answers import number_in
-from data_manifests.attributes import words_of
 
 # As in 3-9/female/alice/1.jpg. Folders further up are seldom the dataset's own.
 _LEVELS = 3
+_TWO_NUMBERS = re.compile(r"(\d+)[-_](\d+)")
 
 
 def in_childrens_folders(photos: Iterable[Path], explained: int = 0) -> dict[Path, Path]:
@@ -24,9 +23,13 @@ def in_childrens_folders(photos: Iterable[Path], explained: int = 0) -> dict[Pat
 
     @cache
     def sorts_by_age(parent: Path) -> bool:
-        """Dates and codes, such as 03-15 beside 04-20, would be ranges that overlap."""
-        numbered = (parent / name for name in subfolders(parent) if re.search(r"\d", name))
-        ranges = sorted({(age.low, age.high) for age in map(_age_of, numbered) if age})
+        """Dates and codes, such as 03-15 or 2_1, make ranges that overlap or run backwards."""
+        numbered = [name for name in subfolders(parent) if re.search(r"\d", name)]
+        pairs = filter(None, map(_TWO_NUMBERS.fullmatch, numbered))
+        if any(int(pair[1]) >= int(pair[2]) for pair in pairs):
+            return False
+        ages = filter(None, (_age_of(parent / name) for name in numbered))
+        ranges = sorted({(age.low, age.high) for age in ages})
         return all(first[1] <= second[0] for first, second in pairwise(ranges))
 
     @cache
@@ -41,8 +44,11 @@ def in_childrens_folders(photos: Iterable[Path], explained: int = 0) -> dict[Pat
 
 
 def _age_of(folder: Path) -> Age | None:
-    """A bare number is more often a subject's, unless the folder above speaks of age."""
-    if number_in(folder.name) is None or {"age", "ages"} & {*words_of(folder.parent.name)}:
-        with suppress(ValueError):
-            return parse_age(folder.name)
+    """One number, such as 007 or 6 months, is a subject or a visit unless it is called an age."""
+    with suppress(ValueError):
+        is_called_so = re.search(
+            r"(?<![a-z])age[ds]?(?![a-z])", "/".join(folder.parts[-2:]).lower()
+        )
+        if (age := parse_age(folder.name)) and (age.low < age.high or is_called_so):
+            return age
     return None

@@ -273,6 +273,8 @@ def test_folders_that_only_look_like_ages_can_be_let_in(workspace):
         (["face_age/007", "face_age/030"], 1),
         (["001", "002", "s3", "2019-03", "1-500"], 0),
         (["03-15", "04-20"], 0),
+        (["1_1", "1_2", "2_1", "2_2"], 0),
+        (["baseline", "6 months", "2 years"], 0),
     ],
 )
 def test_which_folders_may_give_a_childs_age(workspace, folders, held):
