@@ -1,6 +1,7 @@
 """From the user's photos to descriptors of their eyes. Nothing here enters the corpus."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -142,11 +143,11 @@ def read_faces(
     batches = (map(_loaded, photos[n : n + _BATCH]) for n in range(0, len(photos), _BATCH))
     request = _Request(descriptors, framing, finder, main_only, cut, mirror)
     calls = ((list(batch), request) for batch in batches)
-    with start_workers(workspace.scheduler, len(photos)) as workers:
+    with start_workers(workspace.scheduler, len(photos)) as workers, ExitStack() as ending:
+        ending.callback(close_archives)
         for done, faces in enumerate(chain.from_iterable(workers.map(_read_batch, calls)), 1):
             workspace.progress("Reading photos", done, len(photos))
             yield [unless_barred(reading) for reading in faces]
-    close_archives()
 
 
 def only_face(faces: Sequence[Reading]) -> Reading:

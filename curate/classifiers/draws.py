@@ -12,32 +12,18 @@ from curate.corpus.splits import Placement
 from curate.workspace import Workspace
 
 
-def draw_test_faces(
-    workspace: Workspace,
-    attribute: str,
-    count: int,
-    placements: dict[int, Placement],
-    busy: Collection[int] = (),
-) -> list[int]:
-    """Up to `count` images to ask about, none of them `busy`. Whoever answers, the answer counts.
-
-    They are drawn by the attribute's model, or else by its measure, or else at random. A sensitive
-    attribute has neither, since the stored chances would give its predictions away.
-    """
-    images = testable_faces(workspace, placements)
-    probabilities = _probabilities(workspace, attribute, images) if count > 0 else None
-    return draw_among(workspace, attribute, count, images, probabilities, busy)
-
-
 def draw_together(
     workspace: Workspace,
     count: int,
     placements: dict[int, Placement],
     busy: Mapping[str, Collection[int]],
 ) -> list[int]:
-    """As `draw_test_faces`, for each attribute in `busy`.
+    """Up to `count` images for each attribute in `busy`, none of them among its own busy ones.
 
-    Their draws share one set of interests and random numbers, so mostly fall on the same faces.
+    They are drawn by the attribute's model, or else by its measure, or else at random. A sensitive
+    attribute has neither, since the stored chances would give its predictions away.
+
+    The draws share one set of interests and random numbers, so mostly fall on the same faces.
     """
     images = testable_faces(workspace, placements)
     if count <= 0 or not len(images):
@@ -45,8 +31,8 @@ def draw_together(
     each = [_probabilities(workspace, attribute, images) for attribute in busy]
     interests = np.mean([np.ones(len(images)) if p is None else interest(p) for p in each], axis=0)
     earlier = sum(len(workspace.db.scores.drawn(attribute)) for attribute in busy)
-    shared = interests, [earlier, len(images), *"+".join(busy).encode()]
-    drawn = (draw_among(workspace, a, count, images, None, busy[a], shared=shared) for a in busy)
+    seed = [earlier, len(images), *"+".join(busy).encode()]
+    drawn = (draw_among(workspace, a, count, images, interests, busy[a], seed) for a in busy)
     return list(dict.fromkeys(image for own in drawn for image in own))
 
 
@@ -71,14 +57,13 @@ def draw_among(
     attribute: str,
     count: int,
     images: np.ndarray,
-    probabilities: np.ndarray | None,
+    interests: np.ndarray,
     busy: Collection[int] = (),
-    *,
-    shared: tuple[np.ndarray, list[int]] | None = None,
+    seed: list[int] | None = None,
 ) -> list[int]:
-    """As `draw_test_faces`. Faces that were drawn before and have no answer yet come first.
+    """Up to `count` of these images, by their interests. Whoever answers, the answer counts.
 
-    `shared` are the interests and the seed of `draw_together`, in place of the attribute's own.
+    Faces that were drawn before and have no answer yet come first.
     """
     db = workspace.db
     with db.transaction():
@@ -90,9 +75,7 @@ def draw_among(
             open_ = ~by_table(origins, fair)
             if not stored.any():  # Answers about faces that were drawn at random are a first draw.
                 chances[open_], drawn = fair[open_].mean(), fair & open_
-            own = np.ones(len(images)) if probabilities is None else interest(probabilities)
-            interests, seed = shared or (own, [drawn.sum(), len(images), *attribute.encode()])
-            random = np.random.default_rng(seed)
+            random = np.random.default_rng(seed or [drawn.sum(), len(images), *attribute.encode()])
             columns = chances[open_], drawn[open_], interests[open_], unanswered[open_]
             chances[open_], drawn[open_] = draw(*columns, lacking, random)
             changed = (chances != stored) | (drawn != was_drawn)

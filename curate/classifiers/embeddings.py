@@ -2,23 +2,21 @@
 
 import hashlib
 import os
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curate.common.formatting import count
 from curate.common.names import expanded
+from curate.formats.vectors import read_vectors
 from curate.workspace import Workspace
 from data_manifests.attributes import Region
 from data_manifests.errors import CurateError
 
 # Their squares are summed in single precision.
 _LARGEST = 1e15
-_HOW_TO_SAVE = "Save it with numpy.savez(file, ids=list(ids), embeddings=array)."
 
 
 class Embeddings:
@@ -33,7 +31,7 @@ class Embeddings:
         if isinstance(vectors, str | os.PathLike):
             if record_ids is not None:
                 raise CurateError("A file of embeddings holds its own ids, so give no others.")
-            vectors, record_ids = _read_file(expanded(os.fsdecode(vectors)))
+            record_ids, vectors = read_vectors(expanded(os.fsdecode(vectors)), "ids")
         if record_ids is None or isinstance(record_ids, str):
             raise CurateError("Give a list of the record ids that the embeddings' rows belong to.")
         ids = [str(record_id) for record_id in record_ids]
@@ -61,22 +59,6 @@ class Embeddings:
 
     def digest(self, image_ids: Sequence[int]) -> str:
         return hashlib.sha256(self.matrix(image_ids).tobytes()).hexdigest()
-
-
-def _read_file(path: Path) -> tuple[np.ndarray, list[str]]:
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-            return arrays["embeddings"], arrays["ids"].astype(str).ravel().tolist()
-    except OSError as error:
-        raise CurateError(f"{path} cannot be read: {error.strerror}.") from error
-    except (KeyError, zipfile.BadZipFile) as error:
-        raise CurateError(
-            f"{path} is no .npz file with the arrays `ids` and `embeddings`. {_HOW_TO_SAVE}"
-        ) from error
-    except (ValueError, EOFError, MemoryError) as error:
-        raise CurateError(
-            f"{path} is damaged, or holds Python objects, which are unsafe to load. {_HOW_TO_SAVE}"
-        ) from error
 
 
 def _checked(vectors: ArrayLike, ids: list[str]) -> np.ndarray:

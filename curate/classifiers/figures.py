@@ -8,7 +8,7 @@ import numpy as np
 
 from attributes.accuracy import Accuracy
 from curate.classifiers.results import Training, mean_accuracy
-from curate.tables.publication import Cell, ResultTable
+from curate.tables.publication import Cell, ResultTable, in_percent
 
 _MARKERS = "osD"
 
@@ -21,9 +21,9 @@ def accuracy_files(training: Training) -> dict[str, bytes]:
         if a := trained.accuracy:
             percents = (100 * rate for rate in (a.balanced_accuracy, *a.interval))
             row += [a.positives, a.negatives, *percents, 100 * a.auc, trained.basis]
-            row.append(_percent(a.precision))
+            row.append(in_percent(a.precision))
         rows.append(row)
-    rows.append(["Mean", *[None] * 4, _percent(mean_accuracy(training))])
+    rows.append(["Mean", *[None] * 4, in_percent(mean_accuracy(training))])
     header = (
         *("Attribute", "Train yes", "Train no", "Test yes", "Test no"),
         *("Accuracy (%)", "Low (%)", "High (%)", "AUC (%)", "Against", "Precision (%)"),
@@ -40,10 +40,10 @@ def accuracy_files(training: Training) -> dict[str, bytes]:
 def reducer_files(trainings: list[Training]) -> dict[str, bytes]:
     """The table and plot of runs that differ only in their reducer, by file name."""
     rows: list[list[Cell]] = [
-        [name, *(_percent(_accuracies(run)[name].balanced_accuracy) for run in trainings)]
+        [name, *(in_percent(_accuracies(run)[name].balanced_accuracy) for run in trainings)]
         for name in _accuracies(trainings[0])
     ]
-    rows.append(["Mean", *(_percent(mean_accuracy(run)) for run in trainings)])
+    rows.append(["Mean", *(in_percent(mean_accuracy(run)) for run in trainings)])
     header = "Attribute", *(f"{_method(run)} (%)" for run in trainings)
     caption = "Balanced accuracy on held-out faces, by the method of dimension reduction."
     table = ResultTable(caption, header, rows, decimals=1)
@@ -52,10 +52,6 @@ def reducer_files(trainings: list[Training]) -> dict[str, bytes]:
 
 def _method(training: Training) -> str:
     return "SVM" if training.reducer == "none" else f"{training.reducer.upper()}+SVM"
-
-
-def _percent(rate: float | None) -> float | None:
-    return None if rate is None else 100 * rate
 
 
 def _accuracies(training: Training) -> Mapping[str, Accuracy]:

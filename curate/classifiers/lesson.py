@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from attributes.accuracy import Rates, measure_rates
 from attributes.learner import FEWEST_EXAMPLES, Learner, can_learn, first_faces
+from attributes.sampling import interest
 from attributes.training import ORIGIN_WEIGHTS
 from curate.classifiers.draws import draw_among
 from curate.classifiers.labels import label_columns, weights_in_test
@@ -139,8 +140,8 @@ class Lesson:
         rows = np.flatnonzero(faces.testable & self._present)
         if not learner or not len(rows):
             return []
-        chances = expit(learner.log_odds(faces.points[rows]))
-        drawn = draw_among(self._workspace, self._attribute, count, faces.images[rows], chances)
+        wanted = interest(expit(learner.log_odds(faces.points[rows])))
+        drawn = draw_among(self._workspace, self._attribute, count, faces.images[rows], wanted)
         return [Question(image, None) for image in drawn]
 
     def to_check(self) -> list[Question]:

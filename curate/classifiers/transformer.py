@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from attributes.features import DEFAULT_RECIPE, Recipe, recipe_named
 from curate.classifiers.arrays import read_features
 from curate.common.names import expanded
+from curate.discovery import find_photos
 from curate.photos import Capture, PhotoInput, PhotoInputs, each_input, list_photos
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
@@ -60,7 +61,7 @@ class EyeFeatures(TransformerMixin, BaseEstimator):
         """A float32 row for each photo: a path, a file's bytes, a PIL image or an array."""
         recipe, workspace = self._recipe(), Workspace(self.workspace)
         try:
-            photos = list_photos(workspace, _without_folders(X), Capture())
+            photos = list_photos(workspace, _one_each(workspace, X), Capture())
             matrix = np.full((len(photos), recipe.width), np.nan, np.float32)
             failures = []
             for row, (face, *_) in enumerate(read_features(workspace, photos, recipe)):
@@ -92,9 +93,12 @@ class EyeFeatures(TransformerMixin, BaseEstimator):
         return recipe_named(self.features, self.finder)
 
 
-def _without_folders(photos: PhotoInputs) -> Iterator[PhotoInput]:
+def _one_each(workspace: Workspace, photos: PhotoInputs) -> Iterator[PhotoInput]:
     """The rows must pair with the caller's labels, so no entry may stand for several photos."""
     for entry in each_input(photos):
-        if isinstance(entry, str | os.PathLike) and expanded(Path(entry)).is_dir():
-            raise CurateError(f"{entry} is a folder. List the photos, in the order of your labels.")
+        path = expanded(Path(entry)) if isinstance(entry, str | os.PathLike) else None
+        if path and find_photos(workspace, path) != [path]:
+            raise CurateError(
+                f"{path} is a folder or an archive. List the photos, in the order of your labels."
+            )
         yield entry

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.cli.text import left_out, say, some_lines, table
-from curate.common.formatting import count, percent
+from curate.common.formatting import count, percent, points
 
 if TYPE_CHECKING:
     from curate.evaluation.evaluate import Evaluation
@@ -171,58 +171,27 @@ def _error_rates(result: Evaluation) -> None:
 
 def _differences(result: Evaluation) -> None:
     """Only those from the first method, since all pairs of many methods would fill the screen."""
-
-    def points(value: float | None, interval: tuple[float, float] | None) -> str:
-        if value is None or interval is None:
-            return "-"
-        return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * n for n in (value, *interval)))
-
     first = next(iter(result.methods))
     if own := [d for d in result.differences if d.method == first]:
         say()
         say(f"{first} less each other method, in points, with 95% intervals by subject")
-        table(
-            ("Against", "Condition", "Rank-1", "EER"),
-            (
-                (
-                    d.against,
-                    d.condition,
-                    points(d.rank1, d.rank1_interval),
-                    points(d.eer, d.eer_interval),
-                )
-                for d in own
-            ),
-        )
+        rows = []
+        for d in own:
+            gaps = points(d.rank1, d.rank1_interval), points(d.eer, d.eer_interval)
+            rows.append((d.against, d.condition, *gaps))
+        table(("Against", "Condition", "Rank-1", "EER"), rows)
 
 
 def _groups(result: Evaluation) -> None:
+    header = "Method", "Group", "Subjects", "Probes", "Rank-1", "95% interval", "FNMR", "FMR", "FTA"
     for column in dict.fromkeys(group.column for group in result.groups):
         say()
         say(f"By {column}. FNMR and FMR are at the threshold for an overall FMR of 1%")
-        table(
-            (
-                "Method",
-                "Group",
-                "Subjects",
-                "Probes",
-                "Rank-1",
-                "95% interval",
-                "FNMR",
-                "FMR",
-                "FTA",
-            ),
-            (
-                (
-                    g.method,
-                    g.group,
-                    g.subjects,
-                    g.probes,
-                    *map(percent, (g.rank1, g.rank1_interval, g.fnmr, g.fmr, g.failure_to_acquire)),
-                )
-                for g in result.groups
-                if g.column == column
-            ),
-        )
+        rows = []
+        for g in (group for group in result.groups if group.column == column):
+            rates = g.rank1, g.rank1_interval, g.fnmr, g.fmr, g.failure_to_acquire
+            rows.append((g.method, g.group, g.subjects, g.probes, *map(percent, rates)))
+        table(header, rows)
 
 
 def _doubts(result: Evaluation | MatcherTraining | Enrolment) -> None:

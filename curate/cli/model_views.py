@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.cli.text import say, table
-from curate.common.formatting import count, percent
+from curate.common.formatting import count, percent, points
 
 if TYPE_CHECKING:
     from attributes.accuracy import Difference
@@ -32,19 +32,8 @@ def accuracies(result: Training) -> None:
         scores = percent(a.balanced_accuracy), percent(a.interval), percent(a.precision)
         return *learnt, *scores, a.auc, a.average_precision, a.positives + a.negatives, against
 
-    header = (
-        "Attribute",
-        "Yes",
-        "No",
-        "Balanced accuracy",
-        "95% interval",
-        "Precision",
-        "AUC",
-        "AP",
-        "Held out",
-        "",
-    )
-    table(header, (row(*entry) for entry in result.attributes.items()))
+    header = "Attribute", "Yes", "No", "Balanced accuracy", "95% interval", "Precision", "AUC", "AP"
+    table((*header, "Held out", ""), (row(*entry) for entry in result.attributes.items()))
 
 
 def training(result: Training) -> None:
@@ -153,7 +142,7 @@ def comparison(result: Comparison) -> None:
     def row(name: str, d: Difference) -> tuple:
         low, high = d.interval
         better = f"{names[low > 0].lower()} is better" if low > 0 or high < 0 else ""
-        return name, percent(d.first), percent(d.second), _gain(d), better
+        return name, percent(d.first), percent(d.second), points(d.difference, d.interval), better
 
     rows = (row(*entry) for entry in _with_mean(result).items())
     table(("Attribute", *names, "Difference (95% interval)", ""), rows)
@@ -165,7 +154,8 @@ def reducers(result: ReducerComparison) -> None:
 
     def row(name: str, pls: float) -> tuple:
         own = [column[name] for column in columns.values()]
-        return name, percent(pls), *(percent(d.second) for d in own), *map(_gain, own)
+        gains = (points(d.difference, d.interval) for d in own)
+        return name, percent(pls), *(percent(d.second) for d in own), *gains
 
     header = "Attribute", "PLS", *columns, *(f"{name} less PLS (95% interval)" for name in columns)
     table(header, (row(name, d.first) for name, d in columns["PCA"].items()))
@@ -177,11 +167,6 @@ def reducers(result: ReducerComparison) -> None:
 
 def _with_mean(result: Comparison) -> dict[str, Difference]:
     return result.attributes | {"Mean": result.mean}
-
-
-def _gain(difference: Difference) -> str:
-    low, high = difference.interval
-    return f"{100 * difference.difference:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
 
 
 def _footnotes(result: Comparison) -> None:

@@ -11,6 +11,13 @@ def percent(rate: float | Sequence[float] | None) -> str:
     return f"{100 * rate[0]:.1f} to {rate[1]:.1%}" if isinstance(rate, Sequence) else f"{rate:.1%}"
 
 
+def points(difference: float | None, interval: tuple[float, float] | None) -> str:
+    """A difference of rates in percentage points, with its interval."""
+    if difference is None or interval is None:
+        return "-"
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * n for n in (difference, *interval)))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

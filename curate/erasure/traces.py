@@ -13,7 +13,8 @@ from curate.db.migrations import backups
 from curate.db.migrations.model_files import load_model_file
 from curate.db.models import ATTRIBUTES, MATCHER
 from curate.duplicates.fingerprint import same_picture, words
-from curate.evaluation.run_folder import discard_draft, listed_photos, strike_out
+from curate.evaluation.run_folder import discard_draft, listed_photos
+from curate.evaluation.striking import strike_out
 from curate.recognition.consent import stored_gallery
 from curate.workspace import Workspace, is_ours
 from data_manifests.errors import CurateError

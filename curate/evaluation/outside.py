@@ -2,7 +2,6 @@
 
 import os
 import re
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from curate.common.names import absolute, path_text
 from curate.evaluation.protocol import Row
+from curate.formats.vectors import how_to_save, read_vectors
 from curate.tables.answers import is_unknown, number_in
-from curate.tables.cells import Table, plain, read_table
+from curate.tables.cells import plain
 from curate.tables.columns import PATH_ALIASES
 from curate.tables.file_names import FileMatcher
+from curate.tables.table import Table, read_table
 from data_manifests.errors import CurateError
 
 # A file, or a vector for each photo's path.
@@ -24,7 +25,6 @@ EmbeddingsInput = str | os.PathLike | Mapping[str | Path, ArrayLike]
 # A table of embeddings may be the protocol itself, with more columns.
 _NOT_VALUES = {"path", "subject", "role", "condition", "fold", "session", "eye", "pair"}
 _VECTOR_HEADING = re.compile("emb|vec|feat|descriptor|encoding")
-_HOW_TO_SAVE = "Save it with numpy.savez(file, paths=list_of_str, embeddings=array)."
 
 
 class OutsideEmbeddings:
@@ -40,7 +40,7 @@ class OutsideEmbeddings:
             )
         else:
             origin = absolute(os.fsdecode(given))
-            names, vectors = (_npz if origin.suffix.lower() == ".npz" else _vector_table)(origin)
+            names, vectors = _vectors_in(origin)
         units = _unit_vectors(vectors, names, origin)
         self.width = units.shape[1]
         self._vectors = np.zeros((len(samples), self.width))
@@ -117,22 +117,11 @@ def _photos_named(names: list[str], samples: list[list[Row]], origin: Path) -> l
     return [photos[0] if photos else None for photos in matches]
 
 
-def _npz(path: Path) -> tuple[list[str], Any]:
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-            return arrays["paths"].astype(str).ravel().tolist(), arrays["embeddings"]
-    except OSError as error:
-        raise CurateError(f"{path} cannot be read: {error.strerror}.") from error
-    except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise CurateError(
-            f"{path} does not hold `paths` and `embeddings` as arrays of text and numbers. Arrays "
-            f"of objects, as pandas gives them, are pickled and so not read. {_HOW_TO_SAVE}"
-        ) from error
-
-
-def _vector_table(path: Path) -> tuple[list[str], Any]:
+def _vectors_in(path: Path) -> tuple[list[str], Any]:
     if path.suffix.lower() == ".npy":
-        raise CurateError(f"{path} does not say which photo each row is of. {_HOW_TO_SAVE}")
+        raise CurateError(f"{path} does not say which photo each row is of. {how_to_save('paths')}")
+    if path.suffix.lower() == ".npz":
+        return read_vectors(path, "paths")
     table = read_table(path, ("path",), PATH_ALIASES)
     table.require(())
     rows = list(table.rows())

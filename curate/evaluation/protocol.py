@@ -21,10 +21,11 @@ from curate.recognition.consent import (
     refuse_shared_photos,
 )
 from curate.tables.answers import is_unknown
-from curate.tables.cells import plain, read_table
+from curate.tables.cells import plain
 from curate.tables.columns import PATH_ALIASES
 from curate.tables.positions import pupils_in
 from curate.tables.subjects import subject_in
+from curate.tables.table import read_table
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 from periocular.crops import SIDES
@@ -116,6 +117,8 @@ def _of_folder(workspace: Workspace, folder: Path, capture: Capture, seed: int) 
 
 def _finder_in(workspace: Workspace, folder: Path) -> _Finder:
     """Files that were identical copies stay as many, or a row would drop out of the experiment."""
+    if not folder.is_dir():  # A compressed tar would be unpacked anew for most rows.
+        raise CurateError(f"--photos takes a folder, and {path_text(folder)} is none.")
     copies = defaultdict(list)
     for file in find_photos(workspace, folder):
         copies[content_hash(file)].append(absolute(file))

@@ -7,7 +7,7 @@ from curate.evaluation.differences import Difference
 from curate.evaluation.groups import SHARED_RATE, Group
 from curate.evaluation.summary import FALSE_IDENTIFICATION_RATES, FALSE_MATCH_RATES, MethodResult
 from curate.recognition.methods import WITH_ATTRIBUTES
-from curate.tables.publication import Cell, ResultTable
+from curate.tables.publication import Cell, ResultTable, in_percent
 
 Methods = dict[str, MethodResult]
 _AT_RATE = f"FMR {100 * SHARED_RATE:g}%"
@@ -51,7 +51,7 @@ def _accuracy(methods: Methods, with_attributes: Collection[str]) -> ResultTable
 
     def cell(name: str, condition: str, fused: bool) -> float | None:
         own = places.get((name, fused))
-        return _percent(own.conditions[condition].rank1) if own else None
+        return in_percent(own.conditions[condition].rank1) if own else None
 
     rows: list[list[Cell]] = [
         [name, *(cell(name, *column) for column in columns)]
@@ -75,7 +75,7 @@ def _scatter(methods: Methods) -> ResultTable:
 def _gallery_by_probe(methods: Methods) -> ResultTable:
     """Table 4."""
     rows: list[list[Cell]] = [
-        [name, gallery, *(_percent(cell["rank1"]) for cell in cells.values())]
+        [name, gallery, *(in_percent(cell["rank1"]) for cell in cells.values())]
         for name, own in methods.items()
         for gallery, cells in own.by_gallery.items()
     ]
@@ -87,8 +87,10 @@ def _error_rates(methods: Methods) -> ResultTable:
     rows: list[list[Cell]] = [
         [
             *(name, condition, f.probes, f.gallery),
-            *map(_percent, (f.rank1, *f.rank1_interval, f.eer, *f.fnmr.values(), *f.fnir.values())),
-            *map(_percent, (f.failure_to_acquire, f.failure_to_enrol)),
+            *map(
+                in_percent, (f.rank1, *f.rank1_interval, f.eer, *f.fnmr.values(), *f.fnir.values())
+            ),
+            *map(in_percent, (f.failure_to_acquire, f.failure_to_enrol)),
         ]
         for name, own in methods.items()
         for condition, f in own.conditions.items()
@@ -107,9 +109,9 @@ def _differences(differences: list[Difference]) -> ResultTable:
     rows: list[list[Cell]] = [
         [
             *(d.method, d.against, d.condition),
-            *map(_percent, (d.rank1, *d.rank1_interval)),
+            *map(in_percent, (d.rank1, *d.rank1_interval)),
             "<0.001" if d.p_value < 0.001 else f"{d.p_value:.3f}",
-            *map(_percent, (d.eer, *(d.eer_interval or (None, None)))),
+            *map(in_percent, (d.eer, *(d.eer_interval or (None, None)))),
         ]
         for d in differences
     ]
@@ -123,8 +125,8 @@ def group_table(groups: list[dict[str, Any]]) -> ResultTable:
     rows: list[list[Cell]] = [
         [
             *(g["column"], g["group"], g["method"], g["subjects"], g["probes"]),
-            *map(_percent, (g["rank1"], *g["rank1_interval"], g["fnmr"], g["fmr"])),
-            _percent(g["failure_to_acquire"]),
+            *map(in_percent, (g["rank1"], *g["rank1_interval"], g["fnmr"], g["fmr"])),
+            in_percent(g["failure_to_acquire"]),
         ]
         for g in groups
     ]
@@ -135,7 +137,7 @@ def group_table(groups: list[dict[str, Any]]) -> ResultTable:
 
 def _quality(methods: Methods) -> ResultTable:
     rows: list[list[Cell]] = [
-        [name, condition, *map(_percent, (point.rejected, point.rank1_error, point.fnmr))]
+        [name, condition, *map(in_percent, (point.rejected, point.rank1_error, point.fnmr))]
         for name, own in methods.items()
         for condition, figures in own.conditions.items()
         for point in figures.by_quality
@@ -146,7 +148,3 @@ def _quality(methods: Methods) -> ResultTable:
 
 def _conditions(methods: Methods) -> list[str]:
     return list(next(iter(methods.values())).conditions)
-
-
-def _percent(rate: float | None) -> float | None:
-    return None if rate is None else 100.0 * rate

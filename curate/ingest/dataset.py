@@ -15,7 +15,6 @@ from curate.discovery import MANIFEST, METADATA, find_dataset, is_export
 from curate.formats.cards import card_classes
 from curate.formats.name_patterns import NamePattern
 from curate.formats.sidecars import PHOTO, sidecar_grid
-from curate.tables.cells import Table, find_table
 from curate.tables.documents import Document, open_document
 from curate.tables.label_reader import LabelReader
 from curate.tables.label_rows import LabelTable, Problem, Row
@@ -23,6 +22,7 @@ from curate.tables.labels import labels_in, read_labels
 from curate.tables.lists import read_list
 from curate.tables.roles import AGE_ROLES, Column, ColumnOptions, given_columns, refuse_unused
 from curate.tables.split_names import SPLITS
+from curate.tables.table import Table, find_table
 from curate.workspace import Workspace
 from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError

@@ -10,6 +10,7 @@ from curate.archives import subfolders
 from curate.common.names import path_text
 from curate.common.sources import Source
 from curate.common.statements import Statement, labels_from
+from curate.tables.split_names import SPLITS
 from data_manifests.attributes import Catalogue, words_of
 from data_manifests.errors import CurateError
 
@@ -18,7 +19,7 @@ _YES = ("yes", "y", "true", "1", "positive", "positives", "pos", "present", "on"
 _NO = ("no", "n", "false", "0", "negative", "negatives", "neg", "absent", "off", "none", "without")
 _UNKNOWN = ("unknown", "unsure", "not sure", "unclear", "maybe", "unlabelled", "unlabeled")
 _NEGATIONS = ("without", "non", "not", "no")
-_SPLITS = ("train", "training", "val", "valid", "validation", "test", "testing", "images")
+_SPLITS = (*SPLITS, "images")
 _FOLDERS = "folders"
 # More subfolders than this in an attribute's folder are people or sittings, and no classes.
 _MOST_CLASSES = 3

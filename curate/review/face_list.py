@@ -9,8 +9,9 @@ from curate.common.names import absolute, listed
 from curate.corpus.targets import Targets, find_records, ids_in_table
 from curate.db import Row
 from curate.discovery import is_photo
-from curate.tables.cells import find_table, plain, without_comment
+from curate.tables.cells import plain
 from curate.tables.documents import open_document
+from curate.tables.table import find_table, without_comment
 from curate.workspace import Workspace
 from data_manifests.errors import CurateError
 

@@ -16,7 +16,7 @@ from curate.tables.answers import (
     is_unknown,
     parse_answer,
 )
-from curate.tables.cells import Table, plain
+from curate.tables.cells import plain
 from curate.tables.columns import heading_words
 from curate.tables.credits import CREDITS, credits_in
 from curate.tables.label_rows import Claims, LabelTable, Row
@@ -24,6 +24,7 @@ from curate.tables.manifests import listing_in
 from curate.tables.roles import AGE_ROLES, Column, flag, published_set
 from curate.tables.split_names import SPLITS
 from curate.tables.subjects import subject_as_written, subject_in
+from curate.tables.table import Table
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
 from data_manifests.label_tables import table_mappings

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from curate.formats.grids import Grid
 from curate.tables.ages import is_date, parse_age
-from curate.tables.cells import Table, bare_table, find_table, no_table_error
 from curate.tables.columns import ALIASES, column_names, unspaced
 from curate.tables.documents import Document, open_document
 from curate.tables.file_names import IMAGE_SUFFIX
 from curate.tables.label_reader import LabelReader
 from curate.tables.label_rows import LabelTable
 from curate.tables.roles import AGE_ROLES, Column, assign_roles, flag, known_role
+from curate.tables.table import Table, bare_table, find_table, no_table_error
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
 from data_manifests.label_tables import table_mappings

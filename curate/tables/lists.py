@@ -8,12 +8,12 @@ from curate import archives
 from curate.common.names import absolute, is_url, path_text
 from curate.common.sources import Provenance
 from curate.discovery import is_photo
-from curate.tables.cells import find_table, no_table_error, without_comment
 from curate.tables.columns import ALIASES
 from curate.tables.documents import MAX_TABLE_BYTES, Document, open_document
 from curate.tables.label_rows import LabelTable, Row
 from curate.tables.labels import labels_in
 from curate.tables.roles import Column
+from curate.tables.table import find_table, no_table_error, without_comment
 from data_manifests.attributes import Catalogue, slug
 
 _KEYS = ("url", "file")

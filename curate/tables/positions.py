@@ -7,9 +7,10 @@ from pathlib import Path
 
 from curate.common.names import absolute, path_text
 from curate.tables.answers import is_unknown, number_in
-from curate.tables.cells import plain, read_table
+from curate.tables.cells import plain
 from curate.tables.columns import PATH_ALIASES
 from curate.tables.file_names import FileMatcher
+from curate.tables.table import read_table
 from data_manifests.errors import CurateError
 
 COLUMNS = ("x_image_left", "y_image_left", "x_image_right", "y_image_right")

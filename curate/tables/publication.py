@@ -74,3 +74,7 @@ class ResultTable:
 def latex_text(text: str) -> str:
     """LaTeX that prints this text on one line, whatever characters it holds."""
     return " ".join(printable(text).split()).translate(_ESCAPES).replace("--", "-{}-")
+
+
+def in_percent(rate: float | None) -> float | None:
+    return None if rate is None else 100.0 * rate

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from curate.common.names import listed
 from curate.tables.ages import ACCEPTED_DATES, ADULT, is_date, names_a_child, units_in_a_year
 from curate.tables.answers import class_claims, decoded, is_answer, is_unknown, number_in
-from curate.tables.cells import Table
 from curate.tables.columns import ALIASES, column_names, heading_words, unspaced
 from curate.tables.manifests import COLUMNS as MANIFEST_COLUMNS
+from curate.tables.table import Table
 from data_manifests.attributes import Catalogue, slug
 from data_manifests.errors import CurateError
 from data_manifests.label_tables import PublishedSet, table_mappings

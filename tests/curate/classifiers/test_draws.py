@@ -4,7 +4,7 @@ from scipy.special import expit
 
 import curate
 from attributes.sampling import draw, interest
-from curate.classifiers.draws import draw_test_faces
+from curate.classifiers.draws import draw_together
 from curate.classifiers.labels import read_labels
 from curate.corpus.splits import place_faces
 from tests.support.database import sql
@@ -25,6 +25,10 @@ def test_weights_undo_the_draws_though_the_model_changes_and_faces_arrive():
         found.append(truth[drawn].mean())
     assert np.mean(totals, axis=0) == pytest.approx([truth.sum(), (~truth).sum()], rel=0.04)
     assert np.mean(found) > 1.5 * truth.mean()
+
+
+def draw_test_faces(workspace, attribute, count, placements, busy=()):
+    return draw_together(workspace, count, placements, {attribute: busy})
 
 
 def record_of(workspace, image):

@@ -313,5 +313,7 @@ def test_describe_and_enroll_read_archives(trained):
     shard = save(Path("set.parquet"), made.shard(PHOTOS.items()))
     for packed in archive, shard:
         assert [face.scores for face in curate.describe(trained, packed)] == expected
+        with pytest.raises(curate.CurateError, match="an archive"):
+            curate.EyeFeatures().transform([packed])
     portraits = portraits_in(trained, archive, curate.Capture())
     assert [portrait.subject for portrait in portraits] == ["s1", "s2"]

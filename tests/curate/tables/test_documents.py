@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from curate.formats import grids
-from curate.tables.cells import read_table
+from curate.tables.table import read_table
 from data_manifests.errors import CurateError
 from tests.support.faces import save
 
