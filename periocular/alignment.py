@@ -1,5 +1,6 @@
 """Crops in which the eyes lie at fixed places. Left and right are as seen in the picture."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from periocular.image import Picture
 
 
 def eye_distance(eyes: np.ndarray) -> float:
-    return float(np.linalg.norm(eyes[1] - eyes[0]))
+    return math.dist(*eyes.tolist())
 
 
 def scaling(scale: float) -> np.ndarray:
@@ -33,7 +34,7 @@ class Frame:
         dx, dy = eyes[1] - eyes[0]
         turn = np.array([[dx, dy], [-dy, dx]]) * self.eye_distance / (dx * dx + dy * dy)
         origin = eyes.mean(axis=0) if centre is None else centre
-        return np.c_[turn, ((self.width - 1) / 2, self.eye_height) - turn @ origin]
+        return np.column_stack([turn, ((self.width - 1) / 2, self.eye_height) - turn @ origin])
 
     def crop(
         self, picture: Picture, eyes: np.ndarray, centre: np.ndarray | None = None

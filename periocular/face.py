@@ -55,13 +55,11 @@ class LandmarkScheme:
         """
         points = landmarks[list(self.head)]
         points = points - points.mean(axis=0)
-        if self.dimensions == 3:
-            across, down, _ = self._rotation(points).T
-        else:
-            across, down = (self._head_inverse @ points).T
-        towards = np.cross(across, down)
-        x, y, z = towards / np.linalg.norm(towards)
-        return math.degrees(math.atan2(-x, z)), math.degrees(math.asin(y))
+        view = self._rotation(points) if self.dimensions == 3 else self._head_inverse @ points
+        # The cross product of the picture's two axes, which takes NumPy fifty times as long.
+        (a, b, c), (d, e, f) = view.T.tolist()[:2]
+        x, y, z = b * f - c * e, c * d - a * f, a * e - b * d
+        return math.degrees(math.atan2(-x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
 
     def stretch(self, landmarks: np.ndarray) -> float:
         """The log of how much too wide the face seems, or 0 if these landmarks cannot tell.

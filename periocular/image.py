@@ -17,7 +17,7 @@ from pillow_heif import register_heif_opener
 from data_manifests.errors import CurateError
 from periocular import formats
 from periocular.colour import to_srgb
-from periocular.pixels import brightest, image_of_array, upright_rgb
+from periocular.pixels import array_of, brightest, image_of_array, upright_rgb
 
 register_heif_opener()
 
@@ -139,7 +139,7 @@ class Picture:
             )
         with _decoding(b""):
             upright = upright_rgb(pixels.copy())
-        picture._data, picture._decodes = b"", {1: _Decode(np.asarray(upright), 1)}
+        picture._data, picture._decodes = b"", {1: _Decode(array_of(upright), 1)}
         picture.width, picture.height = upright.size
         return picture
 
@@ -201,7 +201,7 @@ class Picture:
                 upright = (convert(deep) if deep and convert else deep) or upright
         full_size = (height, width) if on_its_side else (width, height)
         self.width, self.height = upright.size if reduction == 1 else full_size
-        return _Decode(np.asarray(upright), reduction)
+        return _Decode(array_of(upright), reduction)
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -239,7 +239,7 @@ def _unscale(x_scale: float, y_scale: float) -> np.ndarray:
 
 
 def _scale_of(matrix: np.ndarray) -> float:
-    return math.hypot(*matrix[0, :2])
+    return math.hypot(matrix.item(0), matrix.item(1))
 
 
 def _open(file: BinaryIO) -> ImageFile:

@@ -1,5 +1,6 @@
 """Decoded images and arrays of any mode and depth, as upright 8-bit sRGB."""
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -30,6 +31,12 @@ def upright_rgb(image: Image.Image, data: bytes = b"") -> Image.Image:
         # What lies under a transparent pixel is invisible, and must not count.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def array_of(rgb: Image.Image) -> np.ndarray:
+    """`np.asarray`, but faster: Pillow holds four bytes a pixel, and is slow to drop the fourth."""
+    padded = np.frombuffer(rgb.tobytes("raw", "RGBX"), np.uint8).reshape(rgb.height, rgb.width, 4)
+    return cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB)
 
 
 def to_8_bits(values: np.ndarray) -> np.ndarray:

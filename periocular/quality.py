@@ -22,9 +22,10 @@ def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
     tones = grey(aligned)
     region = _eye_region(tones)
     regions = face.scheme.regions
-    corner = picture.width - 1, picture.height - 1
-    points = face.landmarks[:, :2]
-    margins = np.minimum(points, corner - points).min(axis=1)
+    x, y = face.landmarks.T[:2]
+    margins = np.minimum(
+        np.minimum(x, picture.width - 1 - x), np.minimum(y, picture.height - 1 - y)
+    )
     eye_margin = margins[regions["left_eye"] + regions["right_eye"]].min()
     # A brow counts as inside while most of it is: tight portraits often clip a tail.
     brow_margin = min(margins[regions[brow]].mean() for brow in ("left_brow", "right_brow"))
@@ -36,14 +37,25 @@ def measure(picture: Picture, face: Face, aligned: np.ndarray) -> Measures:
         yaw=yaw,
         pitch=pitch,
         sharpness=sharpness(region),
-        highlights=float(np.percentile(region, 99)),
-        washed_out=float((region >= 250).mean()),
+        highlights=percentile(region, 99),
+        washed_out=int(np.count_nonzero(region >= 250)) / region.size,
         eye_margin=float(eye_margin / distance),
         rival=face.rival,
         brow_margin=float(brow_margin / distance),
         shading=shading(region),
         focus=focus(tones),
     )
+
+
+def percentile(tones: np.ndarray, percent: float) -> float:
+    """As `np.percentile`, which takes longer to set up than to search a region this small."""
+    below, share = divmod((tones.size - 1) * (percent / 100), 1)
+    low, high = (
+        np.sort(tones, axis=None, kind="stable")
+        .take([int(below), int(below) + 1], mode="clip")
+        .tolist()
+    )
+    return low + (high - low) * share
 
 
 def sharpness(region: np.ndarray) -> float:

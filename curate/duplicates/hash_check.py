@@ -44,10 +44,12 @@ class HashCheck:
 
     def holds(self, fingerprint: bytes, face: bytes | Crop | None) -> bool:
         """Without the face's pixels, a cropped copy is not known."""
+        if not len(self._prints):
+            return False
         own = words(fingerprint)[0]
         if same_picture(own, self._prints).any():
             return True
-        if face is None or not len(self._prints):
+        if face is None:
             return False
         is_whole = distances_both_ways(own, self._prints)[1] <= _WHOLE_BITS
         return bool(_matches(Patch(face, FACE_BOX), self._faces, _WORTH_FITTING, is_whole))

@@ -16,7 +16,8 @@ from data_manifests.model_files import locate_model
 from periocular.litert import Graph, Runner
 
 SIDE = 150
-_MEAN_COLOUR = np.array([122.782, 117.001, 104.298], np.float32)
+# A whole row of it, since NumPy is slow to repeat only three values.
+_MEAN_COLOUR = np.full((SIDE, 3), [122.782, 117.001, 104.298], np.float32)
 # The filters of each residual block. A block that halves the picture is marked by True.
 _BLOCKS = (
     [(32, False)] * 3

@@ -24,10 +24,10 @@ class Square:
 
     def matrix(self, size: int) -> np.ndarray:
         """From the picture to this square, shown upright at `size` pixels."""
-        cos, sin = math.cos(self.angle), math.sin(self.angle)
-        flip = -1 if self.mirrored else 1
-        turn = np.array([[flip * cos, flip * sin], [-sin, cos]]) * size / self.side
-        return np.column_stack([turn, (size - 1) / 2 - turn @ self.centre])
+        cos, sin = math.cos(self.angle) * size / self.side, math.sin(self.angle) * size / self.side
+        flip, middle, (x, y) = -1 if self.mirrored else 1, (size - 1) / 2, self.centre.tolist()
+        rows = (flip * cos, flip * sin), (-sin, cos)
+        return np.array([(a, b, middle - (a * x + b * y)) for a, b in rows])
 
     def to_picture(self, points: np.ndarray, size: int) -> np.ndarray:
         """A network's x and y in the picture's pixels. Networks count from a pixel's corner."""
@@ -48,8 +48,8 @@ class Square:
 
 def angle_of(line: np.ndarray) -> float:
     """The angle of the line from one point to another."""
-    dx, dy = line[1, :2] - line[0, :2]
-    return math.atan2(dy, dx)
+    start, end = line.tolist()
+    return math.atan2(end[1] - start[1], end[0] - start[0])
 
 
 class Network(threading.local):
@@ -67,7 +67,8 @@ class Network(threading.local):
         self._runner = self._runner or Runner(locate_model(self.name).read_bytes())
         values = pixels.astype(np.float32)
         values *= (1 - self._darkest) / 255
-        values += self._darkest
+        if self._darkest:
+            values += self._darkest
         return [output.ravel() for output in self._runner(values)]
 
 
