@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from periocular.finders.mediapipe.evidence import weigh
-from periocular.finders.mediapipe.mesh import Mesh, fit_mesh, refine, with_eyes
+from periocular.finders.mediapipe.mesh import Mesh, fit_mesh, refine
 from periocular.finders.mediapipe.networks import Square
 from periocular.image import Picture
 
 # Confidences are on the scale of the mesh's logit. A clear, bare face gets about 20.
 _HOPELESS = -6
+# Most boxes that lie on their side or head are false, so their first fit must promise more.
+_HOPELESS_IF_TURNED = -4
 _WORTH_REFITTING = 2
 _CREDIBLE = 5
 _DOUBTFUL = 9
@@ -27,7 +29,8 @@ _ROUGHNESS = 0.15
 @dataclass(frozen=True, eq=False)
 class Candidate:
     mesh: Mesh
-    landmarks: np.ndarray
+    # With the iris model's points, if judging the face took them.
+    landmarks: np.ndarray | None
     confidence: float
     fit_error: float
     # Whether a detector, too, is sure that a face stands this way up.
@@ -45,6 +48,8 @@ class Candidate:
     @property
     def is_likely(self) -> bool:
         """Whether it is not worth looking for a better fit with the picture turned."""
+        if self.is_upright and not self.is_doubtful:
+            return True
         return self.confidence >= _LIKELY and self.fit_error <= 2 * _GOOD_FIT
 
     @property
@@ -78,7 +83,8 @@ def examine(picture: Picture, square: Square) -> Candidate | None:
 
 def _fit(picture: Picture, square: Square) -> Candidate | None:
     rough = fit_mesh(picture, square)
-    if rough.presence < _HOPELESS:
+    is_turned = math.cos(square.angle) < 0.5
+    if rough.presence < (_HOPELESS_IF_TURNED if is_turned else _HOPELESS):
         return None
     mesh, fit_error = refine(picture, rough)
     for _ in range(_MORE_FITS):
@@ -89,8 +95,8 @@ def _fit(picture: Picture, square: Square) -> Candidate | None:
     if mesh.presence < _HOPELESS:
         return None
     if mesh.presence >= _CERTAIN:
-        return Candidate(mesh, with_eyes(picture, mesh), mesh.presence, fit_error)
-    evidence = weigh(picture, mesh, fit_error)
+        return Candidate(mesh, None, mesh.presence, fit_error)
+    evidence = weigh(picture, mesh, fit_error, enough=_CERTAIN)
     if evidence is None or evidence.confidence < _CREDIBLE:
         return None
     # On a profile the mesh may settle as a frontal face, with one eye on the ear.

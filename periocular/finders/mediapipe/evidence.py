@@ -21,6 +21,8 @@ from periocular.image import Picture, grey
 
 # Distances below this many eye distances are all as good as each other.
 _EXACT = 0.008
+# The lids of 99 faces in 100 drift less, in eye distances.
+_MOST_DRIFT = 0.1
 # Hardly any animal gets a higher logit from the mesh, so only the excess counts.
 _ABOVE_ANIMALS = 6
 # Most animals' first signs sum to less, and those of no face that would be kept.
@@ -39,6 +41,8 @@ class Evidence:
 
     Attributes
     ----------
+    landmarks
+        With the iris model's points, if the signs took them.
     confidence
         On the scale of the mesh's logit.
     eye_gap
@@ -47,14 +51,17 @@ class Evidence:
         Whether a detector, too, is sure that a face stands this way up.
     """
 
-    landmarks: np.ndarray
+    landmarks: np.ndarray | None
     confidence: float
     eye_gap: float
     is_upright: bool
 
 
-def weigh(picture: Picture, mesh: Mesh, fit_error: float) -> Evidence | None:
-    """None if the cheapest signs already rule a human face out."""
+def weigh(picture: Picture, mesh: Mesh, fit_error: float, enough: float) -> Evidence | None:
+    """None if the cheapest signs already rule a human face out.
+
+    The dearest sign is left out if the confidence reaches `enough` whatever that says.
+    """
     square, unit = mesh.square, max(eye_distance(mesh.eyes), 1)
     near = best_guess(NEAR_DETECTOR, picture, replace(square, side=1.3 * square.side))
     first_signs = (
@@ -66,14 +73,15 @@ def weigh(picture: Picture, mesh: Mesh, fit_error: float) -> Evidence | None:
     if first_signs < _RULED_OUT:
         return None
     far = best_guess(FAR_DETECTOR, picture, replace(square, side=2 * square.side))
-    landmarks = with_eyes(picture, mesh)
-    confidence = (
-        first_signs
-        + 1.9 * far[0]
-        - 4.8 * math.log(max(_lid_drift(picture, mesh, landmarks) / unit, _EXACT))
-        - 3.95 * _muzzle_darkness(picture, mesh)
-        - 14.6
-    )
+    other_signs = first_signs + 1.9 * far[0] - 3.95 * _muzzle_darkness(picture, mesh) - 14.6
+
+    def confidence_at(drift: float) -> float:
+        return other_signs - 4.8 * math.log(max(drift, _EXACT))
+
+    landmarks, confidence = None, confidence_at(_MOST_DRIFT)
+    if confidence < enough:
+        landmarks = with_eyes(picture, mesh)
+        confidence = confidence_at(_lid_drift(picture, mesh, landmarks) / unit)
     gaps = (
         float(np.linalg.norm(eyes - mesh.eyes, axis=1).max()) / unit
         for logit, eyes in (near, far)

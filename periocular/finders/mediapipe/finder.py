@@ -33,13 +33,13 @@ class MediaPipeFinder(FaceFinder):
 
     def find(self, picture: Picture) -> Face | None:
         found = Search(picture).faces
-        return _face(found[0], found) if found else None
+        return _face(picture, found[0], found) if found else None
 
     def find_all(self, picture: Picture) -> list[Face]:
         search = Search(picture)
-        main = [_face(face, search.faces) for face in search.faces[:1]]
+        main = [_face(picture, face, search.faces) for face in search.faces[:1]]
         found = search.all_faces()
-        return main + [_face(face, found) for face in found[1:]]
+        return main + [_face(picture, face, found) for face in found[1:]]
 
     def locate(self, picture: Picture, landmarks: np.ndarray) -> Location:
         stored = landmarks.astype(np.float32).astype(float)
@@ -56,6 +56,7 @@ class MediaPipeFinder(FaceFinder):
         return Location(SCHEME, eyes, landmarks, SCHEME.head_pose(landmarks)[0])
 
 
-def _face(face: Candidate, found: list[Candidate]) -> Face:
+def _face(picture: Picture, face: Candidate, found: list[Candidate]) -> Face:
     rival = max((other.box.side for other in found if other is not face), default=0)
-    return Face(SCHEME, face.landmarks, face.confidence, face.fit_error, rival / face.box.side)
+    landmarks = with_eyes(picture, face.mesh) if face.landmarks is None else face.landmarks
+    return Face(SCHEME, landmarks, face.confidence, face.fit_error, rival / face.box.side)

@@ -66,9 +66,12 @@ class Search:
     def _look_at_whole(self) -> None:
         whole, padded = self._whole, replace(self._whole, side=_PADDED * self._whole.side)
         self._look(NEAR_DETECTOR, [whole], _FAINT)
+        near, far = (NEAR_DETECTOR, padded), (FAR_DETECTOR, whole)
+        # In a small picture the near detector sees every face that is wide enough to use.
+        is_small = _NEAR_REACH * padded.side <= _SMALLEST_USABLE
         # The detectors allow for about 45 degrees either way.
         for angle in 0, math.pi, math.pi / 2, -math.pi / 2:
-            for detector, square in (NEAR_DETECTOR, padded), (FAR_DETECTOR, whole):
+            for detector, square in [near] if angle and is_small else [near, far]:
                 if self._is_sure():
                     return
                 self._look(detector, [replace(square, angle=angle)], _WEAKEST)
@@ -83,7 +86,7 @@ class Search:
         return bool(self.faces) and self.faces[0].is_sure
 
     def _is_upright(self) -> bool:
-        return any(face.is_upright or face.is_likely for face in self.faces[:1])
+        return bool(self.faces) and self.faces[0].is_likely
 
     def _quarter_turns(self) -> int:
         """In a photo that lies on its side, the other faces do too."""
