@@ -38,7 +38,7 @@ from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError
 from periocular.lone_eye import LONE_EYE_MODEL, locate_lone_eye, picture_holds
 from periocular.matchers.base import Features
-from periocular.usability import find_close_up_flaw, find_flaw, quality_of
+from periocular.usability import EyeRegion, find_close_up_flaw
 
 # Left, top, right and bottom, in the pixels of the upright photo.
 Box = tuple[int, int, int, int]
@@ -241,10 +241,10 @@ def _crop_face(picture: Picture, location: Location, request: _Request) -> tuple
     eyes = eyes_of(picture, location, framing)
     with_brows = eyes if framing.brows else eyes_of(picture, location, Framing(framing.eye))
     crops = [crop for crop in with_brows.crops if crop is not None]
-    seen = crops, eye_distance(location.eyes), location.yaw
+    seen = EyeRegion(crops, eye_distance(location.eyes), location.yaw)
     likeness = Likeness.of(picture, location.eyes)
     cut = request.cut(picture, location) if request.cut else None
-    box, flaw, quality = _box(picture, location), find_flaw(*seen), quality_of(*seen)
+    box, flaw, quality = _box(picture, location), seen.flaw(), seen.quality()
     return Reading(None, None, box, likeness, flaw, quality, picture.frames, cut), eyes
 
 
@@ -258,12 +258,10 @@ def _crop_lone_eye(
     whole = crop_around(picture, place.centre, place.across, EYE)
     frame = CLOSE_UP if framing.format > 2 else CLOSE_UP_IN_FORMAT_2
     close = crop_around(picture, place.centre, place.across, frame) if place.is_infrared else whole
-    seen = [whole[:, ::-1] if side == "left" else whole], place.eye_distance
-    flaw = find_flaw(*seen) or find_close_up_flaw(close)
+    seen = EyeRegion([whole[:, ::-1] if side == "left" else whole], place.eye_distance)
+    flaw = seen.flaw() or find_close_up_flaw(close)
     crop = close if framing.format > 1 else fill_frame(picture)
-    return Reading(flaw=flaw, quality=quality_of(*seen), frames=picture.frames), lone_eye(
-        crop, side
-    )
+    return Reading(flaw=flaw, quality=seen.quality(), frames=picture.frames), lone_eye(crop, side)
 
 
 def _locate(

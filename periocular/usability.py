@@ -42,70 +42,67 @@ _UNDER_THE_EYE = np.s_[60:74, 32:68]
 _CHEEK, _FOREHEAD, _NOSE = np.s_[78:, 38:80], np.s_[4:24, 76:], np.s_[44:79, 88:]
 
 
-def find_flaw(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) -> str | None:
-    """Why no decision can rest on these eyes, as `cause: detail`, or None if one can.
+class EyeRegion:
+    """The one or two eyes in use, reduced once for both `flaw` and `quality`.
 
     Parameters
     ----------
     crops
-        The RGB crops of the one or two eyes in use, in the `EYE` frame.
+        Their RGB crops, in the `EYE` frame.
     eye_distance
         The pixels that the photo has, or would have, between the eyes.
     """
-    if eye_distance < MIN_EYE_DISTANCE:
-        return (
-            f"too small: it has {int(eye_distance)} pixels from eye to eye, "
-            f"and needs {MIN_EYE_DISTANCE}"
+
+    def __init__(self, crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) -> None:
+        self._eye_distance, self._yaw = eye_distance, yaw
+        self._greys = [grey(crop) for crop in crops]
+        self._eyes = eyes = [
+            cv2.resize(eye, _SIZE, interpolation=cv2.INTER_AREA) for eye in self._greys
+        ]
+        self._region = np.hstack([eyes[0][_EYE_AND_BROW], eyes[-1][_EYE_AND_BROW][:, ::-1]])
+        self._sharpness = sharpness(cv2.resize(self._region, None, fx=5 / 6, fy=5 / 6))
+        self._tones = [_log_tones(eye) for eye in eyes]
+        self._contrasts = np.array([_eye_contrast(tone) for tone in self._tones])
+
+    def flaw(self) -> str | None:
+        """Why no decision can rest on these eyes, as `cause: detail`, or None if one can."""
+        if self._eye_distance < MIN_EYE_DISTANCE:
+            return (
+                f"too small: it has {int(self._eye_distance)} pixels from eye to eye, "
+                f"and needs {MIN_EYE_DISTANCE}"
+            )
+        shadows, highlights = np.percentile(self._region, (1, 99))
+        if highlights - shadows < _MIN_RANGE:
+            return "blank: there is nothing to see where the eyes should be"
+        if highlights < _MIN_HIGHLIGHTS:
+            return "too dark: the eye region needs more light"
+        if (self._region >= 250).mean() > _MAX_WASHED_OUT:
+            return "too bright: most of the eye region is washed out"
+        if self._sharpness < _MIN_SHARPNESS:
+            return _BLURRED
+        contrasts, shades = self._contrasts, np.array([_shade(tone) for tone in self._tones])
+        has_both = len(self._eyes) == 2
+        is_dim = (contrasts - shades).mean() < _MIN_VISIBILITY
+        is_tinted = has_both and shades.min() > _MAX_SHADE
+        if contrasts.max() < _MIN_CONTRAST or is_dim or is_tinted:
+            return "eyes hidden: sunglasses, shadow or something else covers them"
+        if abs(self._yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
+            return "eyes hidden: one is covered, so match on the other eye alone"
+        return _false_detail(self._greys, self._eyes) if has_both else None
+
+    def quality(self) -> float:
+        """From 0 to 1, how well these eyes are likely to match.
+
+        It falls where the eyes are small, blurred, faint, turned away or unevenly lit.
+        """
+        merits = (
+            self._eye_distance / _GOOD_DISTANCE,
+            self._sharpness / _GOOD_SHARPNESS,
+            self._contrasts.min() / _GOOD_CONTRAST,
+            np.cos(np.radians(self._yaw)),
+            np.exp(-np.abs(self._tones[0] - self._tones[-1]).mean()),
         )
-    eyes = _reduced(crops)
-    region = _eyes_and_brows(eyes)
-    shadows, highlights = np.percentile(region, (1, 99))
-    if highlights - shadows < _MIN_RANGE:
-        return "blank: there is nothing to see where the eyes should be"
-    if highlights < _MIN_HIGHLIGHTS:
-        return "too dark: the eye region needs more light"
-    if (region >= 250).mean() > _MAX_WASHED_OUT:
-        return "too bright: most of the eye region is washed out"
-    if _sharpness(region) < _MIN_SHARPNESS:
-        return _BLURRED
-    tones = [_log_tones(eye) for eye in eyes]
-    contrasts, shades = np.array([(_eye_contrast(tone), _shade(tone)) for tone in tones]).T
-    is_dim = (contrasts - shades).mean() < _MIN_VISIBILITY
-    is_tinted = len(eyes) == 2 and shades.min() > _MAX_SHADE
-    if contrasts.max() < _MIN_CONTRAST or is_dim or is_tinted:
-        return "eyes hidden: sunglasses, shadow or something else covers them"
-    if abs(yaw) < _BOTH_EYES_SEEN and contrasts.min() < _MIN_CONTRAST_OF_EITHER:
-        return "eyes hidden: one is covered, so match on the other eye alone"
-    return _false_detail(crops, eyes) if len(eyes) == 2 else None
-
-
-def quality_of(crops: Sequence[np.ndarray], eye_distance: float, yaw: float = 0) -> float:
-    """From 0 to 1, how well these eyes are likely to match. The parameters are `find_flaw`'s.
-
-    It falls where the eyes are small, blurred, faint, turned away or unevenly lit.
-    """
-    eyes = _reduced(crops)
-    tones = [_log_tones(eye) for eye in eyes]
-    merits = (
-        eye_distance / _GOOD_DISTANCE,
-        _sharpness(_eyes_and_brows(eyes)) / _GOOD_SHARPNESS,
-        min(map(_eye_contrast, tones)) / _GOOD_CONTRAST,
-        np.cos(np.radians(yaw)),
-        np.exp(-np.abs(tones[0] - tones[-1]).mean()),
-    )
-    return float(np.clip(merits, 0, 1).prod())
-
-
-def _reduced(crops: Sequence[np.ndarray]) -> list[np.ndarray]:
-    return [cv2.resize(grey(crop), _SIZE, interpolation=cv2.INTER_AREA) for crop in crops]
-
-
-def _eyes_and_brows(eyes: list[np.ndarray]) -> np.ndarray:
-    return np.hstack([eyes[0][_EYE_AND_BROW], eyes[-1][_EYE_AND_BROW][:, ::-1]])
-
-
-def _sharpness(region: np.ndarray) -> float:
-    return sharpness(cv2.resize(region, None, fx=5 / 6, fy=5 / 6))
+        return float(np.clip(merits, 0, 1).prod())
 
 
 def _log_tones(eye: np.ndarray) -> np.ndarray:
@@ -113,15 +110,15 @@ def _log_tones(eye: np.ndarray) -> np.ndarray:
 
 
 def find_close_up_flaw(crop: np.ndarray) -> str | None:
-    """What `find_flaw` misses in an image of one eye, which is matched on much finer detail."""
+    """What `EyeRegion.flaw` misses in an image of one eye, which is matched on finer detail."""
     detail = sharpness(cv2.resize(grey(crop), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     least, most = _CLOSE_UP_SHARPNESS
     return _BLURRED if detail < least else _NOISY if detail > most else None
 
 
-def _false_detail(crops: Sequence[np.ndarray], eyes: list[np.ndarray]) -> str | None:
+def _false_detail(greys: list[np.ndarray], eyes: list[np.ndarray]) -> str | None:
     """Hair, a smear, a mosaic and noise all pass for sharp, and show nothing of the eyes."""
-    streaks, grid = np.mean([_edge_order(grey(crop)) for crop in crops], axis=0)
+    streaks, grid = np.mean([_edge_order(crop) for crop in greys], axis=0)
     if streaks > _MAX_STREAKS or grid > _MAX_GRID:
         return "no detail: hair, movement or a mosaic leaves only straight lines at the eyes"
     fine, middle = (

@@ -5,7 +5,7 @@ from benchmarks.disguises import FLAWS, fringe, mosaic, noisy, smeared
 from periocular.alignment import eye_distance
 from periocular.crops import Framing, eyes_of
 from periocular.image import Picture
-from periocular.usability import find_flaw
+from periocular.usability import EyeRegion
 from tests.support.faces import PORTRAIT, face, locate
 
 
@@ -13,7 +13,7 @@ def flaw_after(edit, photo, eye=None):
     location = locate(Picture.from_pixels(photo))
     picture = Picture.from_pixels(edit(np.array(photo), location.eyes))
     crops = [crop for crop in eyes_of(picture, location, Framing(eye)).crops if crop is not None]
-    return find_flaw(crops, eye_distance(location.eyes), location.yaw)
+    return EyeRegion(crops, eye_distance(location.eyes), location.yaw).flaw()
 
 
 @pytest.mark.parametrize("light", [1, 0.5])
