@@ -65,6 +65,11 @@ class Source:
         return source_id(self.name)
 
     @property
+    def size(self) -> int | None:
+        """The bytes of its file, or of the archive that it lies in. Not known of a URL."""
+        return int(self.stamp.partition(" ")[0]) if self.stamp and not self.crawled else None
+
+    @property
     def words(self) -> tuple[str, ...]:
         """A URL's title, file name and tags."""
         file_name = PurePosixPath(unquote(self.name.partition("?")[0])).name

@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -42,6 +42,10 @@ class Workers:
         with self._turn:
             return function(*arguments)
 
+    def run_together(self, calls: Sequence[Callable[[], Result]]) -> list[Result]:
+        """Like `run` for each, in one trip to one worker."""
+        return self.run(_call_each, calls) if calls else []
+
     def map(self, function: Callable[..., Result], calls: Iterable[tuple]) -> Iterator[Result]:
         """The results in order, with only a few calls in memory at once."""
         if not self._submit:
@@ -54,6 +58,10 @@ class Workers:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def _call_each(calls: Sequence[Callable[[], Result]]) -> list[Result]:
+    return [call() for call in calls]
 
 
 @contextmanager
@@ -72,6 +80,7 @@ def start_workers(scheduler: str | None, jobs: int) -> Iterator[Workers]:
 @contextmanager
 def _local_pool() -> Iterator[Workers]:
     # Unlike multiprocessing, loky does not run the caller's script again in each worker.
+    import cv2
     import loky
     from threadpoolctl import threadpool_limits
 
@@ -82,6 +91,9 @@ def _local_pool() -> Iterator[Workers]:
     finished = threading.Event()
     watcher = threading.Thread(target=_watch, args=(pool, finished), daemon=True)
     watcher.start()
+    # The workers fill the cores, so the libraries' own threads would only spin.
+    opencv_threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
     try:
         with threadpool_limits(1):
             yield Workers(count, pool.submit)
@@ -91,6 +103,7 @@ def _local_pool() -> Iterator[Workers]:
             "What was finished is saved: run the same command again."
         ) from error
     finally:
+        cv2.setNumThreads(opencv_threads)
         pool.shutdown(kill_workers=True)
         finished.set()
         # It holds the pool's semaphores, and loky warns of a leak if it frees them during exit.

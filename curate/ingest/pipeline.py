@@ -11,9 +11,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,8 @@ from periocular.finders import finder_named
 
 # A batch is written when it reaches any of these.
 _BATCH_SECONDS, _BATCH_SOURCES, _BATCH_BYTES = 0.3, 300, 50_000_000
+# Small files go to a worker in groups, since each trip costs a tenth as much as analysing one.
+_GROUP_FILES, _GROUP_BYTES = 4, 500_000
 # Where the eyes lie in an exported face.
 _ALIGNED_EYES = np.array(
     [[(FACE.width - 1 + side * FACE.eye_distance) / 2, FACE.eye_height] for side in (-1, 1)]
@@ -52,7 +55,7 @@ _ALIGNED_EYES = np.array(
 class Arrival:
     """What became of a source.
 
-    Content that is new comes with its `data` and `analysis`, and content that the corpus has with
+    Content that `is_new` comes with its `data` and `analysis`, and content that the corpus has with
     only its `sha256`. With nothing set, only what is said of the source is stored. An `is_echo`
     row of a manifest names a picture that the corpus has, and was not read.
     """
@@ -64,6 +67,13 @@ class Arrival:
     refusal: RefusalError | None = None
     is_forgotten: bool = False
     is_echo: bool = False
+    is_new: bool = False
+
+
+class _Job(NamedTuple):
+    source: Source
+    read: Callable[[], bytes]
+    analysis: Analysis | None
 
 
 class Intake:
@@ -77,7 +87,9 @@ class Intake:
         self._workspace, self._db, self.workers = workspace, workspace.db, workers
         self._finder = workspace.finder
         self._threads, self._capacity = ThreadPoolExecutor(threads), threads
-        self._finished: queue.SimpleQueue[Future[Arrival]] = queue.SimpleQueue()
+        self._finished: queue.SimpleQueue[Future[list[Arrival]]] = queue.SimpleQueue()
+        self._group: list[_Job] = []
+        self._groups_sent = 0
         self._index = load_index(self._db)
         self._forgotten, self.places = Forgotten(self._db), Places(self._db)
         self._batch: list[Arrival] = []
@@ -138,26 +150,30 @@ class Intake:
 
         `analysis` is given where the bytes have been analysed already.
         """
-        while self.in_flight >= 2 * self._capacity:
+        while self._groups_sent >= 2 * self._capacity:
             self.collect()
         self.in_flight += 1
-        self._threads.submit(self._examine, source, read, analysis).add_done_callback(
-            self._finished.put
-        )
+        self._group.append(_Job(source, read, analysis))
+        size = sum(job.source.size or _GROUP_BYTES for job in self._group)
+        if len(self._group) >= _GROUP_FILES or size >= _GROUP_BYTES:
+            self._send()
 
     def record(self, source: Source, refusal: RefusalError | None = None) -> None:
         """Refuse a source unread, or only store what is said of a known one."""
         self._gather(Arrival(source, refusal=refusal))
 
     def collect(self) -> None:
-        """Wait for one source."""
+        """Wait for at least one source."""
+        self._send()
         try:
             future = self._finished.get(timeout=_BATCH_SECONDS)
         except queue.Empty:
             self.commit()
             future = self._finished.get()
-        self.in_flight -= 1
-        self._gather(future.result())
+        self._groups_sent -= 1
+        for arrival in future.result():
+            self.in_flight -= 1
+            self._gather(arrival)
 
     def finish(self) -> None:
         while self.in_flight:
@@ -182,6 +198,12 @@ class Intake:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
+    def _send(self) -> None:
+        group, self._group = self._group, []
+        if group:
+            self._groups_sent += 1
+            self._threads.submit(self._examine, group).add_done_callback(self._finished.put)
+
     def _gather(self, arrival: Arrival) -> None:
         self._batch.append(arrival)
         self._batch_bytes += len(arrival.data)
@@ -190,7 +212,13 @@ class Intake:
         if is_full or time.monotonic() - self._committed_at > _BATCH_SECONDS:
             self.commit()
 
-    def _examine(self, source: Source, read: Callable[[], bytes], done: Analysis | None) -> Arrival:
+    def _examine(self, group: list[_Job]) -> list[Arrival]:
+        fetched = [self._fetch(*job) for job in group]
+        calls = [self._analyser(a) for a in fetched if a.is_new and not a.analysis]
+        analyses = iter(self.workers.run_together(calls))
+        return [self._admit(a, a.analysis or next(analyses)) if a.is_new else a for a in fetched]
+
+    def _fetch(self, source: Source, read: Callable[[], bytes], done: Analysis | None) -> Arrival:
         listed_as = source.provenance.manifest_id
         if listed_as and self._forgotten.holds(listed_as):
             return Arrival(source, is_forgotten=True)
@@ -208,10 +236,15 @@ class Intake:
         if self._db.images.is_measured(sha256, self._finder):
             is_lost = not self._workspace.original(sha256).exists()
             return Arrival(source, sha256, data if is_lost else b"")
-        look_into = partial(analyse, screened=not source.is_vouched_for)
-        analysis = done or self.workers.run(look_into, data, self._finder)
-        if listed_as and not isinstance(analysis, str) and _is_unfound_crop(analysis):
-            analysis = self.workers.run(look_into, data, self._finder, _ALIGNED_EYES)
+        return Arrival(source, sha256, data, done, is_new=True)
+
+    def _analyser(self, new: Arrival) -> Callable[..., Analysis | str]:
+        return partial(analyse, new.data, self._finder, screened=not new.source.is_vouched_for)
+
+    def _admit(self, new: Arrival, analysis: Analysis | str) -> Arrival:
+        source = new.source
+        if source.provenance.manifest_id and _is_unfound_crop(analysis):
+            analysis = self.workers.run(self._analyser(new), _ALIGNED_EYES)
         if isinstance(analysis, str):
             return Arrival(source, refusal=RefusalError(analysis))
         if analysis.face and self._forgotten.resembles(
@@ -220,7 +253,7 @@ class Intake:
             return Arrival(source, is_forgotten=True)
         if refusal := refusal_by_content(self._db, source, analysis):
             return Arrival(source, refusal=refusal)
-        return Arrival(source, sha256, data, analysis)
+        return replace(new, analysis=analysis)
 
     def _store(self, arrival: Arrival, clusters: Clusters) -> None:
         db, source = self._db, arrival.source
@@ -275,7 +308,9 @@ class Intake:
                 delete_pixels(self._workspace, {image_id: arrival.sha256})
 
 
-def _is_unfound_crop(analysis: Analysis) -> bool:
+def _is_unfound_crop(analysis: Analysis | str) -> bool:
+    if isinstance(analysis, str):
+        return False
     return analysis.face is None and (analysis.width, analysis.height) == (FACE.width, FACE.height)
 
 
@@ -289,7 +324,7 @@ def image_row(sha256: str, analysis: Analysis, finder: str) -> ImageRow:
         analysis.quantisation,
         finder,
         analysis.thumbnail,
-        FaceRow(face.landmarks, face.fingerprint, asdict(face.measures), face.merit, *face.finding)
+        FaceRow(face.landmarks, face.fingerprint, vars(face.measures), face.merit, *face.finding)
         if face
         else None,
     )

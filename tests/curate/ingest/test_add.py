@@ -239,3 +239,13 @@ def test_a_picture_in_memory_is_refused_plainly(workspace, photo):
     for given in photo, [photo]:
         with pytest.raises(curate.CurateError, match="takes paths and URLs"):
             curate.add(workspace, given)
+
+
+def test_each_file_of_a_group_gets_its_own_outcome(workspace):
+    curate.add(workspace, save(Path("known.jpg"), jpeg(1)))
+    blank = encoded(face(1).point(lambda _: 128))
+    contents = jpeg(2), jpeg(1), jpeg(3)[:900], blank, jpeg(4), jpeg(5)
+    curate.add(workspace, [save(Path(f"{n}.jpg"), data) for n, data in enumerate(contents)])
+    found = statuses(workspace)
+    assert {found.pop("known.jpg"), found.pop("1.jpg")} == {"kept", "duplicate"}
+    assert [found[name] for name in sorted(found)] == ["kept", "damag", "no fa", "kept", "kept"]
