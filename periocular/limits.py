@@ -1,28 +1,8 @@
-"""Stored quality measures, and the limits that decide on them. No pixels are needed here."""
-
-from dataclasses import dataclass
+"""The limits that decide on a face's measures. No pixels are needed here."""
 
 from pydantic import BaseModel, ConfigDict, Field
 
-
-@dataclass(frozen=True)
-class Measures:
-    """What `periocular.quality.measure` found. `QualityLimits` describes each."""
-
-    confidence: float
-    fit_error: float
-    eye_distance: float
-    yaw: float
-    pitch: float
-    sharpness: float
-    highlights: float
-    washed_out: float
-    eye_margin: float
-    rival: float
-    # Faces that were stored in format 1 have none of these.
-    brow_margin: float | None = None
-    shading: float | None = None
-    focus: float | None = None
+from periocular.measures import Measures
 
 
 class QualityLimits(BaseModel):

@@ -10,7 +10,7 @@ import numpy as np
 from periocular.alignment import FACE, eye_distance
 from periocular.face import Face
 from periocular.image import Picture, grey
-from periocular.limits import Measures
+from periocular.measures import Measures
 
 # JPEG flattens the skin of a dim photo. Adding this slope keeps it from passing for paint.
 _LEAST_SLOPE = 0.8

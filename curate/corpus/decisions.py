@@ -11,7 +11,7 @@ from curate.corpus.clusters import Clusters
 from curate.corpus.judge import Rules, Verdict, judge
 from curate.db import Database
 from curate.workspace import Workspace
-from periocular.limits import Measures
+from periocular.measures import Measures
 
 # Raise this when a default or a rule changes, so that the same measures are decided otherwise and
 # older workspaces must be decided again.

@@ -17,8 +17,9 @@ from curate.corpus.lines import INHERITED, Line, lines_of, next_contents, remove
 from curate.corpus.stacks import Stack, stack_of
 from curate.db.evidence import Evidence, Image
 from data_manifests.attributes import Catalogue
-from periocular.limits import Measures, QualityLimits
+from periocular.limits import QualityLimits
 from periocular.look import Look
+from periocular.measures import Measures
 
 _DOUBTS = {Age.MINOR: Cause.MINOR, Age.UNCLEAR: Cause.AGE_UNCLEAR}
 _OF_THE_SUBJECT = "it has no age of its own, and its subject may be under 18"

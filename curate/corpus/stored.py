@@ -1,13 +1,12 @@
 """Opening a face that the corpus holds."""
 
-import io
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from curate.db import Row
+from curate.duplicates.registration import as_thumbnail
 from curate.workspace import Workspace, whole_original
 from data_manifests.errors import CurateError
 from periocular.alignment import FACE
@@ -47,11 +46,6 @@ class StoredFace:
     def open(self) -> tuple[Picture, Location]:
         finder, picture = finder_named(self.finder), self.picture()
         return picture, finder.locate(picture, finder.scheme.from_bytes(self.landmarks))
-
-
-def as_thumbnail(pixels: np.ndarray) -> bytes:
-    Image.fromarray(pixels).save(jpeg := io.BytesIO(), "JPEG", quality=90)
-    return jpeg.getvalue()
 
 
 def thumbnail_of(workspace: Workspace, image: Row | None) -> bytes | None:

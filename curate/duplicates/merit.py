@@ -6,7 +6,7 @@ import numpy as np
 
 from periocular.alignment import eye_distance
 from periocular.image import Picture
-from periocular.limits import Measures
+from periocular.measures import Measures
 
 # A JPEG whose mean quantisation step is larger than this shows it.
 _VISIBLE_QUANTISATION = 35

@@ -201,6 +201,12 @@ def _overlay(first: Crop, views: Sequence[Crop]) -> list[Overlay]:
     return []
 
 
+def as_thumbnail(pixels: np.ndarray) -> bytes:
+    """RGB pixels as the JPEG that is stored."""
+    bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, 90))[1].tobytes()
+
+
 def decoded(thumbnail: bytes) -> np.ndarray:
     """The RGB pixels of a stored aligned face."""
     return np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_COLOR_RGB))

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curate.corpus.stored import as_thumbnail
 from curate.duplicates.choice import edge_map
 from curate.duplicates.fingerprint import fingerprint, whole_view
 from curate.duplicates.hash_check import stretched_hashes
 from curate.duplicates.merit import merit
-from curate.duplicates.registration import decoded
+from curate.duplicates.registration import as_thumbnail, decoded
 from curate.web.opt_out import forbids_mining
 from periocular.alignment import FACE, scaling
 from periocular.face import Face
 from periocular.finders import finder_named
 from periocular.image import Picture, UnreadableImageError
-from periocular.limits import Measures
 from periocular.look import Finding, Look
+from periocular.measures import Measures
 from periocular.quality import measure
 from periocular.screen import look_at
 

@@ -28,7 +28,7 @@ from curate.ingest.entries import Entry
 from curate.ingest.pipeline import image_row
 from curate.workspace import Workspace, is_ours, whole_original
 from periocular.finders import DEFAULT_FINDER, finder_named
-from periocular.limits import Measures
+from periocular.measures import Measures
 
 _BATCH = 96
 

@@ -11,7 +11,7 @@ from curate.release.items import CREDITS, Item
 from curate.workspace import Workspace
 from periocular.alignment import FACE, transform
 from periocular.finders import finder_named
-from periocular.limits import Measures
+from periocular.measures import Measures
 from periocular.named_crops import CROP_NAMES
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from curate.corpus.decisions import settle_all
 from curate.erasure.minors import purge_minors
 from curate.workspace import Workspace
-from periocular.limits import Measures
+from periocular.measures import Measures
 
 
 @dataclass(frozen=True)

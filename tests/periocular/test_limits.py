@@ -5,7 +5,8 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from periocular.limits import Measures, QualityLimits
+from periocular.limits import QualityLimits
+from periocular.measures import Measures
 
 # As format 1 stored them.
 STORED = """{"confidence": 20, "fit_error": 0.01, "eye_distance": 90, "yaw": 0, "pitch": 0,

@@ -34,3 +34,9 @@ except CurateError as error:
 def test_a_signal_to_a_worker_never_hangs_the_command(function, outcome):
     command = [sys.executable, "-c", SCRIPT.format(function=function)]
     assert subprocess.check_output(command, text=True, timeout=120).startswith(outcome)
+
+
+def test_a_worker_that_analyses_photos_loads_no_workspace():
+    slow = "{'pydantic', 'sqlite3', 'pandas', 'scipy'}"
+    script = f"import sys, curate.ingest.analysis; print(*{slow} & set(sys.modules))"
+    assert not subprocess.check_output([sys.executable, "-c", script], text=True).strip()
