@@ -1,6 +1,7 @@
 """A found face, and the interface of whatever finds it. Left and right are as in the picture."""
 
 import math
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -39,8 +40,14 @@ class LandmarkScheme:
     dimensions: int = 2
 
     def from_bytes(self, stored: bytes) -> np.ndarray:
-        """The landmarks that `Face.to_bytes` stored."""
-        return np.frombuffer(stored, "<f4").reshape(-1, self.dimensions).astype(float)
+        """The landmarks that `to_bytes` stored."""
+        planes = np.frombuffer(zlib.decompress(stored), "u1").reshape(4, self.dimensions, -1)
+        return planes.T.copy().view("<f4")[..., 0].astype(float)
+
+    def to_bytes(self, landmarks: np.ndarray) -> bytes:
+        """In single precision. Like bytes are put side by side, since they then compress."""
+        planes = np.ascontiguousarray(landmarks, "<f4")[..., None].view("u1").T
+        return zlib.compress(planes.tobytes(), 1)
 
     def eye_centres(self, landmarks: np.ndarray) -> np.ndarray:
         """(2, 2): the x and y of the left eye, then of the right."""
@@ -119,7 +126,7 @@ class Face:
         return int(left), int(top), int(right), int(bottom)
 
     def to_bytes(self) -> bytes:
-        return self.landmarks.astype("<f4").tobytes()
+        return self.scheme.to_bytes(self.landmarks)
 
 
 @dataclass(frozen=True)

@@ -52,4 +52,3 @@ def _copy_tables(damaged: Path, draft: Path) -> None:
             except sqlite3.DatabaseError:
                 if table not in _DERIVED:
                     raise
-        db.execute("DELETE FROM edge_maps WHERE image_id NOT IN (SELECT image_id FROM thumbnails)")

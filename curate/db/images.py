@@ -85,14 +85,17 @@ class Images(Queries):
     def delete_pixels(self, image_ids: Iterable[int]) -> None:
         """Delete all that shows the faces. Their fingerprints, labels and answers stay."""
         ids = (among(image_ids),)
-        for table in "thumbnails", "features", "predictions", "run_predictions":
+        for table in "thumbnails", "edge_maps", "features", "predictions", "run_predictions":
             self._db.write(f"DELETE FROM {table} WHERE image_id {AMONG}", ids)
         self._db.write(f"UPDATE faces SET landmarks = x'' WHERE image_id {AMONG}", ids)
 
     def spare_thumbnail(self, sha256: str) -> None:
         """Once its original is stored, a small picture's thumbnail is left empty."""
-        image = f"SELECT id FROM images WHERE sha256 = ? AND {QUICK_TO_DECODE}"
-        self._db.write(f"UPDATE thumbnails SET jpeg = x'' WHERE image_id = ({image})", (sha256,))
+        own = f"FROM images WHERE sha256 = ? AND {QUICK_TO_DECODE}"
+        # A row that only shrank would leave its page nearly empty.
+        with self._db.transaction():
+            self._db.write(f"DELETE FROM thumbnails WHERE image_id = (SELECT id {own})", (sha256,))
+            self._db.write(f"INSERT INTO thumbnails SELECT id, x'' {own}", (sha256,))
 
     def eye_hashes(self) -> dict[int, bytes]:
         return dict(map(tuple, self._db.rows("SELECT image_id, hash FROM eye_hashes")))

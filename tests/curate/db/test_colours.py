@@ -5,6 +5,7 @@ from pathlib import Path
 
 import curate
 from curate.db.migrations import scripts
+from periocular.finders import finder_named
 from tests.support.colours import PROPHOTO, in_profile, profile
 from tests.support.database import sql
 from tests.support.faces import PORTRAIT, encoded, jpeg, save
@@ -34,7 +35,11 @@ def test_a_profiled_picture_of_format_2_is_measured_again(workspace, tmp_path):
             workspace,
             "SELECT image_id, landmarks, fingerprint FROM faces NATURAL JOIN fingerprints",
         )
-        db.executemany("INSERT INTO faces VALUES (?, ?, ?)", faces)
+        points = finder_named(workspace.finder).scheme.from_bytes
+        db.executemany(
+            "INSERT INTO faces VALUES (?, ?, ?)",
+            ((id_, points(own).astype("<f4").tobytes(), hashes) for id_, own, hashes in faces),
+        )
         db.execute("INSERT INTO features SELECT id, 'recipe', x'00' FROM images")
 
     with closing(old):

@@ -20,6 +20,7 @@ from curate.db.connection import Connection
 from curate.db.vectors import packed, unpacked
 from curate.ingest.analysis import analyse
 from data_manifests.errors import CurateError
+from periocular.finders import finder_named
 from tests.support.database import sql
 from tests.support.faces import face, save
 
@@ -126,3 +127,10 @@ def test_only_a_large_photos_thumbnail_is_stored(workspace, tmp_path, scale, is_
     )
     cut, first = (np.asarray(Image.open(io.BytesIO(jpeg)), float) for jpeg in thumbnails)
     assert abs(cut - first).mean() < 0.1
+
+
+@pytest.mark.parametrize("finder", ["dlib", "mediapipe"])
+def test_packing_loses_nothing_of_the_landmarks(finder):
+    scheme = finder_named(finder).scheme
+    points = np.random.default_rng(0).normal(0, 900, (len(scheme.mirror), scheme.dimensions))
+    assert (scheme.from_bytes(scheme.to_bytes(points)) == points.astype(np.float32)).all()
