@@ -17,7 +17,7 @@ from pillow_heif import register_heif_opener
 from data_manifests.errors import CurateError
 from periocular import formats
 from periocular.colour import to_srgb
-from periocular.pixels import array_of, brightest, image_of_array, upright_rgb
+from periocular.pixels import array_of, brightest, image_of_array, plain_jpeg, upright_rgb
 
 register_heif_opener()
 
@@ -190,18 +190,21 @@ class Picture:
             width, height = image.size
             draft = image.draft(None, (max(int(width * scale), 1), max(int(height * scale), 1)))
             reduction = round(width / draft[1][2]) if draft else 1
+            pixels = plain_jpeg(image, self._data, reduced=reduction > 1)
             has_deep_colour = any("RGB;16" in str(tile.args) for tile in image.tile)
-            image.load()
+            if pixels is None:
+                image.load()
             self.xmp = bytes(image.info.get("xmp") or b"")
             self.quantisation = float(np.mean(getattr(image, "quantization", {}).get(0, 1)))
             on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            upright = upright_rgb(image, self._data)
-            if has_deep_colour and brightest(np.asarray(upright)) < 64:
-                deep, convert = _deep_colour(self._data), to_srgb(image, self._data)
-                upright = (convert(deep) if deep and convert else deep) or upright
+            if pixels is None:
+                pixels = array_of(upright_rgb(image, self._data))
+            if has_deep_colour and brightest(pixels) < 64 and (deep := _deep_colour(self._data)):
+                convert = to_srgb(image, self._data)
+                pixels = np.asarray(convert(deep) if convert else deep)
         full_size = (height, width) if on_its_side else (width, height)
-        self.width, self.height = upright.size if reduction == 1 else full_size
-        return _Decode(array_of(upright), reduction)
+        self.width, self.height = pixels.shape[1::-1] if reduction == 1 else full_size
+        return _Decode(pixels, reduction)
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+import simplejpeg
+from PIL import ExifTags, Image, ImageOps
 
 from data_manifests.errors import CurateError
 from periocular.colour import colour_mode, to_srgb
@@ -31,6 +32,26 @@ def upright_rgb(image: Image.Image, data: bytes = b"") -> Image.Image:
         # What lies under a transparent pixel is invisible, and must not count.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def plain_jpeg(image: Image.Image, data: bytes, reduced: bool) -> np.ndarray | None:
+    """The pixels of an opened JPEG that needs no turning or converting, a quarter sooner.
+
+    Pillow would give the same, from the same library, but only after copying them three times.
+    None for any other image, and for a file with the least flaw: Pillow judges those.
+    """
+    if image.format not in ("JPEG", "MPO") or image.mode == "CMYK" or to_srgb(image, data):
+        return None
+    if image.getexif().get(ExifTags.Base.Orientation) in range(2, 9):
+        return None
+    # With no more room than this, a header that Pillow read otherwise cannot pass the size limit.
+    room = np.empty((image.height, image.width, 3), np.uint8)
+    width, height = image.size if reduced else (0, 0)
+    try:
+        pixels = simplejpeg.decode_jpeg(data, min_width=width, min_height=height, buffer=room)
+    except ValueError:
+        return None
+    return room if pixels.shape == room.shape else None
 
 
 def array_of(rgb: Image.Image) -> np.ndarray:

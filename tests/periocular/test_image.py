@@ -4,11 +4,14 @@ import struct
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from data_manifests.errors import CurateError
 from periocular.alignment import scaling
 from periocular.image import Picture, UnreadableImageError, starts_as_image
+from periocular.pixels import plain_jpeg
 from tests.support.faces import PORTRAIT, encoded, save
 
 RGB = np.asarray(PORTRAIT)
@@ -148,3 +151,28 @@ def test_a_crop_does_not_depend_on_those_made_before_it(method, scale):
     used.warp(scaling(1), (64, 64))
     first, second = (getattr(one, method)(scaling(scale), (250, 250)) for one in (fresh, used))
     assert np.array_equal(first, second)
+
+
+@given(
+    size=st.tuples(st.integers(1, 90), st.integers(1, 90)),
+    mode=st.sampled_from(["L", "RGB"]),
+    subsampling=st.integers(0, 2),
+    progressive=st.booleans(),
+    reduction=st.sampled_from([1, 2, 4, 8]),
+)
+def test_both_jpeg_decoders_give_the_same_pixels(size, mode, subsampling, progressive, reduction):
+    # Only large pictures are reduced, but a narrow one may be.
+    size = size if reduction == 1 else (size[0] + 200, size[1] + 8)
+    picture = PORTRAIT.resize(size).convert(mode)
+    data = encoded(picture, subsampling=subsampling, progressive=progressive)
+    image = Image.open(io.BytesIO(data))
+    image.draft(None, (size[0] // reduction, size[1] // reduction))
+    pixels = plain_jpeg(image, data, reduced=image.size != size)
+    assert np.array_equal(pixels, image.convert("RGB"))
+
+
+def test_a_jpeg_with_stray_bytes_is_read_in_silence(capfd):
+    data = encoded(PORTRAIT)
+    stray = data.replace(b"\xff\xda", b"\0\0\0\xff\xda", 1)
+    assert np.array_equal(pixels_of(Picture(stray)), pixels_of(Picture(data)))
+    assert capfd.readouterr().err == ""
