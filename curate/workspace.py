@@ -199,8 +199,14 @@ class Workspace:
 
     def unknown_originals(self) -> set[str]:
         """The names of those that the database has no image for."""
-        names = {path.name for path in self.stored_originals()}
-        return names - self.db.images.known(names)
+        known = self.db.images.hashes()
+        # By name first, since a `Path` for each file would be most of the time that `forget` takes.
+        others = (
+            Path(folder, name)
+            for folder, _, names in os.walk(self.originals)
+            for name in set(names) - known
+        )
+        return {path.name for path in others if is_stored_original(path)}
 
     def store_original(self, sha256: str, data: bytes) -> None:
         from periocular.storage import replacing  # It loads NumPy, which `status` can do without.
