@@ -53,7 +53,9 @@ def held(number: int, *, own: bool = False, file: TextIO | None = None) -> None:
         say(f"{wait} held, and out of use until you have looked.", file)
         say("Release the adults under Held in `curate browse`, or by `curate keep`.", file)
         if own:
-            say("If you know that all are photos of adults, add them again with --adults.", file)
+            say(
+                "If all are adults, add them again with --adults. Then only ages hold a face.", file
+            )
 
 
 def left_behind(things: Sequence[str], file: TextIO | None = None) -> None:
