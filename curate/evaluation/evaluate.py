@@ -242,8 +242,9 @@ def _record(
     if needs_same_models and mark != settings.attribute_models:
         raise CurateError(
             f"That run used models of {', '.join(settings.attributes)}, and this workspace has "
-            f"{'others' if models else 'none'}. Bring them over with `curate models export` and "
-            "`import`, or add --no-attributes."
+            f"{'others' if models else 'none'}. If they still exist, choose them with `curate "
+            "models use`, or bring them with `models export` and `import`. Otherwise evaluate its "
+            "protocol.csv anew, or add --no-attributes."
         )
     settings.version, settings.by = version("periocular-curate"), list(labels)
     settings.attributes, settings.attribute_models = models.names if models else [], mark

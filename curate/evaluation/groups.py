@@ -141,7 +141,7 @@ def _errors(trials: list[Trial]) -> np.ndarray | None:
     counts = []
     for trial in trials:
         scored = ~np.isnan(trial.values)
-        if scored.any() and not metrics.supports(len(trial.impostor), SHARED_RATE):
+        if scored.any() and not metrics.supports(trial.impostor_pairs, SHARED_RATE):
             return None
         passed = trial.values > metrics.threshold_at(trial.impostor, SHARED_RATE)
         mated, others = scored & trial.is_mate, scored & ~trial.is_mate

@@ -115,6 +115,7 @@ def cautions(conditions: dict[str, Figures]) -> list[str]:
 def _figures(trials: list[Trial], quality: np.ndarray) -> Figures:
     ranks, genuine, impostor = (pooled(trials, name) for name in ("ranks", "genuine", "impostor"))
     gallery = max(trial.enrolled for trial in trials)
+    pairs = sum(trial.impostor_pairs for trial in trials)
     det = (
         metrics.miss_rates_at(genuine, impostor, DET_RATES)
         if len(genuine) and len(impostor)
@@ -138,7 +139,7 @@ def _figures(trials: list[Trial], quality: np.ndarray) -> Figures:
         gallery=gallery,
         cmc=metrics.cumulative_match(ranks, min(gallery, _CMC_DEPTH)),
         det=[
-            misses if metrics.supports(len(impostor), rate) else None
+            misses if metrics.supports(pairs, rate) else None
             for rate, misses in zip(DET_RATES, det, strict=False)
         ],
         by_quality=by_quality(trials, quality),
@@ -154,7 +155,7 @@ def _open_set(trials: list[Trial], rate: float) -> float | None:
 
 
 def _fnmr(trials: list[Trial], rate: float) -> float | None:
-    if not all(metrics.supports(len(t.impostor), rate) for t in trials if t.has_pairs):
+    if not all(metrics.supports(t.impostor_pairs, rate) for t in trials if t.has_pairs):
         return None
     return _over_folds(partial(_miss_rate, rate), trials)
 

@@ -57,6 +57,13 @@ class Trial:
     def impostor(self) -> np.ndarray:
         return self.values[~self.is_mate & ~np.isnan(self.values)]
 
+    @cached_property
+    def impostor_pairs(self) -> int:
+        """Two photos that are probe and gallery in turn are compared twice, but are one pair."""
+        both_ways = np.ix_(np.isin(self.probes, self.gallery), np.isin(self.gallery, self.probes))
+        twice = ~self.is_mate[both_ways] & ~np.isnan(self.values[both_ways])
+        return len(self.impostor) - int(twice.sum()) // 2
+
     @property
     def unacquired(self) -> np.ndarray:
         """Whether each probe gave no score at all."""

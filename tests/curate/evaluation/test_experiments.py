@@ -124,6 +124,20 @@ def test_groups_share_one_threshold(result):
     assert groups["subject", "s21"].fmr is None
 
 
+@pytest.mark.parametrize(("people", "is_enough"), [(12, False), (16, True)])
+def test_a_pair_that_is_compared_both_ways_counts_once(workspace, tmp_path, people, is_enough):
+    """With three photos each, 12 people give 594 non-mated pairs and 16 give 1,080."""
+    photos = sorted(
+        subject_folders(tmp_path / "people", range(1, people + 1), (1, 2, 3)).glob("*/*")
+    )
+    rows = ((path, path.parent.name, "both") for path in photos)
+    protocol = save(tmp_path / "all.csv", write_csv(("path", "subject", "role"), rows))
+    vectors = dict(zip(photos, np.random.default_rng(0).normal(size=(len(photos), 8)), strict=True))
+    result = curate.evaluate(workspace, protocol, embeddings={"chance": vectors})
+    fnmr = result.methods["chance"].conditions["all"].fnmr
+    assert (fnmr["0.01"] is not None, fnmr["0.001"] is not None) == (True, is_enough)
+
+
 def test_rates_have_the_standards_names_and_enough_probes(result):
     figures = result.conditions["all"]
     assert (figures.failure_to_acquire, figures.failure_to_enrol) == (pytest.approx(1 / 30), 0)
