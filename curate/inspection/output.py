@@ -111,7 +111,9 @@ def _of_files(files: list[File], found: Inspection, top: str) -> Iterator[tuple]
         *("conflicts", "likely_wrong"),
     )
     mended, best = mended_splits(files), dict[int | str, str]()
-    for file in sorted(files, key=lambda file: (file.status != "kept", file.reason is not None)):
+    # A face that only waits for a look is better than one that failed a limit.
+    rank = {"kept": 0, "duplicate": 1, "held": 2}
+    for file in sorted(files, key=lambda file: rank.get(file.status, len(rank))):
         best.setdefault(file.photo, file.source)
     conflicts, wrong = defaultdict(set), defaultdict(set)
     for conflict in found.conflicts:

@@ -161,7 +161,7 @@ class Inspection:
     def _of_balance(self) -> str:
         parts = [f"{name} differs between the splits" for name in self._uneven()]
         parts += (
-            f"{p.attribute} goes {'with' if p.correlation > 0 else 'against'} {p.other}"
+            f"{p.attribute} can stand in for {'not ' * (p.correlation < 0)}{p.other}"
             for p in self.proxies
         )
         more = f"; and {len(parts) - 3} more" * (len(parts) > 3)

@@ -68,6 +68,14 @@ def planted(tmp_path_factory):
     return found
 
 
+def test_a_held_original_is_the_best_copy_beside_a_rejected_one(workspace):
+    dataset({"a-small.jpg": face(2).resize((60, 73)), "b.jpg": jpeg(2)})
+    with looking({2: "young"}):
+        found = curate.inspect(workspace, "set", output="found")
+    rows = [(row["file"], row["status"], row["copy_of"]) for row in rows_of(found, "files")]
+    assert rows == [("a-small.jpg", "rejected", "b.jpg"), ("b.jpg", "held", "")]
+
+
 def test_copies_and_subjects_that_cross_the_split_are_leaks(planted):
     copies, subject = planted.leaks
     assert (copies.kind, names(copies.sources)) == ("copies", ["s05_4.jpg", "<b>mirror.jpg"])
