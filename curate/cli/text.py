@@ -52,6 +52,7 @@ def held(number: int, *, own: bool = False, file: TextIO | None = None) -> None:
         wait = "1 face is" if number == 1 else f"{number:,} faces are"
         say(f"{wait} held, and out of use until you have looked.", file)
         say("Release the adults under Held in `curate browse`, or by `curate keep`.", file)
+        say("A child's picture stays stored until you `curate forget` it.", file)
         if own:
             say(
                 "If all are adults, add them again with --adults. Then only ages hold a face.", file

@@ -20,7 +20,7 @@ from curate.workspace import Workspace, is_ours
 from data_manifests.errors import CurateError
 
 _TO_DO = {
-    "faces": "The export in {} holds it. Export anew, and tell whoever got a copy.",
+    "faces": "The export in {} holds it. Delete that, export anew, and tell whoever got a copy.",
     "model": "The model exported to {} learnt from it. Delete it, and tell whoever got a copy.",
 }
 

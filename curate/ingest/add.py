@@ -299,7 +299,7 @@ def _take_in(
             intake.submit(entry.source, partial(entry.read, download, paths.get(name)))
         else:
             intake.record(entry.source)
-        workspace.progress("Adding", intake.done, len(entries.by_name))
+        workspace.progress("Reading photos", intake.done, len(entries.by_name))
     intake.finish()
     # Pictures whose pixels were deleted over a doubt about age, and whose age is now known.
     for name in sorted(workspace.db.bars.records_with(Cause.NOT_STORED)):
@@ -307,7 +307,7 @@ def _take_in(
         unread.add(name)
         intake.submit(entry.source, partial(entry.read, download, paths.get(name)))
     intake.finish()
-    workspace.progress("Adding", len(entries.by_name), len(entries.by_name))
+    workspace.progress("Reading photos", len(entries.by_name), len(entries.by_name))
 
 
 def _part_listed_faces(workspace: Workspace, entries: Entries, unread: set[str], step: int) -> None:

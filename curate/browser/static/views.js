@@ -41,7 +41,7 @@ export const VIEWS = {
     decisions: { k: "keep", e: "exclude" },
     waits: true,
     hint: () =>
-      "These may show a child, or no living person. The oldest-looking come first. Keep only photos of people who are plainly adults.",
+      "These may show a child, or no living person. The oldest-looking come first. Keep only photos of people who are plainly adults. A child's picture stays stored until you erase it with curate forget.",
     empty: () => [
       "Nothing waits for you",
       "Faces that look young, or like a statue or an animal, come here when they are added.",
