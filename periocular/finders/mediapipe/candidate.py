@@ -12,8 +12,6 @@ from periocular.image import Picture
 
 # Confidences are on the scale of the mesh's logit. A clear, bare face gets about 20.
 _HOPELESS = -6
-# Most boxes that lie on their side or head are false, so their first fit must promise more.
-_HOPELESS_IF_TURNED = -4
 _WORTH_REFITTING = 2
 _CREDIBLE = 5
 _DOUBTFUL = 9
@@ -48,8 +46,6 @@ class Candidate:
     @property
     def is_likely(self) -> bool:
         """Whether it is not worth looking for a better fit with the picture turned."""
-        if self.is_upright and not self.is_doubtful:
-            return True
         return self.confidence >= _LIKELY and self.fit_error <= 2 * _GOOD_FIT
 
     @property
@@ -83,8 +79,7 @@ def examine(picture: Picture, square: Square) -> Candidate | None:
 
 def _fit(picture: Picture, square: Square) -> Candidate | None:
     rough = fit_mesh(picture, square)
-    is_turned = math.cos(square.angle) < 0.5
-    if rough.presence < (_HOPELESS_IF_TURNED if is_turned else _HOPELESS):
+    if rough.presence < _HOPELESS:
         return None
     mesh, fit_error = refine(picture, rough)
     for _ in range(_MORE_FITS):

@@ -86,7 +86,7 @@ class Search:
         return bool(self.faces) and self.faces[0].is_sure
 
     def _is_upright(self) -> bool:
-        return bool(self.faces) and self.faces[0].is_likely
+        return any(face.is_upright or face.is_likely for face in self.faces[:1])
 
     def _quarter_turns(self) -> int:
         """In a photo that lies on its side, the other faces do too."""

@@ -41,11 +41,10 @@ def test_the_far_detector_is_not_turned_in_a_small_picture(calls):
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
-@pytest.mark.parametrize("side", [300, 900])
+@pytest.mark.parametrize("side", [300, 600])
 def test_a_small_turned_face_is_found(side, degrees):
     scene = Image.new("RGB", (side, side), "#789")
-    photo = PORTRAIT.resize((182, 210) if side == 300 else (260, 300))
-    scene.paste(photo, (40, 30))
+    scene.paste(PORTRAIT.resize((182, 210)), (40, 30))
     upright, turned = find(scene), find(scene.rotate(degrees))
     assert turned.eyes == pytest.approx(_turned(upright.eyes, side, degrees), abs=3)
 
