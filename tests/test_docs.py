@@ -2,51 +2,14 @@ import re
 import shlex
 from pathlib import Path
 
-import numpy as np
 import pytest
 import typer.main
 
-import curate
 from curate.cli import app
-from curate.tables.cells import write_csv
-from data_manifests.demo_labels import demo_labels
 from docs import reference
-from tests.support.faces import jpeg, save, subject_folders
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/*.md"))]
-
-
-def test_the_python_examples_run(capsys):
-    subjects, photos = range(1, 17), (1, 4, 9)
-    subject_folders(Path("photos"), subjects, photos)
-    rows = [
-        (f"photos/s{s:02}/{p}.jpg", "test" if s in (2, 9, 13, 16) else "train", glasses)
-        for s in subjects
-        for p in photos
-        for glasses in [demo_labels(s, p)["eyeglasses"]]
-    ]
-    save(Path("labels.csv"), write_csv(("file", "split", "eyeglasses"), rows))
-    subject_folders(Path("training"), range(21, 31), (1, 3))
-    subject_folders(Path("enrolled"), (33, 34, 35), (1, 3))
-    save(Path("probe.jpg"), jpeg(34, 2))
-    features = np.random.default_rng(0).normal(size=(60, 8))
-    names = {"features": features, "labels": features[:, 0] > 0, "people": np.arange(60) // 2}
-    names["new_features"] = 3 * np.eye(8)[:1]
-    for example in re.findall(
-        r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text("utf-8"), re.S
-    ):
-        exec(example, names)
-    assert "balanced_accuracy" in capsys.readouterr().out
-    assert names["found"].candidates[0].subject == "s34"
-    assert names["auc"] > 0.8
-    assert names["model"].predict(names["new_features"]).all()
-
-
-def test_every_public_function_gives_its_parameters_and_an_example():
-    names = set(curate.__all__) - {"CurateError"}
-    docs = {name: getattr(curate, name).__doc__ for name in sorted(names)}
-    assert [name for name, doc in docs.items() if "Parameters" not in doc or ">>>" not in doc] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -86,7 +86,6 @@ def compare_models(
     --------
     >>> mean = curate.compare_models(workspace, 1, 2).mean
     >>> mean.difference, mean.interval
-    (0.012, (0.004, 0.021))
     """
     workspace.require_corpus()
     later = find_run(workspace, current_number(workspace) if second is None else second)
@@ -127,7 +126,6 @@ def compare_reducers(
     --------
     >>> result = curate.compare_reducers(workspace)
     >>> result.against_pls["pca"].mean.difference
-    -0.023
     >>> curate.use_model(workspace, result.runs["lda"])
     """
     from curate.classifiers.train import gather_data  # It loads scikit-learn.

@@ -116,7 +116,7 @@ def label_table(
     Examples
     --------
     >>> curate.label_table(workspace, "corrections.csv").summary
-    '50 labels on 32 faces, from a table'
+    '2 labels on 1 face, from a table'
     """
     workspace.require_corpus()
     catalogue, keys = workspace.catalogue, ("file", "url", "id")

@@ -94,7 +94,7 @@ def exclude_faces(workspace: Workspace, targets: Targets) -> Decided:
     Examples
     --------
     >>> curate.exclude_faces(workspace, ["photos/statues"]).summary
-    'excluded 12 faces'
+    'excluded 1 face'
     """
     with editing(workspace):
         records, skipped = usable_records(
@@ -126,7 +126,7 @@ def remove(workspace: Workspace, targets: Targets) -> Decided:
     Examples
     --------
     >>> curate.remove(workspace, ["wrong-folder"]).summary
-    'removed 40 sources'
+    'removed 2 sources'
     """
     with editing(workspace) as db:
         records = find_records(workspace, targets)

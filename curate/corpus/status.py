@@ -55,9 +55,9 @@ def status(workspace: Workspace) -> Status:
     Examples
     --------
     >>> curate.status(workspace).next
-    'curate train-attributes'
+    'curate browse --teach ...'
     >>> curate.status(workspace).readiness["eyeglasses"].stage
-    'can be trained'
+    'untested'
     """
     counts, labels = funnel(workspace), label_counts(workspace)
     found = Status(

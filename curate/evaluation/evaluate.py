@@ -148,7 +148,7 @@ def evaluate(
     --------
     >>> result = curate.evaluate(workspace, "protocol.csv", embeddings={"mine": "mine.npz"})
     >>> result.methods["mine"].conditions["pose"].rank1
-    0.93
+    1.0
     """
     path, capture, consent = absolute(protocol), capture or Capture(), Consent(workspace)
     earlier = EarlierRun.at(path)

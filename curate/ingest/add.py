@@ -139,7 +139,7 @@ def add(  # type: ignore[misc]
     --------
     >>> added = curate.add(workspace, ["photos"], labels=["labels.csv"])
     >>> added.kept, added.reasons
-    (118, {'blurred': 2})
+    (51, {'blurred': 1})
     """
     given = Provenance(creator=creator, licence=licence)
     options = column, names, by_folder, adults, given, attribute

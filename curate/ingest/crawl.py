@@ -204,7 +204,7 @@ def crawl(workspace: Workspace, plan: Plan) -> Crawled:
     --------
     >>> crawled = curate.crawl(workspace, curate.plan_crawl(workspace, "thick eyebrows"))
     >>> crawled.kept, crawled.by_provider, crawled.errors
-    (200, {'commons': 9, 'openverse': 23, 'openimages': 168}, {})
+    (3, {'commons': 3, 'openverse': 0, 'openimages': 0}, {})
     """
     with (
         closing(Transport(workspace.settings.contact)) as transport,

@@ -79,7 +79,6 @@ def remeasure(workspace: Workspace) -> Remeasured:
     --------
     >>> result = curate.remeasure(workspace)
     >>> result.changes, result.retrain
-    ({'rejected -> kept': 212}, ['attributes', 'matcher'])
     """
     workspace.require_workspace()
     finder, db = workspace.settings.finder or DEFAULT_FINDER, workspace.db

@@ -58,7 +58,7 @@ def inspect(
     --------
     >>> found = curate.inspect(curate.Workspace(), "photos", labels="labels.csv")
     >>> found.leaks[0].sources, found.leaks[0].splits
-    (['/data/photos/7.jpg', '/data/photos/93.jpg'], ['train', 'test'])
+    (['...1.jpg', '...4.jpg'], ['train', 'test'])
     """
     if not (given := paths_in(paths)):
         if labels or column or names or by_folder or adults or output:

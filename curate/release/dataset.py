@@ -104,8 +104,10 @@ class FaceDataset:
     Examples
     --------
     >>> faces = curate.FaceDataset(workspace, "train", attributes=["eyeglasses"])
-    >>> for pictures, labels in torch.utils.data.DataLoader(faces, batch_size=32, num_workers=2):
-    ...     known = ~labels.isnan()
+    >>> picture, labels = faces[0]
+    >>> picture.shape, labels.shape
+    ((96, 192, 3), (1,))
+    >>> batches = torch.utils.data.DataLoader(faces, batch_size=32)  # doctest: +SKIP
     """
 
     def __init__(

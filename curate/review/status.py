@@ -87,7 +87,7 @@ def review_status(workspace: Workspace) -> ReviewStatus:
     Examples
     --------
     >>> curate.review_status(workspace).attributes["thick_eyebrows"].waiting
-    240
+    12
     """
     independent = workspace.db.answers.independent_ballots()
     return ReviewStatus(

@@ -73,7 +73,7 @@ def check(workspace: Workspace, *, repair: bool = False) -> Checked:
     Examples
     --------
     >>> [(found.name, found.problem) for found in curate.check(workspace).problems]
-    [('photos/a.jpg', 'its stored copy is missing')]
+    [('...a.jpg', 'its stored copy is missing')]
     >>> curate.check(workspace, repair=True).problems
     []
     """

@@ -98,7 +98,7 @@ def export(
     Examples
     --------
     >>> curate.export(workspace, "for-training", private=True).images
-    118
+    51
     """
     target = absolute(folder)
     require_empty(target)

@@ -54,7 +54,7 @@ def pull(workspace: Workspace) -> Pulled:
     --------
     >>> pulled = curate.pull(workspace)
     >>> pulled.changed, [removal.source for removal in pulled.removals]
-    (240, [])
+    (12, [])
     """
     workspace.require_corpus()
     with open_link(workspace) as link:
@@ -111,7 +111,7 @@ def erase_marked(workspace: Workspace, targets: Targets = (), *, dry_run: bool =
     Examples
     --------
     >>> curate.erase_marked(workspace).sources
-    ['https://example.org/photo.jpg']
+    ['...a.jpg']
     """
     workspace.require_workspace()
     with workspace.writing(), workspace.reviewing():
@@ -133,7 +133,7 @@ def restore_marked(workspace: Workspace, targets: Targets = ()) -> Decided:
 
     Examples
     --------
-    >>> curate.restore_marked(workspace, ["3fa9c2d1"]).summary
+    >>> curate.restore_marked(workspace, ["photos/a.jpg"]).summary
     'restored 1 face'
     """
     with editing(workspace) as db:

@@ -106,10 +106,10 @@ def push(
 
     Examples
     --------
-    >>> [batch.faces for batch in curate.push(workspace, "thick_eyebrows", limit=48)]
-    [48]
-    >>> [batch.tasks for batch in curate.push(workspace, ["old", "eyeglasses"], limit=48)]
-    [4, 4]
+    >>> [batch.faces for batch in curate.push(workspace, "thick_eyebrows", limit=12)]
+    [12]
+    >>> [batch.tasks for batch in curate.push(workspace, ["old", "eyeglasses"], limit=12)]
+    [1, 1]
     """
     catalogue = workspace.catalogue
     given = set(

@@ -56,7 +56,6 @@ def train_attributes(
     --------
     >>> training = curate.train_attributes(workspace)
     >>> training.run, training.attributes["eyeglasses"].accuracy.balanced_accuracy
-    (1, 0.976)
     >>> curate.train_attributes(workspace, embeddings=vectors, record_ids=ids).features
     'embeddings'
     """

@@ -15,8 +15,9 @@ from tests.support.database import sql
 class Annotator:
     """A new account, made with the invite link."""
 
-    def __init__(self, serving):
-        self.email, self.password = f"a{secrets.token_hex(4)}@example.org", secrets.token_hex(8)
+    def __init__(self, serving, email=None):
+        self.email = email or f"a{secrets.token_hex(4)}@example.org"
+        self.password = secrets.token_hex(8)
         self.http = httpx.Client(base_url=serving.url, trust_env=False, timeout=60)
         self.http.get(serving.invite)
         form = {"email": self.email, "password": self.password, "csrfmiddlewaretoken": self._csrf()}
