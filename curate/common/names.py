@@ -38,6 +38,8 @@ def expanded(path: str | Path) -> Path:
     """Unlike `Path.expanduser`, this takes a name such as ~tmp.jpg."""
     if not isinstance(path, str | os.PathLike):
         raise CurateError(f"Give the path of one file or folder here, not a {type(path).__name__}.")
+    if os.name == "nt" and Path(path).parts[:1] != ("~",):
+        return Path(path)  # Windows would take any such name for a user's, even one who is unknown.
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
