@@ -43,7 +43,12 @@ def test_common_options_go_before_or_after_the_command(cli, tmp_path, monkeypatc
     assert json.loads(cli("--json", "status", "-w", "here").stdout)["kept"] == 1
     monkeypatch.setenv("CURATE_WORKSPACE", "here")
     assert cli.json("status")["kept"] == 1
-    assert stat.S_IMODE(Path("here").stat().st_mode) == 0o700
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_workspace_is_its_owners_alone(cli, workspace):
+    cli("add", save(Path("a.jpg"), jpeg(1)))
+    assert stat.S_IMODE(workspace.root.stat().st_mode) == 0o700
 
 
 @pytest.mark.parametrize(
@@ -76,6 +81,7 @@ def test_a_command_that_cannot_work_says_why_and_makes_no_workspace(cli, workspa
     assert not workspace.root.exists()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
 def test_a_file_name_cannot_control_the_terminal(cli, tmp_path):
     cli("add", save(tmp_path / "\x1b[2J\udcff.jpg", jpeg(1)).parent)
     assert r"\x1b[2J\xff.jpg" in cli("list").stdout

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -15,6 +16,9 @@ def die_while_sending():
         os.kill(os.getpid(), signal.SIGKILL)
     connection.Connection._send_bytes = send_half
 
+def die():
+    os._exit(1)
+
 def get_terminated():
     os.kill(os.getpid(), signal.SIGTERM)
     return "alive"
@@ -26,10 +30,16 @@ except CurateError as error:
     print(error)
 """
 
+POSIX = pytest.mark.skipif(os.name == "nt", reason="Windows has no signals, and no half messages")
+
 
 @pytest.mark.parametrize(
     ("function", "outcome"),
-    [("die_while_sending", "A worker process died"), ("get_terminated", "alive")],
+    [
+        ("die", "A worker process died"),
+        pytest.param("die_while_sending", "A worker process died", marks=POSIX),
+        pytest.param("get_terminated", "alive", marks=POSIX),
+    ],
 )
 def test_a_signal_to_a_worker_never_hangs_the_command(function, outcome):
     command = [sys.executable, "-c", SCRIPT.format(function=function)]

@@ -59,12 +59,12 @@ def uses(workspace):
     """What was done with Ann's photo."""
     records = [r for r in curate.list_records(workspace) if "ann" in Path(r.source).parts]
     ids = [record.id for record in records]
-    rows = sql(workspace, "SELECT image_id FROM records WHERE source LIKE '%/ann/%'")
+    rows = sql(workspace, "SELECT image_id FROM records WHERE source GLOB '*[/\\]ann[/\\]*'")
     images = {image for (image,) in rows}
     templates = curate.list_gallery(workspace).subjects
     curate.export(workspace, "public")
     curate.export(workspace, "private", private=True)
-    page = curate.report(workspace).read_text()
+    page = curate.report(workspace).read_text("utf-8")
     found = {
         "store": len(list(workspace.originals.glob("*/*"))) > 1,
         "browse": any(tile["shown"] for tile in tiles(workspace, ids)),
@@ -125,4 +125,4 @@ def test_a_picture_that_could_not_be_screened_is_in_no_report(workspace):
         workspace, [save(Path("a.jpg"), jpeg(1)), save(Path("b.jpg"), Image.radial_gradient("L"))]
     )
     assert curate.status(workspace).reasons == {"no face": 1}
-    assert curate.report(workspace).read_text().count("data:image/jpeg") == 1
+    assert curate.report(workspace).read_text("utf-8").count("data:image/jpeg") == 1

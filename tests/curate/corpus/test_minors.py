@@ -97,7 +97,7 @@ def test_a_mistyped_age_that_is_put_right_costs_no_label(workspace, photos):
 
 def test_models_and_exports_that_hold_a_face_declared_a_minors_later_are_named(trained):
     curate.export(trained, "release")
-    source = next(r.source for r in curate.list_records(trained) if r.source.endswith("s01/1.jpg"))
+    source = next(r.source for r in curate.list_records(trained) if Path(r.source).match("s01/1.*"))
     added = curate.add(trained, [source], labels=[table(f"file,age\n{source},15")])
     assert "release" in added.left_behind[0]
     assert curate.status(trained).stale == ["attributes"]

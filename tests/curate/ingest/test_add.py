@@ -95,7 +95,7 @@ def test_forget_sweeps_what_an_interruption_left_and_nothing_of_the_users(worksp
 
 def labels_of(workspace, attribute):
     return {
-        str(Path(r.source).relative_to(Path.cwd())): r.labels[attribute]
+        Path(r.source).relative_to(Path.cwd()).as_posix(): r.labels[attribute]
         for r in curate.list_records(workspace)
     }
 

@@ -236,6 +236,7 @@ def test_date_cells_merged_cells_and_formulas_without_a_value(tmp_path):
 
 @given(st.dates(), st.sampled_from(["%b-%y", "%d-%b", "%d/%m", "%d.%m.%Y", "%Y-%m-%d", "%b %d"]))
 def test_no_date_is_an_adult_age(tmp_path_factory, day, form):
+    form = form.replace("%y", f"{day.year % 100:02}")  # Windows has none before 1900.
     path = save(tmp_path_factory.getbasetemp() / "t.csv", f"file,age\na,{day:{form}}".encode())
     assert read_labels(path, Catalogue()).rows[0].is_minor is True
 
