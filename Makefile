@@ -21,11 +21,11 @@ demo: .venv/demo
 	$(BIN)/curate demo
 
 quick: .venv/dev
-	$(BIN)/pytest --quiet --numprocesses auto --dist loadgroup $(QUICK)
+	$(BIN)/pytest --quiet --numprocesses auto $(QUICK)
 
 test: .venv/dev
 	$(BIN)/python -c "from labelstudio.server import install; install()"
-	$(BIN)/pytest --numprocesses auto --dist loadgroup
+	$(BIN)/pytest --numprocesses auto
 
 lint: .venv/dev
 	$(BIN)/ruff check .

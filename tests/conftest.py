@@ -1,17 +1,21 @@
 import json
+import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from unittest.mock import patch
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from typer.testing import CliRunner
 
 import curate
 from curate.cli import app
+from curate.common import workers
 from curate.providers import PROVIDERS
 from curate.tables.cells import write_csv
 from data_manifests.demo_labels import demo_labels
-from tests.support import faces
+from tests.support import browsers, faces
 from tests.support.hosts import Host
 from tests.support.providers import FLICKR_KEY
 
@@ -19,14 +23,44 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_configure():
+    """The tests already fill every core, so the processes that start from here take few."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="2")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture run in one process: each file's, and the server's."""
+def pytest_collection_modifyitems(config, items):
+    """Tests that share a costly fixture run in one process: each file's, and the server's.
+
+    The longest start first, so that no process is left working alone at the end.
+    """
+
+    def needs_server(item):
+        return "label_studio" in item.fixturenames
+
     for item in items:
-        needs_server = "label_studio" in item.fixturenames
-        item.add_marker(
-            pytest.mark.xdist_group("server" if needs_server else item.nodeid.partition("::")[0])
-        )
+        group = "server" if needs_server(item) else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+    top = config.rootpath / "tests"
+    items.sort(key=lambda item: (not needs_server(item), item.path.parent != top))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_pool():
+    """Worker processes take seconds to load their libraries, so the same ones serve every test.
+
+    A command that runs in a process of its own still starts and ends its own.
+    """
+    with workers._local_pool() as pool:
+        pool.run(int)  # So that they start here, and not in the first test's folder.
+        with patch.object(workers, "_local_pool", lambda: nullcontext(pool)):
+            yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_chromium():
+    yield
+    browsers.close_chromium()
 
 
 @pytest.fixture(autouse=True)
@@ -93,8 +127,18 @@ def cli():
 
 
 @pytest.fixture(scope="session")
-def _labelled(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("labelled")
+def _labelled(tmp_path_factory, worker_id):
+    """Whichever process asks first builds it for all."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "labelled"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "built").exists():
+            _build_labelled(folder)
+            (folder / "built").touch()
+    return folder / "workspace"
+
+
+def _build_labelled(folder):
     subjects, photos = range(1, 21), (1, 3, 4, 6, 7, 9)
     rows = []
     for subject in subjects:
@@ -110,7 +154,6 @@ def _labelled(tmp_path_factory):
     curate.add(built, [folder / "photos"], labels=[table], licence="CC BY 4.0", creator="AT&T")
     curate.train_attributes(built)
     built.close()
-    return built.root
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -12,6 +13,7 @@ import pytest
 # Seconds. Every wait is for a condition, so only a test that fails takes this long.
 PATIENCE = 120
 _PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+_launched = ExitStack()
 
 
 @contextmanager
@@ -39,21 +41,32 @@ def laptop(name, serving, person, zoom=1):
         yield page
 
 
-@contextmanager
-def _chromium(program, width, height, zoom, server):
+@cache
+def _launch_chromium(program):
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
-        size = {"width": width, "height": height}
-        page = browser.new_page(viewport=size, device_scale_factor=zoom)
+    playwright = _launched.enter_context(sync_playwright())
+    return _launched.enter_context(closing(playwright.chromium.launch(executable_path=program)))
+
+
+def close_chromium():
+    """After each file, since Playwright's event loop would be in the way of other libraries'."""
+    _launch_chromium.cache_clear()
+    _launched.close()
+
+
+@contextmanager
+def _chromium(program, width, height, zoom, server):
+    """Each page has cookies and storage of its own."""
+    size = {"width": width, "height": height}
+    browser = _launch_chromium(program)
+    with closing(browser.new_page(viewport=size, device_scale_factor=zoom)) as page:
         page.set_default_timeout(PATIENCE * 1000)
         page.route(
             lambda url: url.startswith("http") and urlsplit(url).netloc != server.netloc,
             lambda route: route.abort(),
         )
         yield page
-        browser.close()
 
 
 @contextmanager

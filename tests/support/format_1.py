@@ -4,6 +4,7 @@ Run as a script, with the released packages first on the path.
 """
 
 import json
+from importlib import import_module
 from pathlib import Path
 
 import curate
@@ -26,6 +27,7 @@ def answer(workspace, records, values):
 
 
 def main():
+    import_module("curate.workers")._WORTH_A_POOL = 10_000  # Each pool takes seconds to start.
     workspace = curate.Workspace("workspace")
     curate.add(workspace, ["photos"], labels=["labels.csv"], licence="CC0", creator="AT&T")
     curate.add(workspace, ["faceless.png"])

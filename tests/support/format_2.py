@@ -5,6 +5,7 @@ Run as a script, with the released packages first on the path.
 
 import json
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import curate
@@ -44,6 +45,7 @@ def make_history(workspace):
 
 
 def main():
+    import_module("curate.common.workers")._WORTH_A_POOL = 10_000  # Each takes seconds to start.
     workspace = curate.Workspace("workspace")
     make_history(workspace)
     curate.train_attributes(workspace)
