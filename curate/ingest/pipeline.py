@@ -165,11 +165,12 @@ class Intake:
     def collect(self) -> None:
         """Wait for at least one source."""
         self._send()
-        try:
-            future = self._finished.get(timeout=_BATCH_SECONDS)
-        except queue.Empty:
-            self.commit()
-            future = self._finished.get()
+        future = None
+        while future is None:  # On Windows, Ctrl-C does not end a wait that has no limit.
+            try:
+                future = self._finished.get(timeout=_BATCH_SECONDS)
+            except queue.Empty:
+                self.commit()
         self._groups_sent -= 1
         for arrival in future.result():
             self.in_flight -= 1
