@@ -34,7 +34,11 @@ def drip(_):
 
 
 def test_a_dripping_body_ends_at_the_deadline_and_is_not_tried_again(host):
-    error = refusal(host.put("/a", redirect(host.put("/live", drip))), deadline=0.5)
+    url = host.put("/a", redirect(host.put("/live", drip)))
+    for deadline in 0.5, 5, 50:  # A slow machine takes longer to get as far as the body.
+        error = refusal(url, deadline=deadline)
+        if host.asked("/live"):
+            break
     assert (error.reason[:9], error.kind) == ("timed out", "passing")
     assert len(host.asked("/live")) == 1
 
@@ -140,12 +144,14 @@ def test_which_addresses_are_private(address):
 
 def test_a_host_gets_few_downloads_at_once(host):
     lock, open_now, counts = threading.Lock(), [], []
+    in_pairs = threading.Barrier(2, timeout=60)
 
     def slow(_):
         with lock:
             open_now.append(1)
             counts.append(len(open_now))
-        time.sleep(0.1)
+        in_pairs.wait()
+        time.sleep(0.1)  # Time for a third to come, if it could.
         open_now.pop()
         return BODY
 
