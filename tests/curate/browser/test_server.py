@@ -1,6 +1,8 @@
 import io
 import itertools
 import json
+import mimetypes
+import re
 import signal
 import socket
 import subprocess
@@ -118,3 +120,13 @@ def test_damaged_models_stop_only_the_ranking(varied):
     with curate.browse(varied) as browsing, client(browsing.url) as http:
         assert "cannot be ranked" in http.get("/api/corpus").json()["problem"]
         assert len(http.get("/api/page").json()["tiles"]) == 18
+
+
+def test_scripts_and_styles_have_their_types_whatever_the_system_says(varied, monkeypatch):
+    mimetypes.init()
+    for suffix in ".js", ".css":
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    with curate.browse(varied) as browsing, client(browsing.url) as http:
+        names = re.findall(r'"([^"]+\.(?:js|css))["?]', http.get("/").text)
+        types = {http.get(name).headers["Content-Type"].partition(";")[0] for name in names}
+    assert types == {"text/javascript", "text/css"}
