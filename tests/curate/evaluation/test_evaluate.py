@@ -121,10 +121,10 @@ def test_given_corners_place_the_crop_of_an_image_of_one_eye(cli):
     )
 
 
-@pytest.mark.parametrize("option", [("--no-brows",), ("--eye", "right")])
-def test_attributes_are_left_out_where_they_would_see_more_than_the_matcher(trained, cli, option):
+def test_attributes_are_left_out_where_they_would_see_more_than_the_matcher(trained, cli):
     path = protocol(rows_of(range(21, 27), (1, 2)))
-    assert cli.json("evaluate", path, *option)["attributes_used"] == "0 of 15"
+    for option in ["--no-brows"], ["--eye", "right"]:
+        assert cli.json("evaluate", path, *option)["attributes_used"] == "0 of 15"
     assert cli.json("evaluate", path)["attributes_used"] == "2 of 15"
 
 
@@ -147,13 +147,11 @@ def test_a_protocol_that_would_mislead_is_refused(cli, workspace, column, value,
     assert not workspace.runs.exists()
 
 
-@pytest.mark.parametrize(
-    "content", [jpeg(1, 3), encoded(face(1, 3).resize((150, 183)))], ids=["same", "resized"]
-)
-def test_attribute_models_that_saw_a_test_photo_are_refused(trained, cli, content):
+def test_attribute_models_that_saw_a_test_photo_are_refused(trained, cli):
     path = protocol(rows_of(range(21, 27), (1, 2)))
-    save(Path("s23/2.jpg"), content)
-    assert "Leave the attributes out" in cli.error("evaluate", path)
+    for seen in face(1, 3).resize((150, 183)), jpeg(1, 3):
+        save(Path("s23/2.jpg"), seen)
+        assert "Leave the attributes out" in cli.error("evaluate", path)
     assert not any(trained.runs.iterdir())
     cli("evaluate", path, "--no-attributes")
 

@@ -107,10 +107,9 @@ def test_the_smallest_training_set_passes_a_photo_itself_and_no_stranger(
 ):
     curate.train_matcher(workspace, eight, method=method)
     verdicts = [
-        curate.verify(workspace, few / "s21/1.jpg", few / f"s{n}/1.jpg").match
-        for n in range(21, 25)
+        curate.verify(workspace, few / "s21/1.jpg", few / f"s{n}/1.jpg") for n in range(21, 25)
     ]
-    assert verdicts == [True, False, False, False]
+    assert [v.match for v in verdicts] == list(map(bool, verdicts)) == [True, False, False, False]
 
 
 def test_a_training_set_in_which_few_have_two_photos(workspace, eight):
@@ -130,11 +129,6 @@ def test_enrolling_again_says_what_the_folder_no_longer_holds(cli, few):
     shutil.rmtree(few / "s24")
     assert cli.json("enroll", few)["earlier"] == {"s22": 1}
     assert "keeps 1 earlier photo of s22" in cli("enroll", few).stdout
-
-
-def test_only_a_match_is_true(workspace, few):
-    assert curate.verify(workspace, few / "s22/1.jpg", few / "s22/1.jpg")
-    assert not curate.verify(workspace, few / "s22/1.jpg", few / "s23/2.jpg")
 
 
 def test_a_photo_that_is_given_twice_gets_two_answers(workspace, few):

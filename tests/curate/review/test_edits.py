@@ -42,19 +42,18 @@ def test_a_skip_withdraws_no_answer(
     assert curate.review_status(corpus).attributes["old"].waiting == 0
 
 
-def test_skipping_twice_submits_nothing(corpus, annotator, use_foreign_server):
-    use_foreign_server()
-    task, _ = one_grid(corpus, annotator)
-    skip = annotator.submit(task, grid({1: "yes"}), was_cancelled=True)
-    annotator.edit(skip, grid({1: "yes"}), was_cancelled=True)
-    assert curate.pull(corpus).answers == 0
-
-
-def test_a_skip_submits_no_tick_and_can_be_taken_back(corpus, annotator):
+@pytest.mark.parametrize("foreign", [False, True])
+def test_a_skip_submits_no_tick_and_can_be_taken_back(
+    corpus, annotator, use_foreign_server, foreign
+):
+    if foreign:
+        use_foreign_server()
     task, values = one_grid(corpus, annotator)
     skip = annotator.submit(task, grid({1: "yes"}), was_cancelled=True)
     annotator.edit(skip, grid({1: "yes"}), was_cancelled=True)
     assert curate.pull(corpus).answers == 0
+    if foreign:  # It records no earlier saves, so there is none to go back to.
+        return
     annotation = annotator.submit(task, grid({0: "yes"}))
     annotator.edit(annotation, grid({2: "yes"}), was_cancelled=True)
     annotator.call("POST", f"/api/annotations/{annotation['id']}/convert-to-draft")

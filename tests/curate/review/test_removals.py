@@ -201,15 +201,11 @@ def test_export_says_so_if_it_could_not_ask_for_marks(corpus, use_foreign_server
     assert len(curate.export(corpus, "out").unreached) == 1
 
 
-def test_keeping_a_folder_lifts_no_mark(corpus, marked):
-    curate.pull(corpus)
+def test_a_push_heeds_a_mark_not_yet_pulled_and_keeping_a_folder_does_not_lift_it(corpus, marked):
+    assert [batch.faces for batch in curate.push(corpus, "male")] == [29]
     assert list(curate.keep(corpus, Path(marked.source).parents[1]).skipped) == [marked.source]
     assert "overruling" in curate.keep(corpus, marked.source).summary
     assert marked.source in labels(corpus)
-
-
-def test_a_push_heeds_a_mark_that_was_not_yet_pulled(corpus, marked):
-    assert [batch.faces for batch in curate.push(corpus, "male")] == [29]
 
 
 def test_training_heeds_a_mark_and_the_run_before_it_goes_nowhere(
