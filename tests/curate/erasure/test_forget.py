@@ -1,4 +1,5 @@
 import hashlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,7 +58,7 @@ def test_no_trace_is_left_and_the_photo_stays_out(crawled, workspace, cli, tmp_p
 
     cli("crawl", "glasses", "--limit", 9)
     assert cli.json("add", resized, save(tmp_path / "new.jpg", jpeg(30, 7)))["forgotten"] == 1
-    assert [r.source.rpartition("/")[2] for r in curate.list_records(workspace)] == [
+    assert [Path(r.source).name for r in curate.list_records(workspace)] == [
         "new.jpg",
         "other.jpg",
     ]
@@ -74,7 +75,7 @@ def test_one_unknown_name_erases_nothing(crawled, cli):
 def test_models_that_learnt_from_it_are_stale_until_trained_again(trained, cli, tmp_path):
     people = subject_folders(tmp_path / "people", range(21, 24), (1, 2))
     cli("train-matcher", people)
-    records = {record["source"][-9:]: record["id"] for record in cli.json("list")}
+    records = {Path(record["source"]).as_posix()[-9:]: record["id"] for record in cli.json("list")}
     assert cli.json("forget", records["s02/1.jpg"], "--yes")["stale"] == []
     assert cli.json("forget", records["s01/1.jpg"], "--yes")["stale"] == ["attributes", "matcher"]
     assert "stale" in cli("describe", people / "s21").stderr
@@ -100,7 +101,7 @@ def test_a_subject_who_withdraws_leaves_the_gallery_the_scores_and_later_runs(
     assert "participant-x" not in cli.json("enroll", people)["subjects"]
     assert cli.json("evaluate", people)["withdrawn"] == 3
     assert b"participant-x" not in all_bytes(workspace.root)
-    assert b"s22/1.jpg" in all_bytes(min(workspace.runs.iterdir()) / "scores")
+    assert bytes(Path("s22/1.jpg")) in all_bytes(min(workspace.runs.iterdir()) / "scores")
     cli("gallery", "readmit", "participant-x")
     assert cli.json("enroll", people)["subjects"]["participant-x"] == 1
 

@@ -77,7 +77,7 @@ curate.export(curate.Workspace(progress=die), "elsewhere/release")
 
 
 def test_forget_removes_what_a_killed_export_left(trained):
-    assert subprocess.run([sys.executable, "-c", KILLED_EXPORT]).returncode == -9
+    assert subprocess.run([sys.executable, "-c", KILLED_EXPORT]).returncode in (-9, 9)
     assert list(Path("elsewhere").rglob("*.jpg"))
     mine = save(Path("elsewhere/release/mine.txt"), b"mine")
     curate.forget(trained, [curate.list_records(trained)[0].id])

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -131,7 +132,7 @@ def test_a_private_export_holds_every_kept_face_and_says_what_it_is(mixed, cli):
     result = cli.json("export", "mine", "--private")
     assert (result["faces"], result["images"], result["withheld"]) == (5, 5, {})
     assert "Not for release" in Path("mine/NOT_FOR_RELEASE.md").read_text()
-    assert Path("mine").stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or Path("mine").stat().st_mode & 0o077 == 0  # Windows has no modes.
     faces = pd.read_parquet("mine/faces.parquet").set_index("source")
     own = faces.loc[str(Path("private-name.jpg").resolve())]
     assert (own.old, own.old_origin, own.young, own.eyeglasses) == (True, "table", False, None)
