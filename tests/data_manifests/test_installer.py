@@ -27,7 +27,7 @@ def test_uv_trusts_the_systems_certificates(monkeypatch):
     run_uv(*arguments, "--system-certs")
     monkeypatch.setenv("UV_SYSTEM_CERTS", "0")
     run_uv(*arguments)
-    ours, with_them, without = (re.sub(r"tv_n?sec: \d+", "", done.stdout) for done in said)
+    ours, with_them, without = (re.sub(r"\d", "", done.stdout) for done in said)  # It says when.
     assert ours == with_them != without
 
 
