@@ -25,7 +25,7 @@ _COMMANDS = (
     "label PHOTO old yes",
     "exclude PHOTO",
     "undo",
-    "remove PHOTO",
+    "remove PHOTO --yes",
     "add PHOTO",
     "describe PHOTO",
     "filter",
