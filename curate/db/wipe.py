@@ -8,32 +8,34 @@ It needs a process of its own, since one that closes a file loses all its locks 
 has emptied the log, and keeps writers out.
 """
 
-import mmap
 import os
 import struct
 import sys
 import threading
-from pathlib import Path
+from io import FileIO
 
 _LEAVES, _BRANCHES = (10, 13), (2, 5)
 # A page's kind, its number of cells, where the cells begin, and a branch's last child.
 _HEADER = struct.Struct(">B2xHHxI")
 
 
-def _zero_gaps(pages: mmap.mmap, size: int, waiting: list[int]) -> None:
+def _zero_gaps(file: FileIO, size: int, waiting: list[int]) -> None:
     seen, zeros = set(), bytes(size)
     while waiting:
-        start = (waiting.pop() - 1) * size
-        kind, cells, end, last = _HEADER.unpack_from(pages, start)
+        number = waiting.pop()
+        file.seek((number - 1) * size)
+        page = file.read(size)
+        kind, cells, end, last = _HEADER.unpack_from(page)
         begin = (8 if kind in _LEAVES else 12) + 2 * cells
-        if kind not in _LEAVES + _BRANCHES or not begin <= end <= size or start in seen:
-            sys.exit(f"page {start // size + 1} is damaged")
-        seen.add(start)
+        if kind not in _LEAVES + _BRANCHES or not begin <= end <= size or number in seen:
+            sys.exit(f"page {number} is damaged")
+        seen.add(number)
         if kind in _BRANCHES:
-            places = struct.unpack_from(f">{cells}H", pages, start + 12)
-            waiting += [last, *(struct.unpack_from(">I", pages, start + at)[0] for at in places)]
-        if not zeros.startswith(pages[start + begin : start + end]):
-            pages[start + begin : start + end] = zeros[begin:end]
+            places = struct.unpack_from(f">{cells}H", page, 12)
+            waiting += [last, *(int.from_bytes(page[at : at + 4]) for at in places)]
+        if not zeros.startswith(page[begin:end]):
+            file.seek((number - 1) * size + begin)
+            file.write(zeros[begin:end])
 
 
 def _leave_with_caller() -> None:
@@ -45,6 +47,6 @@ def _leave_with_caller() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_leave_with_caller, daemon=True).start()
     page_size, *roots = map(int, sys.argv[2:])
-    with Path(sys.argv[1]).open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
-        _zero_gaps(mapped, page_size, roots)
-        mapped.flush()
+    with open(sys.argv[1], "r+b", buffering=0) as opened:  # noqa: PTH123 - pathlib is slow to load.
+        _zero_gaps(opened, page_size, roots)
+        os.fsync(opened.fileno())
