@@ -202,5 +202,7 @@ def _store_all(
                     delete_pixels(workspace, {image_id: sha256})
                 elif data:
                     workspace.store_original(sha256, data)
+                else:
+                    db.images.spare_thumbnail(sha256)
         stored += len(touched)
     return stored, erased

@@ -129,6 +129,14 @@ def test_only_a_large_photos_thumbnail_is_stored(workspace, tmp_path, scale, is_
     assert abs(cut - first).mean() < 0.1
 
 
+def test_measuring_again_stores_no_small_photos_thumbnail(workspace, configure, tmp_path):
+    curate.add(workspace, save(tmp_path / "a.jpg", face(30)), adults=True)
+    configure('finder = "dlib"')
+    assert curate.remeasure(workspace).measured == 1
+    assert sql(workspace, "SELECT jpeg FROM thumbnails") == [(b"",)]
+    assert thumbnail_of(workspace, workspace.db.images.get(1)).startswith(b"\xff\xd8")
+
+
 @pytest.mark.parametrize("finder", ["dlib", "mediapipe"])
 def test_packing_loses_nothing_of_the_landmarks(finder):
     scheme = finder_named(finder).scheme
