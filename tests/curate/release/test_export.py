@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
@@ -167,3 +168,17 @@ def test_the_card_gives_our_definition_only_to_labels_that_people_gave(workspace
     assert "# &lt;b&gt;\\[a\\](b)\\|" in card
     terms = json.loads(Path("curate-export/croissant.json").read_text())["license"]
     assert terms == [{"@type": "sc:CreativeWork", "name": "Public domain"}]
+
+
+def test_the_size_of_a_batch_changes_nothing_in_an_export(trained, tmp_path, monkeypatch):
+    def exported(folder):
+        result = curate.export(trained, folder, private=True, scores=True)
+        files = (path for path in folder.rglob("*.*") if path.suffix != ".parquet")
+        contents = {path.relative_to(folder): path.read_bytes() for path in files}
+        table = pq.read_table(folder / "faces.parquet").to_pylist()
+        return result.faces, result.fingerprint, contents, table
+
+    at_once = exported(tmp_path / "at-once")
+    monkeypatch.setattr("curate.release.items._AT_ONCE", 7)
+    assert at_once[0] > 14
+    assert exported(tmp_path / "in-batches") == at_once
