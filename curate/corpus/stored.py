@@ -53,8 +53,10 @@ def thumbnail_of(workspace: Workspace, image: Row | None) -> bytes | None:
 
     None if its pixels were deleted, or are lost.
     """
-    if not image or image["jpeg"] != b"":
-        return image["jpeg"] if image else None
+    if not image:
+        return None
+    if image["jpeg"] != b"":  # Only a small picture's is left empty, to be cut again.
+        return image["jpeg"]
     original = workspace.original(image["sha256"])
     if not (data := whole_original(original)):
         return None
